@@ -1,0 +1,57 @@
+//! What a search may spend: steps, which are the same on every run, and time, which is not.
+
+use std::time::{Duration, Instant};
+
+/// Why a search stopped before its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spent {
+    Steps,
+    Time,
+}
+
+/// A number of steps and a deadline. Searches charge it as they go and stop with [`Spent`].
+#[derive(Clone, Debug)]
+pub(crate) struct Budget {
+    /// Steps that may be taken before the next look at the clock.
+    at_hand: i64,
+    reserve: u64,
+    deadline: Option<Instant>,
+}
+
+/// About a millisecond of work.
+const STEPS_BETWEEN_CLOCK_READINGS: u64 = 1 << 17;
+
+impl Budget {
+    /// A budget with no bound on steps.
+    pub fn with_timeout(timeout: Option<Duration>) -> Self {
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        Self { at_hand: 0, reserve: u64::MAX, deadline }
+    }
+
+    /// A new budget of `steps` with the same deadline.
+    pub fn with_steps(&self, steps: u64) -> Self {
+        let at_hand = steps.min(STEPS_BETWEEN_CLOCK_READINGS);
+        Self { at_hand: at_hand as i64, reserve: steps - at_hand, deadline: self.deadline }
+    }
+
+    #[inline]
+    pub fn charge(&mut self, steps: usize) -> Result<(), Spent> {
+        self.at_hand -= steps as i64;
+        if self.at_hand < 0 { self.refill() } else { Ok(()) }
+    }
+
+    pub fn check_time(&self) -> Result<(), Spent> {
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(Spent::Time),
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn refill(&mut self) -> Result<(), Spent> {
+        let drawn = self.reserve.min(self.at_hand.unsigned_abs() + STEPS_BETWEEN_CLOCK_READINGS);
+        self.reserve -= drawn;
+        self.at_hand += drawn as i64;
+        if self.at_hand < 0 { Err(Spent::Steps) } else { self.check_time() }
+    }
+}

@@ -1,0 +1,82 @@
+//! The command line, and the options that all commands share.
+
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use grafold::{Format, Merge};
+
+use crate::{check, convert, fold};
+
+const EXIT_STATUS: &str = "Exit status: 0 yes, 1 no, 2 bad input or usage, 3 unknown.";
+
+/// Decides backward confluence of heap grammars, with a witness that you can check.
+#[derive(Parser)]
+#[command(name = "grafold", version, after_help = EXIT_STATUS)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Say whether a grammar is backward confluent, and show a heap that proves it if not
+    #[command(after_help = "Example: grafold check examples/list-right.hrg")]
+    Check(check::Arguments),
+    /// Fold a heap until no rule applies
+    #[command(
+        after_help = "Example: grafold fold examples/list.hrg '@head=a a.next=b b.next=null'"
+    )]
+    Fold(fold::Arguments),
+    /// Write a grammar in another format
+    #[command(after_help = "Example: grafold convert examples/list.hrg -o list.json")]
+    Convert(convert::Arguments),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Common {
+    /// Print one JSON object and nothing else
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The format of FILE (hrg, json or sid), if its extension does not tell
+    #[arg(long, global = true, value_name = "EXTENSION", value_parser = format)]
+    pub from: Option<Format>,
+    /// Use so many threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Stop searching after so long, with the best result so far
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+}
+
+pub fn format(extension: &str) -> Result<Format, &'static str> {
+    Format::from_extension(extension).ok_or("the formats are hrg, json and sid")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("expected a number of seconds, such as 10 or 0.5")
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MergeMode {
+    /// Those of one type, at most one of them not on a reduction tentacle
+    Attestor,
+    /// Any of them
+    All,
+    /// No two
+    None,
+}
+
+impl From<MergeMode> for Merge {
+    fn from(mode: MergeMode) -> Self {
+        match mode {
+            MergeMode::Attestor => Self::Attestor,
+            MergeMode::All => Self::All,
+            MergeMode::None => Self::None,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! `grafold fold`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use grafold::{FoldOptions, Folded, Format, Grammar, Heap};
+use serde_json::json;
+
+use crate::arguments::{Common, MergeMode};
+use crate::notation::{step_line, steps_json};
+use crate::{Result, Status, files};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A grammar: .hrg, .json or .sid, or - for standard input
+    file: PathBuf,
+    /// A heap such as '@head=a a.next=b', a file with one, or - for standard input
+    heap: PathBuf,
+    /// Find every normal form
+    #[arg(long)]
+    all: bool,
+    /// Show each step
+    #[arg(long)]
+    trace: bool,
+    /// Which external nodes of a rule may match the same node
+    #[arg(long, value_enum, value_name = "WHICH", default_value = "attestor")]
+    merge: MergeMode,
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
+    if files::is_standard(&arguments.file) && files::is_standard(&arguments.heap) {
+        return Err("only one of the grammar and the heap can come from standard input".into());
+    }
+    let grammar = files::grammar(&arguments.file, common.from)?;
+    let heap = read_heap(&grammar, &arguments.heap)?;
+    let mut options =
+        FoldOptions::new().merge(arguments.merge.into()).all(arguments.all).trace(arguments.trace);
+    if let Some(timeout) = common.timeout {
+        options = options.timeout(timeout);
+    }
+    let folded = grammar.fold(&heap, &options)?;
+    crate::warn(folded.warnings());
+    if common.json {
+        let traces = folded.derivations().iter().map(|d| steps_json(&grammar, d.steps()));
+        crate::print_json(&json!({
+            "normal_forms": folded.normal_forms().collect::<Vec<_>>(),
+            "normal_forms_text": folded.normal_forms().map(|heap| grammar.write_heap(heap)).collect::<Vec<_>>(),
+            "traces": arguments.trace.then(|| traces.collect::<Vec<_>>()),
+            "complete": folded.incomplete().is_none(),
+            "reason": folded.incomplete(),
+            "warnings": ([grammar.warnings(), folded.warnings()].concat()),
+        }))?;
+    } else {
+        crate::print(|out| write_text(out, &grammar, arguments.trace.then_some(&heap), &folded))?;
+    }
+    Ok(if folded.incomplete().is_none() { Status::Yes } else { Status::Unknown })
+}
+
+/// `argument` is a file if there is one of that name or it looks like one, and else the heap itself.
+fn read_heap(grammar: &Grammar, argument: &Path) -> Result<Heap> {
+    let text = argument.to_string_lossy();
+    let named = Format::from_path(argument);
+    let looks_like_file = (named.is_some() || text.contains('/')) && !text.contains(['=', '(']);
+    if files::is_standard(argument) || looks_like_file || argument.exists() && !argument.is_dir() {
+        let (input, name) = files::open(argument)?;
+        let mut input = io::BufReader::new(input);
+        let format = match named {
+            Some(format) => format,
+            None => format_of(io::BufRead::fill_buf(&mut input)?),
+        };
+        return Ok(grammar.read_heap(input, format, &name)?);
+    }
+    Ok(grammar.parse_heap(&*text, format_of(text.as_bytes()), "<heap>")?)
+}
+
+/// No heap in `.hrg` notation starts with a brace, and every one in JSON does.
+fn format_of(start: &[u8]) -> Format {
+    if start.trim_ascii_start().starts_with(b"{") { Format::Json } else { Format::Hrg }
+}
+
+/// One normal form a line; with `traced`, a paragraph of heaps and steps for each.
+fn write_text(
+    out: &mut dyn Write,
+    grammar: &Grammar,
+    traced: Option<&Heap>,
+    folded: &Folded,
+) -> io::Result<()> {
+    for (number, derivation) in folded.derivations().iter().enumerate() {
+        let Some(start) = traced else {
+            writeln!(out, "{}", grammar.write_heap(derivation.normal_form()))?;
+            continue;
+        };
+        writeln!(out, "{}{}", if number == 0 { "" } else { "\n" }, grammar.write_heap(start))?;
+        for step in derivation.steps() {
+            writeln!(
+                out,
+                "    # {}\n{}",
+                step_line(grammar, step),
+                grammar.write_heap(step.result())
+            )?;
+        }
+    }
+    folded.incomplete().map_or(Ok(()), |reason| writeln!(out, "# incomplete: {reason}"))
+}

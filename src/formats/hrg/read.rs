@@ -1,0 +1,79 @@
+//! From the statements of an `.hrg` file to a grammar or a heap.
+
+use super::infer;
+use super::parse::{self, Statement};
+use crate::formats::scanner::{Scanner, TextHeap};
+use crate::formats::source::Source;
+use crate::heap::Draft;
+use crate::{Error, Grammar, Heap, limits};
+
+pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
+    let mut scanner = Scanner::new(source, false);
+    let mut draft = Draft::default();
+    let (mut statements, mut heads, mut empty) = (Vec::new(), Vec::new(), false);
+    while scanner.next_line() {
+        if parse::keyword(&mut scanner, "empty") {
+            empty = true;
+            continue;
+        }
+        let place = source.place(scanner.offset);
+        limits::RULES.check(statements.len() + 1).map_err(|error| error.at(place.clone()))?;
+        let statement = parse::statement(&mut scanner)?;
+        let head = draft.declare(&statement.name, statement.marks.len(), &place)?;
+        if statement.folding.is_none() || statement.marks.contains(&true) {
+            draft.declare_reduction(head, &statement.marks, &place)?;
+        }
+        draft.warnings.extend(misspelt_null(source, &statement.body));
+        heads.push((head, place));
+        statements.push(statement);
+    }
+    if statements.is_empty() != empty {
+        let message = match empty {
+            true => "the file says `empty`, but has rules",
+            false => {
+                "the input is empty but for comments; a grammar with no rules is written `empty`"
+            }
+        };
+        return Err(source.invalid(0, message));
+    }
+
+    infer::types(source, &draft.nonterminals, &mut statements)?;
+    let mut offsets = Vec::new();
+    for (Statement { folding, mut body, .. }, (head, place)) in statements.into_iter().zip(heads) {
+        body.heap.validate().map_err(|flaw| body.offsets.locate(source, flaw))?;
+        if let Some(folding) = folding {
+            let added = draft.add_rule(head, body.heap, folding, place);
+            added.map_err(|flaw| body.offsets.locate(source, flaw))?;
+            offsets.push(body.offsets);
+        }
+    }
+    draft.finish(|rule, part| offsets[rule].place(source, part))
+}
+
+fn misspelt_null(source: &Source, body: &TextHeap) -> Option<String> {
+    let mut nodes = body.heap.nodes.iter().zip(&body.node_offsets);
+    let (node, &offset) =
+        nodes.find(|(n, _)| n.ty.is_empty() && matches!(&*n.name, "NULL" | "Null" | "nil"))?;
+    let (place, name) = (source.place(offset), &node.name);
+    Some(format!("{place}: `{name}` is an ordinary node; the NULL node is written `null`"))
+}
+
+pub(in crate::formats) fn read_heap(source: &Source, grammar: &Grammar) -> Result<Heap, Error> {
+    let mut scanner = Scanner::new(source, true);
+    let mut body = TextHeap::default();
+    parse::items(&mut scanner, &mut body)?;
+    if !scanner.rest().is_empty() || body.heap == Heap::default() {
+        return Err(scanner.expected("a heap such as `@head=a a.next=b`"));
+    }
+    let TextHeap { mut heap, offsets, node_offsets, .. } = body;
+    grammar.admit(&heap).map_err(|flaw| offsets.locate(source, flaw))?;
+    let expected = grammar.expected_types(&heap);
+    for ((node, expected), offset) in heap.nodes.iter_mut().zip(expected).zip(node_offsets) {
+        if node.ty.is_empty() {
+            let clash = |types| source.invalid(offset, infer::clash(&node.name, types));
+            node.ty = expected.map_err(clash)?.clone();
+        }
+    }
+    heap.validate().map_err(|flaw| offsets.locate(source, flaw))?;
+    Ok(heap)
+}

@@ -1,0 +1,8 @@
+//! `.json`: Attestor's grammars, and heaps in the shape of their right-hand sides.
+
+mod read;
+mod schema;
+mod write;
+
+pub(super) use read::{read_grammar, read_heap};
+pub(super) use write::write_grammar;

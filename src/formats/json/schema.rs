@@ -1,0 +1,103 @@
+//! The shape of Attestor's JSON, for reading and writing.
+
+use std::collections::BTreeMap;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::heap::{MergePattern, Name};
+
+/// A nonterminal and its rules. A file is a list of these.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a nonterminal with its rules")]
+pub(super) struct Entry<N, G> {
+    pub nonterminal: N,
+    pub rank: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reduction_tentacles: Option<Vec<bool>>,
+    #[serde(default, skip_serializing)]
+    pub index: Vec<IgnoredAny>,
+    #[serde(default = "Vec::new")]
+    pub rules: Vec<G>,
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    pub blocked: Vec<G>,
+    #[serde(flatten, skip_serializing)]
+    pub unknown: BTreeMap<Name, IgnoredAny>,
+}
+
+/// A right-hand side or a heap.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, expecting = "an object with `nodes`, `externals`, `selectors` and `hyperedges`")]
+pub(super) struct Graph {
+    pub nodes: Vec<Nodes>,
+    pub externals: SmallVec<[usize; 4]>,
+    pub variables: Vec<Variable>,
+    pub selectors: Vec<Selector>,
+    pub hyperedges: Vec<Hyperedge>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub abstraction: Option<Abstraction>,
+    #[serde(flatten, skip_serializing)]
+    pub unknown: BTreeMap<Name, IgnoredAny>,
+}
+
+/// `number` nodes of one type.
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "an object with `type` and `number`")]
+pub(super) struct Nodes {
+    #[serde(rename = "type")]
+    pub ty: Name,
+    #[serde(default = "one")]
+    pub number: usize,
+    /// Ours; Attestor ignores it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<Name>,
+}
+
+fn one() -> usize {
+    1
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "an object with `name` and `target`")]
+pub(super) struct Variable {
+    pub name: Name,
+    pub target: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "an object with `label`, `origin` and `target`")]
+pub(super) struct Selector {
+    pub label: Name,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub annotation: Option<Name>,
+    pub origin: usize,
+    pub target: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "an object with `label` and `tentacles`")]
+pub(super) struct Hyperedge {
+    pub label: Name,
+    #[serde(default)]
+    pub tentacles: SmallVec<[usize; 4]>,
+    #[serde(default, skip_serializing)]
+    pub index: Vec<IgnoredAny>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Keyword {
+    All,
+    None,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "`abstraction` must be \"all\", \"none\" or a list such as [[0,1,0]]"
+)]
+pub(super) enum Abstraction {
+    Keyword(Keyword),
+    Only(Vec<MergePattern>),
+}

@@ -1,0 +1,168 @@
+//! File formats: text in and values out, and back. `docs/formats.md` describes each.
+
+mod hrg;
+mod json;
+mod scanner;
+mod sid;
+mod source;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use self::source::Source;
+use crate::{Error, Grammar, Heap};
+
+/// A file format for heap grammars.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// grafold's own notation, one rule a line.
+    Hrg,
+    /// Attestor's JSON.
+    Json,
+    /// Attestor's systems of inductive predicate definitions.
+    Sid,
+}
+
+impl Format {
+    /// The format with this file extension, in any case and with or without the dot.
+    pub fn from_extension(extension: &str) -> Option<Self> {
+        match extension.trim_start_matches('.').to_ascii_lowercase().as_str() {
+            "hrg" => Some(Self::Hrg),
+            "json" => Some(Self::Json),
+            "sid" => Some(Self::Sid),
+            _ => None,
+        }
+    }
+
+    /// The format that the extension of `path` names.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        Self::from_extension(path.extension()?.to_str()?)
+    }
+}
+
+/// The result of [`Grammar::write`].
+#[derive(Clone, Debug)]
+pub struct Written {
+    text: String,
+    warnings: Vec<String>,
+}
+
+impl Written {
+    /// The contents of the file.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// What the format could not hold. None of it affects folding.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+impl Grammar {
+    /// Reads the file at `path`, in the format that its extension names.
+    ///
+    /// # Errors
+    ///
+    /// As for [`read`](Self::read), or if the extension is unknown.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let name = path.to_string_lossy();
+        let unknown =
+            || Error::unsupported(format!("{name}: the extension is not .hrg, .json or .sid"));
+        let format = Format::from_path(path).ok_or_else(unknown)?;
+        Self::read(
+            File::open(path).map_err(|error| source::io_error(&name, &error))?,
+            format,
+            &name,
+        )
+    }
+
+    /// Reads a grammar to the end of `input`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse`](Self::parse), or if reading fails.
+    pub fn read(input: impl Read, format: Format, name: &str) -> Result<Self, Error> {
+        Self::parse(source::read(input, name)?, format, name)
+    }
+
+    /// Parses UTF-8, or UTF-16 with a byte order mark. `name` is the file in places and messages.
+    ///
+    /// # Errors
+    ///
+    /// With the place, if the text is no grammar, uses a feature that is not supported, or is past
+    /// a limit.
+    pub fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
+        let text = source::decode(text.as_ref(), name)?;
+        let source = Source::new(name, &text);
+        match format {
+            Format::Hrg => hrg::read_grammar(&source),
+            Format::Json => json::read_grammar(&source),
+            Format::Sid => sid::read_grammar(&source),
+        }
+    }
+
+    /// Reads a heap over this grammar to the end of `input`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse_heap`](Self::parse_heap), or if reading fails.
+    pub fn read_heap(&self, input: impl Read, format: Format, name: &str) -> Result<Heap, Error> {
+        self.parse_heap(source::read(input, name)?, format, name)
+    }
+
+    /// Parses a heap over this grammar: a right-hand side, with program variables.
+    ///
+    /// # Errors
+    ///
+    /// With the place, if the text is no heap or has an edge that is not of this grammar.
+    pub fn parse_heap(
+        &self,
+        text: impl AsRef<[u8]>,
+        format: Format,
+        name: &str,
+    ) -> Result<Heap, Error> {
+        let text = source::decode(text.as_ref(), name)?;
+        let source = Source::new(name, &text);
+        match format {
+            Format::Hrg => hrg::read_heap(&source, self),
+            Format::Json => json::read_heap(&source, self),
+            Format::Sid => {
+                Err(Error::unsupported(format!("{name}: a heap must be .hrg or .json, not .sid")))
+            }
+        }
+    }
+
+    /// The grammar in `format`.
+    ///
+    /// # Errors
+    ///
+    /// If the format cannot hold something that affects what the grammar means.
+    pub fn write(&self, format: Format) -> Result<Written, Error> {
+        let mut warnings = Vec::new();
+        let text = match format {
+            Format::Hrg => hrg::write_grammar(self)?,
+            Format::Json => json::write_grammar(self),
+            Format::Sid => sid::write_grammar(self, &mut warnings)?,
+        };
+        Ok(Written { text, warnings })
+    }
+
+    /// `heap` in `.hrg` notation, with just the types that [`parse_heap`](Self::parse_heap) needs
+    /// to read it back.
+    pub fn write_heap(&self, heap: &Heap) -> String {
+        hrg::write_heap(self, heap)
+    }
+}
+
+/// The refusal to write a grammar with blocked heaps in a format that has no place for them.
+fn require_no_blocked(grammar: &Grammar, extension: &str) -> Result<(), Error> {
+    if grammar.blocked().is_empty() {
+        return Ok(());
+    }
+    let message = format!("{extension} cannot hold `blocked` heaps; only .json can");
+    Err(Error::unsupported(message).at(grammar.nonterminals()[0].place.clone()))
+}

@@ -1,0 +1,7 @@
+//! `.sid`: Attestor's systems of inductive predicate definitions.
+
+mod read;
+mod write;
+
+pub(super) use read::read_grammar;
+pub(super) use write::write_grammar;

@@ -1,0 +1,139 @@
+//! Reads `P(x{T}, !y{T}) <= z{T} | x.n -> z * P(z, y) <= ... ;`.
+
+use smallvec::SmallVec;
+use smol_str::format_smolstr;
+
+use crate::formats::scanner::{Scanner, TextHeap};
+use crate::formats::source::Source;
+use crate::heap::{Draft, Folding, Hyperedge, Name, Selector};
+use crate::{Error, Grammar};
+
+pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
+    let scanner = &mut Scanner::new(source, true);
+    let (mut draft, mut offsets) = (Draft::default(), Vec::new());
+    while draft.nonterminals.is_empty() || !scanner.rest().is_empty() {
+        let place = source.place(scanner.offset);
+        let name = scanner.name("a predicate such as `L(a{T}, !b{T})`")?;
+        let (mut parameters, mut marks) = (TextHeap::default(), Vec::new());
+        scanner.expect("(")?;
+        scanner.arguments(|scanner| {
+            marks.push(scanner.eat("!"));
+            let offset = scanner.offset;
+            let node = declaration(scanner, &mut parameters, "repeated external")?;
+            parameters.add_external(node, offset);
+            Ok(())
+        })?;
+        let head = draft.declare(&name, marks.len(), &place)?;
+        draft.declare_reduction(head, &marks, &place)?;
+
+        let mut start = scanner.offset;
+        scanner.expect("<=")?;
+        loop {
+            let mut body = parameters.clone();
+            body.offsets.whole = start;
+            scanner.count(marks.len(), 0)?;
+            case(scanner, &mut body)?;
+            let TextHeap { mut heap, offsets: parts, .. } = body;
+            let added = heap
+                .validate()
+                .and_then(|()| draft.add_rule(head, heap, Folding::All, source.place(start)));
+            added.map_err(|flaw| parts.locate(source, flaw))?;
+            offsets.push(parts);
+            start = scanner.offset;
+            if scanner.eat(";") {
+                break;
+            } else if !scanner.eat("<=") {
+                return Err(scanner.expected("`*`, `<=` or `;`"));
+            }
+        }
+    }
+    draft.finish(|rule, part| offsets[rule].place(source, part))
+}
+
+/// Reads what follows one `<=`.
+fn case(scanner: &mut Scanner, body: &mut TextHeap) -> Result<(), Error> {
+    while next_is(scanner, "{") {
+        declaration(scanner, body, "repeated variable")?;
+        scanner.expect("|")?;
+    }
+    loop {
+        atom(scanner, body)?;
+        scanner.count(0, 1)?;
+        if !scanner.eat("*") {
+            return Ok(());
+        }
+    }
+}
+
+fn atom(scanner: &mut Scanner, body: &mut TextHeap) -> Result<(), Error> {
+    let offset = scanner.offset;
+    let refuse = |scanner: &Scanner, what: &str| {
+        let message = format!("{what} is not supported in a predicate definition");
+        Err(Error::unsupported(message).at(scanner.source.place(offset)))
+    };
+    if next_is(scanner, "(") {
+        let label = scanner.name("a predicate")?;
+        let mut nodes = SmallVec::new();
+        scanner.expect("(")?;
+        scanner.arguments(|scanner| term(scanner, body).map(|node| nodes.push(node)))?;
+        body.add_hyperedge(Hyperedge { label, nodes }, offset);
+    } else if next_is(scanner, "=") || next_is(scanner, "!=") {
+        return refuse(scanner, "a pure formula (`=` or `!=`)");
+    } else if scanner.word() == "emp" && !next_is(scanner, ".") {
+        return refuse(scanner, "`emp`");
+    } else {
+        let source = term(scanner, body)?;
+        scanner.expect(".")?;
+        let label = scanner.name("the name of a selector")?;
+        scanner.expect("->")?;
+        let target = term(scanner, body)?;
+        body.add_selector(Selector { source, label, target, annotation: None }, offset);
+    }
+    Ok(())
+}
+
+/// Whether a name comes next, and then `sign`.
+fn next_is(scanner: &mut Scanner, sign: &str) -> bool {
+    let start = scanner.offset;
+    let found = variable(scanner).is_ok() && scanner.rest().starts_with(sign);
+    scanner.offset = start;
+    found
+}
+
+/// Attestor's variables may look like Jimple's: `$r0`, `@this:`.
+fn variable(scanner: &mut Scanner) -> Result<Name, Error> {
+    let prefix = ["$", "%", "@"].into_iter().find(|prefix| scanner.eat(prefix)).unwrap_or_default();
+    let name = scanner.name("a variable")?;
+    Ok(format_smolstr!("{prefix}{name}{}", if scanner.eat(":") { ":" } else { "" }))
+}
+
+/// Reads `name{Type}`.
+fn declaration(scanner: &mut Scanner, body: &mut TextHeap, repeated: &str) -> Result<usize, Error> {
+    let offset = scanner.offset;
+    let name = variable(scanner)?;
+    let node = body.node(scanner, (name != "null").then(|| name.clone()), offset)?;
+    scanner.expect("{")?;
+    let ty = scanner.type_name()?;
+    scanner.expect("}")?;
+    if !std::mem::replace(&mut body.heap.nodes[node].ty, ty).is_empty() {
+        let message = match &*name {
+            "null" => "`null` cannot be declared; name the parameter, as in `nil{NULL}`".to_owned(),
+            _ => format!("{repeated}: `{name}` is declared twice"),
+        };
+        return Err(scanner.source.invalid(offset, message));
+    }
+    Ok(node)
+}
+
+/// Reads a declared variable or `null`.
+fn term(scanner: &mut Scanner, body: &mut TextHeap) -> Result<usize, Error> {
+    let offset = scanner.offset;
+    let name = variable(scanner)?;
+    let node = body.node(scanner, (name != "null").then(|| name.clone()), offset)?;
+    if body.heap.nodes[node].ty.is_empty() {
+        let message =
+            format!("`{name}` is not declared; write `{name}{{TYPE}} |` before the formula");
+        return Err(scanner.source.invalid(offset, message));
+    }
+    Ok(node)
+}

@@ -1,0 +1,211 @@
+//! The graph that is being rewritten.
+
+use super::{Color, EdgeId, Graph, Label, NONE, Node, Port};
+
+/// A hypergraph that is edited in place, in time proportional to the edit, and can be rolled back.
+///
+/// Nodes and edges keep their numbers. Each node has a doubly linked list of its tentacles, from
+/// which a removed edge is unlinked and into which undoing links it again (Knuth's dancing links).
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Host {
+    pub(super) nodes: Vec<HostNode>,
+    pub(super) edges: Vec<HostEdge>,
+    pub(super) links: Vec<Link>,
+    history: Vec<Edit>,
+    renumbered: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct HostNode {
+    pub color: Color,
+    pub degree: u32,
+    pub first: u32,
+    /// A pinned node cannot be deleted, and an isomorphism must map it to the same number.
+    pub pinned: bool,
+    pub present: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct HostEdge {
+    pub label: Label,
+    pub start: u32,
+    pub rank: u8,
+    pub present: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Link {
+    pub node: Node,
+    pub port: Port,
+    pub edge: EdgeId,
+    pub next: u32,
+    previous: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Edit {
+    AddedEdge,
+    RemovedEdge(EdgeId),
+    RemovedNode(Node),
+}
+
+/// A moment to which [`Host::undo`] can return. Adding and pinning nodes is not undone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Mark(usize);
+
+/// Snapshots colour a pinned node with this bit and its number.
+const PINNED: Color = 1 << 31;
+
+impl HostEdge {
+    #[inline]
+    fn links(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + usize::from(self.rank)
+    }
+}
+
+impl Host {
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.edges.clear();
+        self.links.clear();
+        self.history.clear();
+    }
+
+    #[inline]
+    pub fn add_node(&mut self, color: Color, pinned: bool) -> Node {
+        self.nodes.push(HostNode { color, degree: 0, first: NONE, pinned, present: true });
+        self.nodes.len() as Node - 1
+    }
+
+    /// Unpins every node from `first` on.
+    pub fn unpin_from(&mut self, first: Node) {
+        self.nodes[first as usize..].iter_mut().for_each(|node| node.pinned = false);
+    }
+
+    #[inline]
+    pub fn add_edge(&mut self, label: Label, nodes: impl IntoIterator<Item = Node>) {
+        let (edge, start) = (self.edges.len() as EdgeId, self.links.len());
+        for (position, node) in nodes.into_iter().enumerate() {
+            let link = self.links.len() as u32;
+            let at = &mut self.nodes[node as usize];
+            let next = std::mem::replace(&mut at.first, link);
+            at.degree += 1;
+            if let Some(next) = self.links.get_mut(next as usize) {
+                next.previous = link;
+            }
+            let port = Port::new(label, position);
+            self.links.push(Link { node, port, edge, next, previous: NONE });
+        }
+        let rank = (self.links.len() - start) as u8;
+        self.edges.push(HostEdge { label, start: start as u32, rank, present: true });
+        self.history.push(Edit::AddedEdge);
+    }
+
+    #[inline]
+    pub fn remove_edge(&mut self, edge: EdgeId) {
+        let removed = &mut self.edges[edge as usize];
+        debug_assert!(removed.present);
+        removed.present = false;
+        removed.links().for_each(|link| self.unlink(link));
+        self.history.push(Edit::RemovedEdge(edge));
+    }
+
+    /// Removes a node that has no edges.
+    #[inline]
+    pub fn remove_node(&mut self, node: Node) {
+        let removed = &mut self.nodes[node as usize];
+        debug_assert!(removed.present && removed.degree == 0);
+        removed.present = false;
+        self.history.push(Edit::RemovedNode(node));
+    }
+
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark(self.history.len())
+    }
+
+    pub fn undo(&mut self, Mark(length): Mark) {
+        while self.history.len() > length {
+            match self.history.pop().expect("the history is longer than the mark") {
+                Edit::AddedEdge => {
+                    let edge = self.edges.pop().expect("the edge was added");
+                    edge.links().rev().for_each(|link| self.unlink(link));
+                    self.links.truncate(edge.start as usize);
+                }
+                Edit::RemovedEdge(edge) => {
+                    let edge = &mut self.edges[edge as usize];
+                    edge.present = true;
+                    edge.links().rev().for_each(|link| self.relink(link));
+                }
+                Edit::RemovedNode(node) => self.nodes[node as usize].present = true,
+            }
+        }
+    }
+
+    #[inline]
+    fn unlink(&mut self, link: usize) {
+        let Link { node, next, previous, .. } = self.links[link];
+        self.nodes[node as usize].degree -= 1;
+        self.connect(node, (previous, next), (next, previous));
+    }
+
+    #[inline]
+    fn relink(&mut self, link: usize) {
+        let Link { node, next, previous, .. } = self.links[link];
+        self.nodes[node as usize].degree += 1;
+        self.connect(node, (previous, link as u32), (next, link as u32));
+    }
+
+    /// Sets one forward and one backward pointer in the list of `node`, each given as (from, to).
+    #[inline]
+    fn connect(&mut self, node: Node, forward: (u32, u32), backward: (u32, u32)) {
+        match self.links.get_mut(forward.0 as usize) {
+            Some(link) => link.next = forward.1,
+            None => self.nodes[node as usize].first = forward.1,
+        }
+        if let Some(link) = self.links.get_mut(backward.0 as usize) {
+            link.previous = backward.1;
+        }
+    }
+
+    /// One more than the highest edge number in use.
+    #[inline]
+    pub fn edge_bound(&self) -> EdgeId {
+        self.edges.len() as EdgeId
+    }
+
+    pub fn has_node(&self, node: Node) -> bool {
+        self.nodes[node as usize].present
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = (EdgeId, Label)> {
+        (0..).zip(&self.edges).filter(|(_, edge)| edge.present).map(|(id, edge)| (id, edge.label))
+    }
+
+    pub fn nodes_of(&self, edge: EdgeId) -> impl Iterator<Item = Node> {
+        self.links[self.edges[edge as usize].links()].iter().map(|link| link.node)
+    }
+
+    /// The edges at `node`, once for each tentacle.
+    pub fn edges_at(&self, node: Node) -> impl Iterator<Item = EdgeId> {
+        let link = |index: u32| self.links.get(index as usize);
+        std::iter::successors(link(self.nodes[node as usize].first), move |at| link(at.next))
+            .map(|at| at.edge)
+    }
+
+    /// Writes what is present into `graph`. Two snapshots are isomorphic exactly if the hosts are
+    /// by a map that fixes the pinned nodes.
+    pub fn snapshot(&mut self, graph: &mut Graph) {
+        graph.clear();
+        self.renumbered.clear();
+        self.renumbered.extend((0..).zip(&self.nodes).map(|(number, node)| match node {
+            HostNode { present: false, .. } => NONE,
+            HostNode { pinned: true, .. } => graph.add_node(PINNED | number),
+            _ => graph.add_node(node.color),
+        }));
+        for edge in self.edges.iter().filter(|edge| edge.present) {
+            let nodes = self.links[edge.links()].iter();
+            graph.add_edge(edge.label, nodes.map(|link| self.renumbered[link.node as usize]));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Numbers for the names in a grammar, as the kernel needs them.
+
+use indexmap::IndexSet;
+
+use super::model::CONSTANTS;
+use super::{Flaw, Heap, Name, Nonterminal, Part};
+use crate::graph::{Color, Graph, Label, Node};
+
+pub(super) const NULL_COLOR: Color = 0;
+
+pub(super) fn is_constant_color(color: Color) -> bool {
+    (color as usize) < CONSTANTS.len()
+}
+
+type Names = IndexSet<Name, hashbrown::DefaultHashBuilder>;
+
+/// Nonterminals take the first labels, in the grammar's order, and selectors the rest.
+/// Constants take the first colours.
+#[derive(Clone, Debug)]
+pub(super) struct Alphabet {
+    nonterminals: Names,
+    ranks: Vec<usize>,
+    selectors: Names,
+    types: Names,
+}
+
+impl Alphabet {
+    pub fn new(nonterminals: &[Nonterminal]) -> Self {
+        Self {
+            nonterminals: nonterminals.iter().map(|x| x.name.clone()).collect(),
+            ranks: nonterminals.iter().map(|x| x.rank).collect(),
+            selectors: Names::default(),
+            types: CONSTANTS.iter().map(|(ty, _)| Name::new_static(ty)).collect(),
+        }
+    }
+
+    pub fn first_selector(&self) -> Label {
+        self.nonterminals.len() as Label
+    }
+
+    pub fn has_selectors(&self) -> bool {
+        !self.selectors.is_empty()
+    }
+
+    pub fn has_selector(&self, name: &str) -> bool {
+        self.selectors.contains(name)
+    }
+
+    pub fn has_type(&self, name: &str) -> bool {
+        self.types.contains(name)
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = &Name> {
+        self.types.iter()
+    }
+
+    pub fn nonterminal(&self, name: &str) -> Option<usize> {
+        self.nonterminals.get_index_of(name)
+    }
+
+    pub fn label_name(&self, label: Label) -> &Name {
+        match label.checked_sub(self.first_selector()) {
+            Some(selector) => &self.selectors[selector as usize],
+            None => &self.nonterminals[label as usize],
+        }
+    }
+
+    pub fn type_name(&self, color: Color) -> &Name {
+        &self.types[color as usize]
+    }
+
+    /// The graph of `heap`, with the same nodes: its selectors in order, then its other edges.
+    /// New types and selectors join the alphabet.
+    pub fn lower(&mut self, heap: &Heap) -> Result<Graph, Flaw> {
+        fn number(names: &mut Names, name: &Name) -> u32 {
+            names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.clone()).0) as u32
+        }
+        let calls: usize = heap.hyperedges.iter().map(|edge| edge.nodes.len()).sum();
+        let tentacles = 2 * heap.selectors.len() + calls;
+        let mut graph = Graph::with_capacity(heap.nodes.len(), heap.edge_count(), tentacles);
+        for node in &heap.nodes {
+            graph.add_node(number(&mut self.types, &node.ty));
+        }
+        for selector in &heap.selectors {
+            let label = self.first_selector() + number(&mut self.selectors, &selector.label);
+            graph.add_edge(label, [selector.source as Node, selector.target as Node]);
+        }
+        for (i, edge) in heap.hyperedges.iter().enumerate() {
+            let (name, given) = (&edge.label, edge.nodes.len());
+            let flaw = |message| Err(Part::Hyperedge(i).invalid(message));
+            let Some(label) = self.nonterminal(name) else {
+                return flaw(format!("undefined nonterminal `{name}`"));
+            };
+            let rank = self.ranks[label];
+            if given != rank {
+                return flaw(format!("wrong rank: `{name}` has rank {rank}, but is given {given}"));
+            }
+            graph.add_edge(label as Label, edge.nodes.iter().map(|&node| node as Node));
+        }
+        Ok(graph)
+    }
+}

@@ -1,0 +1,81 @@
+//! Decides backward confluence by critical pairs.
+//!
+//! A terminating grammar is confluent exactly if all its critical pairs are strongly joinable.
+//! Where one is not, its joint graph with the persistent nodes pinned has two normal forms.
+
+mod options;
+mod pair;
+mod result;
+mod survey;
+
+use std::time::Instant;
+
+pub use options::{CheckOptions, Heaps};
+pub use pair::{Cause, CriticalPair};
+pub use result::{Confluence, PairCounts, Verdict};
+
+use super::Grammar;
+use super::compile::Instances;
+use crate::budget::Budget;
+use crate::rewrite::{OverlapIndex, System};
+use crate::{Error, ErrorKind};
+
+/// A grammar as the kernel has it.
+#[derive(Debug)]
+struct Subject {
+    grammar: Grammar,
+    options: CheckOptions,
+    instances: Instances,
+    system: System,
+}
+
+impl Grammar {
+    /// Decides whether every heap has just one normal form.
+    ///
+    /// ```
+    /// use grafold::{CheckOptions, Format, Grammar, Merge, Verdict};
+    ///
+    /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> a.next=x L(x,b)";
+    /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;
+    /// let result = grammar.check(&CheckOptions::new().merge(Merge::None))?;
+    /// assert_eq!(result.verdict(), Verdict::NotConfluent);
+    ///
+    /// let [left, right] = result.witness().unwrap().derivations();
+    /// assert_eq!(left.normal_form().to_string(), "@v1=a @v2=c L(b,c) L(a,b)");
+    /// assert_eq!(right.normal_form().to_string(), "@v1=a @v2=c L(a,c)");
+    /// # Ok::<(), grafold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If folding need not terminate, or there are too many merged instances.
+    pub fn check(&self, options: &CheckOptions) -> Result<Confluence, Error> {
+        let budget = Budget::with_timeout(options.timeout);
+        let Some(threads) = options.threads else { return self.check_within(options, &budget) };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool =
+            pool.map_err(|e| Error::new(ErrorKind::Io, format!("cannot start threads: {e}")))?;
+        pool.install(|| self.check_within(options, &budget))
+    }
+
+    pub(super) fn check_within(
+        &self,
+        options: &CheckOptions,
+        budget: &Budget,
+    ) -> Result<Confluence, Error> {
+        let start = Instant::now();
+        let instances = Instances::for_pairs(self, options.merge)?;
+        let (signature, rules) = (instances.signature, instances.kernel_rules(self));
+        let (system, index) =
+            System::with(signature, rules, |rules| OverlapIndex::new(rules, signature));
+        let subject =
+            Subject { grammar: self.clone(), options: options.clone(), instances, system };
+        let preparation = start.elapsed();
+        let mut survey = survey::run(&subject, &index, budget);
+        if let Some(stats) = &mut survey.stats {
+            let rules = subject.system.rules.len() as u64;
+            (stats.preparation, stats.rule_pairs) = (preparation, rules * (rules + 1) / 2);
+        }
+        Confluence::conclude(subject, survey)
+    }
+}

@@ -1,0 +1,85 @@
+//! What a check is asked.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::Merge;
+
+/// Which heaps must have a single normal form.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Heaps {
+    /// Every heap.
+    #[default]
+    All,
+    /// All but those in which a node is certain to get one selector twice. Those stand for no
+    /// concrete heap.
+    Consistent,
+}
+
+/// How [`Grammar::check`](crate::Grammar::check) checks.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct CheckOptions {
+    pub(super) merge: Merge,
+    pub(super) heaps: Heaps,
+    pub(super) threads: Option<usize>,
+    pub(super) timeout: Option<Duration>,
+    pub(super) stats: bool,
+    pub(super) strong_pairs: bool,
+    pub(super) progress: Option<Progress>,
+}
+
+#[derive(Clone)]
+pub(super) struct Progress(pub Arc<dyn Fn(usize, usize) + Send + Sync>);
+
+impl fmt::Debug for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Progress")
+    }
+}
+
+impl CheckOptions {
+    /// All heaps, Attestor's merges and no timeout.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Which externals of a rule may match the same node.
+    pub fn merge(self, merge: Merge) -> Self {
+        Self { merge, ..self }
+    }
+
+    /// Which heaps the question is about.
+    pub fn heaps(self, heaps: Heaps) -> Self {
+        Self { heaps, ..self }
+    }
+
+    /// Runs on a pool of its own with so many threads (0: one for each core), and not on the
+    /// current rayon pool. The result is the same for any number.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// When to stop with the pairs found so far.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Whether to collect [`Stats`](crate::Stats), which slows the check a little.
+    pub fn stats(self, stats: bool) -> Self {
+        Self { stats, ..self }
+    }
+
+    /// Whether [`Confluence::pairs`](crate::Confluence::pairs) lists the strongly joinable pairs too.
+    /// They are always counted.
+    pub fn strong_pairs(self, strong_pairs: bool) -> Self {
+        Self { strong_pairs, ..self }
+    }
+
+    /// Calls `report`, from any thread, with the units of work done and their total.
+    pub fn progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Progress(Arc::new(report))), ..self }
+    }
+}

@@ -1,0 +1,171 @@
+//! Critical pairs as the user sees them: heaps and rules of the grammar.
+
+use smol_str::format_smolstr;
+
+use super::survey::Record;
+use super::{Confluence, PairCounts, Subject};
+use crate::Error;
+use crate::budget::Budget;
+use crate::graph::{Graph, Host, Node};
+use crate::heap::replay::{self, Move};
+use crate::heap::{Heap, HeapNode, Hyperedge, Name, Selector, Step, Variable, Witness};
+use crate::rewrite::{Fold, Joinability, Overlap, Reducer};
+
+/// A smallest heap in which two folds conflict.
+#[derive(Clone, Copy, Debug)]
+pub struct CriticalPair<'a> {
+    pub(super) subject: &'a Subject,
+    pub(super) record: &'a Record,
+    pub(super) links: &'a [u16],
+}
+
+impl CriticalPair<'_> {
+    /// The rules of the two folds, as indices into [`Grammar::rules`](crate::Grammar::rules).
+    pub fn rules(&self) -> [usize; 2] {
+        self.record.rules.map(|rule| self.subject.instances.placements[rule].rule)
+    }
+
+    /// Whether the two sides meet again.
+    pub fn joinability(&self) -> Joinability {
+        self.record.label
+    }
+
+    /// Whether the heap is among [`Heaps::Consistent`](crate::Heaps::Consistent).
+    pub fn is_consistent(&self) -> bool {
+        self.record.consistent
+    }
+
+    /// The joint graph, with a program variable on each node that both folds keep.
+    pub fn heap(&self) -> Heap {
+        self.joint(&self.images()).tidy(|_| true)
+    }
+
+    /// The two conflicting folds.
+    ///
+    /// # Errors
+    ///
+    /// If the checker rejects one, which is a bug.
+    pub fn first_steps(&self) -> Result<[Step; 2], Error> {
+        let Subject { grammar, options, .. } = self.subject;
+        let images = self.images();
+        let joint = self.joint(&images);
+        let step = |side| {
+            let moves = [self.first_move(side, &images)];
+            Ok(replay::steps(grammar, options.merge, &joint, &moves)?.remove(0))
+        };
+        Ok([step(0)?, step(1)?])
+    }
+
+    /// Two different normal forms of [`heap`](Self::heap). Every pair that is weakly joinable or not
+    /// joinable has them, and some undecided ones do.
+    ///
+    /// # Errors
+    ///
+    /// If the checker cannot confirm the witness within its limit.
+    pub fn witness(&self) -> Result<Option<Witness>, Error> {
+        if !self.record.diverges {
+            return Ok(None);
+        }
+        let Subject { grammar, options, instances, system } = self.subject;
+        let images = self.images();
+        let (mut host, mut reducer) = (Host::default(), Reducer::default());
+        let paths = [0, 1].map(|side| {
+            let mut moves = vec![self.first_move(side, &images)];
+            self.overlap().after_fold(side, &images, &mut host);
+            let record = |fold: Fold| moves.push(instances.to_move(grammar, fold.rule, fold.nodes));
+            let outcome =
+                reducer.normalize(system, &mut host, &mut Budget::with_timeout(None), record);
+            outcome.expect("the budget has no bound, and the survey made the same folds");
+            moves
+        });
+        replay::witness(grammar, options.merge, &self.joint(&images), &paths).map(Some)
+    }
+
+    fn overlap(&self) -> Overlap<'_> {
+        let rules = self.record.rules.map(|rule| &self.subject.system.rules[rule]);
+        Overlap { rules, links: &self.links[self.record.links.clone()] }
+    }
+
+    fn images(&self) -> [Vec<Node>; 2] {
+        let mut images = Default::default();
+        self.overlap().images(&mut images);
+        images
+    }
+
+    fn first_move(&self, side: usize, images: &[Vec<Node>; 2]) -> Move {
+        self.subject.instances.to_move(
+            &self.subject.grammar,
+            self.record.rules[side],
+            &images[side],
+        )
+    }
+
+    /// The pinned joint graph, its nodes numbered as in the kernel.
+    fn joint(&self, images: &[Vec<Node>; 2]) -> Heap {
+        let (alphabet, signature) =
+            (self.subject.grammar.alphabet(), self.subject.system.signature);
+        let (mut heap, mut graph) = (Heap::default(), Graph::default());
+        for (target, (color, deleted)) in self.overlap().nodes().enumerate() {
+            heap.nodes
+                .push(HeapNode { name: Name::default(), ty: alphabet.type_name(color).clone() });
+            if target >= signature.globals as usize && deleted == [false, false] {
+                let name = format_smolstr!("v{}", heap.variables.len() + 1);
+                heap.variables.push(Variable { name, target });
+            }
+        }
+        self.overlap().joint(images, &mut graph);
+        for (number, nodes) in graph.edges() {
+            let label = alphabet.label_name(number).clone();
+            if signature.is_functional(number) {
+                let (source, target) = (nodes[0] as usize, nodes[1] as usize);
+                heap.selectors.push(Selector { source, label, target, annotation: None });
+            } else {
+                let nodes = nodes.iter().map(|&node| node as usize).collect();
+                heap.hyperedges.push(Hyperedge { label, nodes });
+            }
+        }
+        heap.name_nodes();
+        heap
+    }
+}
+
+/// All pairs of two rules of the grammar that are not strongly joinable.
+#[derive(Clone, Copy, Debug)]
+pub struct Cause<'a> {
+    smallest: CriticalPair<'a>,
+    counts: PairCounts,
+    consistent: bool,
+}
+
+impl<'a> Cause<'a> {
+    pub(super) fn group(result: &'a Confluence) -> Vec<Self> {
+        let mut causes = indexmap::IndexMap::new();
+        for pair in result.pairs().filter(|pair| pair.joinability() != Joinability::Strong) {
+            let first = Self { smallest: pair, counts: PairCounts::default(), consistent: false };
+            let cause = causes.entry(pair.rules()).or_insert(first);
+            cause.counts.count(pair.joinability());
+            cause.consistent |= pair.is_consistent();
+        }
+        causes.into_values().collect()
+    }
+
+    /// The two rules, as indices into [`Grammar::rules`](crate::Grammar::rules), the lower first.
+    pub fn rules(&self) -> [usize; 2] {
+        self.smallest.rules()
+    }
+
+    /// How many such pairs there are.
+    pub fn counts(&self) -> PairCounts {
+        self.counts
+    }
+
+    /// The one with the smallest heap.
+    pub fn smallest(&self) -> CriticalPair<'a> {
+        self.smallest
+    }
+
+    /// Whether any of them is on a consistent heap.
+    pub fn has_consistent_pair(&self) -> bool {
+        self.consistent
+    }
+}

@@ -1,0 +1,238 @@
+//! Folds a user's heap.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use super::check::{CheckOptions, Verdict};
+use super::compile::Instances;
+use super::replay::{self, Move};
+use super::{Derivation, Grammar, Heap, Hyperedge, Merge};
+use crate::budget::{Budget, Spent};
+use crate::graph::{GraphSet, Host, Node};
+use crate::rewrite::{Fold, Reducer, State, System};
+use crate::{Error, limits};
+
+/// How [`Grammar::fold`] folds.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct FoldOptions {
+    merge: Merge,
+    all: bool,
+    trace: bool,
+    timeout: Option<Duration>,
+}
+
+impl FoldOptions {
+    /// One normal form, with Attestor's merges, no trace and no timeout.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Which externals of a rule may match the same node.
+    pub fn merge(self, merge: Merge) -> Self {
+        Self { merge, ..self }
+    }
+
+    /// Whether to find every normal form, up to isomorphism.
+    pub fn all(self, all: bool) -> Self {
+        Self { all, ..self }
+    }
+
+    /// Whether to record the steps to each normal form.
+    pub fn trace(self, trace: bool) -> Self {
+        Self { trace, ..self }
+    }
+
+    /// When to stop with the normal forms found so far.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+}
+
+/// The result of [`Grammar::fold`].
+#[derive(Clone, Debug)]
+pub struct Folded {
+    derivations: Vec<Derivation>,
+    stopped: Option<Spent>,
+    warnings: Vec<String>,
+}
+
+impl Folded {
+    /// One derivation for each normal form found.
+    pub fn derivations(&self) -> &[Derivation] {
+        &self.derivations
+    }
+
+    /// The normal forms found.
+    pub fn normal_forms(&self) -> impl ExactSizeIterator<Item = &Heap> {
+        self.derivations.iter().map(Derivation::normal_form)
+    }
+
+    /// What the heap has that no rule can match, in case it is a slip.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Why the search stopped before it had all that was asked for, if it did.
+    pub fn incomplete(&self) -> Option<&str> {
+        self.stopped.map(|spent| match spent {
+            Spent::Time => "the time ran out",
+            Spent::Steps => "the heap folds in more ways than the limits allow",
+        })
+    }
+}
+
+/// A search for all normal forms that takes more steps than this first asks whether the grammar
+/// allows more than one.
+const QUICK_SEARCH: u64 = 5_000_000;
+const MOST_NORMAL_FORMS: usize = 10_000;
+
+impl Grammar {
+    /// Folds `heap` until no rule applies.
+    ///
+    /// ```
+    /// use grafold::{FoldOptions, Format, Grammar};
+    ///
+    /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> L(a,x) L(x,b)";
+    /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;
+    /// let heap = grammar.parse_heap("@head=p p.next=q q.next=null", Format::Hrg, "heap")?;
+    /// let folded = grammar.fold(&heap, &FoldOptions::new())?;
+    /// assert_eq!(folded.derivations()[0].normal_form().to_string(), "@head=p L(p,null)");
+    /// # Ok::<(), grafold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If folding need not terminate, `heap` has an edge that is not of this grammar, the grammar
+    /// blocks heaps, or a limit is passed.
+    pub fn fold(&self, heap: &Heap, options: &FoldOptions) -> Result<Folded, Error> {
+        if !self.blocked().is_empty() {
+            let error = Error::unsupported("folding with `blocked` heaps is not supported");
+            return Err(error.at(self.nonterminals()[0].place.clone()));
+        }
+        if options.trace {
+            limits::TRACE_SIZE.check(heap.node_count() + heap.edge_count())?;
+        }
+        let mut budget = Budget::with_timeout(options.timeout);
+        let mut folder = Folder::new(self, heap, options)?;
+        let mut ends = Vec::new();
+        let mut outcome = match options.all {
+            true => folder.all(&mut budget.with_steps(QUICK_SEARCH), &mut ends),
+            false => folder.one(&mut budget, &mut ends),
+        };
+        if outcome == Err(Spent::Steps) {
+            let check = CheckOptions::new().merge(options.merge);
+            outcome = match self.check_within(&check, &budget)?.verdict() {
+                Verdict::Confluent if ends.is_empty() => folder.one(&mut budget, &mut ends),
+                Verdict::Confluent => Ok(()),
+                _ => folder.all(&mut budget, &mut ends),
+            };
+        }
+        let derive = |(normal_form, moves): End| {
+            let steps = replay::steps(self, options.merge, &folder.origin.heap, &moves)?;
+            Ok(Derivation { steps, normal_form })
+        };
+        let derivations = ends.into_iter().map(derive).collect::<Result<_, Error>>()?;
+        Ok(Folded { derivations, stopped: outcome.err(), warnings: self.strangers(heap) })
+    }
+}
+
+/// A normal form, and the folds that lead to it if they are wanted.
+type End = (Heap, Vec<Move>);
+
+struct Folder<'a> {
+    origin: Origin<'a>,
+    system: System,
+    host: Host,
+    reducer: Reducer,
+}
+
+/// Translates what the kernel finds back into the user's names.
+struct Origin<'a> {
+    grammar: &'a Grammar,
+    instances: Instances,
+    heap: Heap,
+    /// The node of `heap` that each node of the host is, and the reverse.
+    nodes: Vec<usize>,
+    numbers: Vec<Node>,
+    trace: bool,
+}
+
+impl<'a> Folder<'a> {
+    fn new(grammar: &'a Grammar, heap: &Heap, options: &FoldOptions) -> Result<Self, Error> {
+        let instances = Instances::all(grammar, options.merge)?;
+        let system = System::new(instances.signature, instances.kernel_rules(grammar));
+        let mut heap = heap.clone();
+        let constants = heap.add_constants();
+        let graph = grammar.alphabet().clone().lower(&heap).map_err(|flaw| flaw.error)?;
+        let others = (0..heap.nodes.len()).filter(|node| !constants.contains(node));
+        let nodes: Vec<usize> = constants.into_iter().chain(others).collect();
+        let mut pinned = vec![false; nodes.len()];
+        heap.pins().chain(constants).for_each(|node| pinned[node] = true);
+        let (mut host, mut numbers) = (Host::default(), vec![0; nodes.len()]);
+        for &node in &nodes {
+            numbers[node] = host.add_node(graph.colors()[node], pinned[node]);
+        }
+        for (label, ends) in graph.edges() {
+            host.add_edge(label, ends.iter().map(|&node| numbers[node as usize]));
+        }
+        let origin = Origin { grammar, instances, heap, nodes, numbers, trace: options.trace };
+        Ok(Self { origin, system, host, reducer: Reducer::default() })
+    }
+
+    fn one(&mut self, budget: &mut Budget, ends: &mut Vec<End>) -> Result<(), Spent> {
+        let mut moves = Vec::new();
+        let record = |fold: Fold| moves.extend(self.origin.to_move(fold));
+        self.reducer.normalize(&self.system, &mut self.host, budget, record)?;
+        ends.push((self.origin.to_heap(&self.host), moves));
+        Ok(())
+    }
+
+    /// The search always takes the same course, so it adds to `ends` what a shorter one left out.
+    fn all(&mut self, budget: &mut Budget, ends: &mut Vec<End>) -> Result<(), Spent> {
+        let Self { origin, system, host, reducer } = self;
+        let mut found = 0;
+        let visit = |state: State| {
+            if let State::Normal(host, path) = state {
+                found += 1;
+                if found > ends.len() {
+                    let moves = path.folds().filter_map(|fold| origin.to_move(fold));
+                    ends.push((origin.to_heap(host), moves.collect()));
+                }
+            }
+            if found < MOST_NORMAL_FORMS {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
+        let full = reducer.explore(system, host, &mut GraphSet::default(), budget, visit)?;
+        if full { Err(Spent::Steps) } else { Ok(()) }
+    }
+}
+
+impl Origin<'_> {
+    fn to_move(&self, fold: Fold) -> Option<Move> {
+        self.trace.then(|| {
+            let mut found = self.instances.to_move(self.grammar, fold.rule, fold.nodes);
+            found.image.iter_mut().for_each(|node| *node = self.nodes[*node]);
+            found
+        })
+    }
+
+    fn to_heap(&self, host: &Host) -> Heap {
+        let Heap { nodes, externals, variables, selectors, .. } = &self.heap;
+        let (nodes, externals, variables) = (nodes.clone(), externals.clone(), variables.clone());
+        let mut heap = Heap { nodes, externals, variables, ..Heap::default() };
+        for (edge, label) in host.edges() {
+            if let Some(selector) = selectors.get(edge as usize) {
+                heap.selectors.push(selector.clone());
+            } else {
+                let label = self.grammar.alphabet().label_name(label).clone();
+                let nodes = host.nodes_of(edge).map(|node| self.nodes[node as usize]).collect();
+                heap.hyperedges.push(Hyperedge { label, nodes });
+            }
+        }
+        heap.tidy(|node| host.has_node(self.numbers[node]))
+    }
+}

@@ -1,0 +1,231 @@
+//! Heap grammars, and the checks that make a draft one.
+
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashMap;
+
+use super::alphabet::Alphabet;
+use super::typing::Typing;
+use super::{Flaw, Heap, MergePattern, Name, Part, tentacles};
+use crate::graph::Graph;
+use crate::{Error, Place, limits};
+
+/// A hyperedge replacement grammar over heaps. Clones share their data.
+///
+/// ```
+/// use grafold::{Format, Grammar};
+///
+/// let grammar = Grammar::parse("L(a,b) -> a.next=b", Format::Hrg, "list.hrg")?;
+/// assert_eq!(grammar.rules()[0].nonterminal(), "L");
+/// assert!(grammar.write(Format::Sid)?.text().contains("a.next -> b"));
+/// # Ok::<(), grafold::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Grammar(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    draft: Draft,
+    alphabet: Alphabet,
+    /// The right-hand side of each rule, from [`Alphabet::lower`].
+    graphs: Vec<Graph>,
+    reduction: Vec<u32>,
+    typing: OnceLock<Typing>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Nonterminal {
+    pub name: Name,
+    pub rank: usize,
+    /// The reduction tentacles, one bit each, if the file declares them.
+    pub declared: Option<u32>,
+    pub place: Place,
+}
+
+/// One rule of a grammar. `Display` writes it in the notation of `.hrg` files, without types.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub(crate) head: usize,
+    pub(crate) body: Heap,
+    pub(crate) folding: Folding,
+    name: Name,
+    number: usize,
+    place: Place,
+}
+
+/// Which merged instances of a rule may fold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Folding {
+    All,
+    Never,
+    Only(Vec<MergePattern>),
+}
+
+impl Rule {
+    /// The nonterminal that the rule defines.
+    pub fn nonterminal(&self) -> &str {
+        &self.name
+    }
+
+    /// Which of its nonterminal's rules this is, counted from 1.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    /// Where the rule starts.
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+}
+
+/// What a reader has collected.
+#[derive(Debug, Default)]
+pub(crate) struct Draft {
+    pub nonterminals: Vec<Nonterminal>,
+    pub rules: Vec<Rule>,
+    pub blocked: Vec<Heap>,
+    pub warnings: Vec<String>,
+    /// The number of each nonterminal, and how many rules it has.
+    known: HashMap<Name, (usize, usize)>,
+}
+
+impl Draft {
+    /// Adds a nonterminal, or confirms one. Returns its number.
+    pub fn declare(&mut self, name: &Name, rank: usize, place: &Place) -> Result<usize, Error> {
+        limits::RANK.check(rank).map_err(|error| error.at(place.clone()))?;
+        let (number, _) = *self.known.entry(name.clone()).or_insert_with(|| {
+            let (name, place) = (name.clone(), place.clone());
+            self.nonterminals.push(Nonterminal { name, rank, declared: None, place });
+            (self.nonterminals.len() - 1, 0)
+        });
+        let first = &self.nonterminals[number];
+        if first.rank != rank {
+            let (known, line) = (first.rank, first.place.line);
+            let message =
+                format!("wrong rank: `{name}` has rank {known} on line {line}, but {rank} here");
+            return Err(Error::invalid(message).at(place.clone()));
+        }
+        Ok(number)
+    }
+
+    /// Says which tentacles are reduction tentacles, and that the others are not.
+    pub fn declare_reduction(
+        &mut self,
+        head: usize,
+        marks: &[bool],
+        place: &Place,
+    ) -> Result<(), Error> {
+        let Nonterminal { name, rank, declared, .. } = &mut self.nonterminals[head];
+        let bits = marks.iter().rev().fold(0, |bits, &mark| bits << 1 | u32::from(mark));
+        let message = if marks.len() != *rank {
+            format!(
+                "wrong rank: `{name}` has rank {rank}, but {} `reductionTentacles`",
+                marks.len()
+            )
+        } else if *declared.get_or_insert(bits) != bits {
+            format!("`{name}` was declared before with other reduction tentacles")
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(message).at(place.clone()))
+    }
+
+    /// Adds a rule whose right-hand side has passed [`Heap::validate`].
+    pub fn add_rule(
+        &mut self,
+        head: usize,
+        body: Heap,
+        folding: Folding,
+        place: Place,
+    ) -> Result<(), Flaw> {
+        let Nonterminal { name, rank, .. } = &self.nonterminals[head];
+        limits::RULES.check(self.rules.len() + 1)?;
+        limits::RULE_NODES.check(body.nodes.len())?;
+        limits::RULE_EDGES.check(body.edge_count())?;
+        if body.externals.len() != *rank {
+            let found = body.externals.len();
+            let message = format!(
+                "wrong rank: `{name}` has rank {rank}, but this rule has {found} externals"
+            );
+            return Err(Part::External(0).invalid(message));
+        }
+        if !body.variables.is_empty() {
+            let error = Error::unsupported("program variables in a rule are not supported");
+            return Err(Flaw { part: Part::Variable(0), error });
+        }
+        if let Folding::Only(patterns) = &folding {
+            patterns.iter().try_for_each(|pattern| pattern.validate(*rank))?;
+        }
+        let (_, count) = self.known.get_mut(name).expect("the head has been declared");
+        *count += 1;
+        self.rules.push(Rule { head, body, folding, name: name.clone(), number: *count, place });
+        Ok(())
+    }
+
+    /// `locate` gives the place of a part of a rule; blocked heaps are numbered after the rules.
+    pub fn finish(mut self, locate: impl Fn(usize, Part) -> Place) -> Result<Grammar, Error> {
+        let mut alphabet = Alphabet::new(&self.nonterminals);
+        let heaps = self.rules.iter().map(|rule| &rule.body).chain(&self.blocked);
+        let lower = |(number, heap)| {
+            alphabet.lower(heap).map_err(|Flaw { part, error }| error.at(locate(number, part)))
+        };
+        let mut graphs = heaps.enumerate().map(lower).collect::<Result<Vec<_>, _>>()?;
+        graphs.truncate(self.rules.len());
+        let (reduction, warnings) = tentacles::reduction(&self.nonterminals, &self.rules, &graphs);
+        self.warnings.extend(warnings);
+        Ok(Grammar(Arc::new(Parts {
+            draft: self,
+            alphabet,
+            graphs,
+            reduction,
+            typing: OnceLock::new(),
+        })))
+    }
+}
+
+impl Grammar {
+    /// The rules, in the order of the file. Results refer to a rule by its index here.
+    pub fn rules(&self) -> &[Rule] {
+        &self.0.draft.rules
+    }
+
+    /// What looked wrong in the file but has a meaning, each with its place.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.draft.warnings
+    }
+
+    pub(crate) fn nonterminals(&self) -> &[Nonterminal] {
+        &self.0.draft.nonterminals
+    }
+
+    pub(crate) fn nonterminal(&self, name: &str) -> Option<usize> {
+        self.0.alphabet.nonterminal(name)
+    }
+
+    /// Heaps on which folding is blocked.
+    pub(crate) fn blocked(&self) -> &[Heap] {
+        &self.0.draft.blocked
+    }
+
+    /// The reduction tentacles of a nonterminal, declared or computed, one bit each.
+    pub(crate) fn reduction(&self, nonterminal: usize) -> u32 {
+        self.0.reduction[nonterminal]
+    }
+
+    /// Checks that each nonterminal edge of `heap` is one of this grammar, with its rank.
+    pub(crate) fn admit(&self, heap: &Heap) -> Result<(), Flaw> {
+        self.alphabet().clone().lower(heap).map(drop)
+    }
+
+    pub(crate) fn typing(&self) -> &Typing {
+        self.0.typing.get_or_init(|| Typing::new(self))
+    }
+
+    pub(super) fn alphabet(&self) -> &Alphabet {
+        &self.0.alphabet
+    }
+
+    pub(super) fn graphs(&self) -> &[Graph] {
+        &self.0.graphs
+    }
+}

@@ -1,0 +1,30 @@
+//! Heaps and heap grammars: what they are, how they fold, and whether folding is confluent.
+//!
+//! Nothing here reads a file, prints, or knows a file format.
+
+mod alphabet;
+pub(crate) mod check;
+mod compile;
+mod consistency;
+mod derivation;
+mod embed;
+mod fold;
+mod grammar;
+mod merge;
+mod model;
+mod replay;
+mod tentacles;
+mod termination;
+mod typing;
+
+pub use derivation::{Derivation, Step, Witness};
+pub use fold::{FoldOptions, Folded};
+pub(crate) use grammar::{Draft, Folding, Nonterminal};
+pub use grammar::{Grammar, Rule};
+pub use merge::Merge;
+pub(crate) use merge::MergePattern;
+pub use model::Heap;
+pub(crate) use model::{
+    DEFAULT_TYPE, Flaw, HeapNode, Hyperedge, NULL, Name, Part, Selector, Variable, is_constant,
+};
+pub(crate) use typing::TentacleTypes;

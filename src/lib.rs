@@ -1,0 +1,50 @@
+//! Decides whether a heap grammar is backward confluent, and shows a heap that proves it if not.
+//!
+//! A heap grammar describes data structures by hyperedge replacement rules. A verifier applies them
+//! backwards, *folding* a heap into a smaller abstract one. The grammar is *backward confluent* if
+//! the order of folds never matters.
+//!
+//! ```
+//! use grafold::{CheckOptions, Format, Grammar, Verdict};
+//!
+//! let mut rules = String::from(
+//!     "L(a,b) -> a.next=b b.prev=a
+//!      L(a,b) -> a.next=x x.prev=a L(x,b)",
+//! );
+//! let grammar = Grammar::parse(&rules, Format::Hrg, "dll.hrg")?;
+//! let result = grammar.check(&CheckOptions::new())?;
+//! assert_eq!(result.verdict(), Verdict::NotConfluent);
+//!
+//! let witness = result.witness().unwrap();
+//! assert_eq!(witness.heap().to_string(), "@v1=a @v2=c a.next=b b.prev=a L(b,c)");
+//! for derivation in witness.derivations() {
+//!     let rule = &grammar.rules()[derivation.steps()[0].rule()];
+//!     println!("{rule} ({}) leads to {}", rule.place(), derivation.normal_form());
+//! }
+//!
+//! rules.push_str("\n L(a,b) -> L(a,x) L(x,b)");
+//! let repaired = Grammar::parse(&rules, Format::Hrg, "dll.hrg")?;
+//! assert_eq!(repaired.check(&CheckOptions::new())?.verdict(), Verdict::Confluent);
+//! # Ok::<(), grafold::Error>(())
+//! ```
+//!
+//! Everything starts from a [`Grammar`]: [`open`](Grammar::open) or [`parse`](Grammar::parse) one,
+//! then [`check`](Grammar::check) it, [`fold`](Grammar::fold) a heap with it, or
+//! [`write`](Grammar::write) it in another [`Format`]. Large jobs use the current rayon pool.
+//!
+//! The `grafold` command is behind the default feature `cli`.
+
+mod budget;
+mod error;
+mod formats;
+mod graph;
+mod heap;
+mod limits;
+mod parallel;
+mod rewrite;
+
+pub use error::{Error, ErrorKind, Place};
+pub use formats::{Format, Written};
+pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps, PairCounts, Verdict};
+pub use heap::{Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness};
+pub use rewrite::{Joinability, Level, Stats};

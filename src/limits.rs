@@ -1,0 +1,33 @@
+//! Sizes past which an input is refused. `docs/limits.md` lists them.
+
+use crate::{Error, ErrorKind};
+
+pub(crate) struct Limit {
+    pub most: usize,
+    what: &'static str,
+}
+
+pub(crate) const FILE_BYTES: Limit = Limit { most: 64 << 20, what: "bytes in a file" };
+pub(crate) const RULES: Limit = Limit { most: 200_000, what: "rules" };
+pub(crate) const RANK: Limit = Limit { most: 24, what: "tentacles (the rank) of a nonterminal" };
+pub(crate) const RULE_NODES: Limit = Limit { most: 1_000, what: "nodes in a rule" };
+pub(crate) const RULE_EDGES: Limit = Limit { most: 2_000, what: "edges in a rule" };
+pub(crate) const FILE_NODES: Limit = Limit { most: 2_000_000, what: "nodes in a file" };
+pub(crate) const FILE_EDGES: Limit = Limit { most: 2_000_000, what: "edges in a file" };
+pub(crate) const INSTANCES: Limit = Limit { most: 200_000, what: "merged instances" };
+pub(crate) const INSTANCE_SIZE: Limit =
+    Limit { most: 12_000_000, what: "nodes, edges and tentacles in all merged instances together" };
+pub(crate) const TRACE_SIZE: Limit =
+    Limit { most: 2_000, what: "nodes and edges in a heap that is traced" };
+
+impl Limit {
+    pub fn check(&self, found: usize) -> Result<(), Error> {
+        if found <= self.most {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorKind::Limit,
+            format!("more than the limit of {} {}", self.most, self.what),
+        ))
+    }
+}

@@ -1,0 +1,101 @@
+//! Work on all threads of the current rayon pool, with results that never show how many there were.
+//!
+//! Starting threads takes longer than checking a small grammar, so small jobs stay on the caller's.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+/// Fewer items than this, at a few microseconds each, are not worth a second thread.
+const SMALL: usize = 512;
+
+/// Maps `items` in order.
+pub(crate) fn map<T: Sync, R: Send>(items: &[T], map: impl Fn(usize, &T) -> R + Sync) -> Vec<R> {
+    let map = |(index, item)| map(index, item);
+    if items.len() < SMALL {
+        items.iter().enumerate().map(map).collect()
+    } else {
+        items.par_iter().enumerate().map(map).collect()
+    }
+}
+
+/// Runs two jobs that each look at `items` items.
+pub(crate) fn join<A: Send, B: Send>(
+    items: usize,
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if items < SMALL { (a(), b()) } else { rayon::join(a, b) }
+}
+
+/// Runs the tasks `0..count`, each of which gives a result and its weight, and returns the results
+/// in order, up to and including the one that brings the total weight to `capacity`.
+///
+/// Tasks start in order and all that start also finish, so that prefix is the same on any number
+/// of threads. `scratch` makes the working memory of one thread.
+pub(crate) fn prefix<S, R: Send>(
+    count: usize,
+    capacity: u64,
+    scratch: impl Fn() -> S + Sync,
+    task: impl Fn(&mut S, usize) -> (R, u64) + Sync,
+) -> Vec<R> {
+    let (next, load) = (AtomicUsize::new(0), AtomicU64::new(0));
+    let unfinished = || load.load(Relaxed) < capacity && next.load(Relaxed) < count;
+    let finished = Mutex::new(Vec::new());
+    // Threads claim several tasks at a time where there are many, to stay off each other's caches.
+    let stride = 1 + count / 1024;
+    let work = |until: Option<Instant>| {
+        let mut scratch = scratch();
+        while unfinished() && until.is_none_or(|until| Instant::now() < until) {
+            let first = next.fetch_add(stride, Relaxed);
+            let (mut results, mut weight) = (Vec::with_capacity(stride), 0);
+            for index in first..count.min(first + stride) {
+                let result = task(&mut scratch, index);
+                weight += result.1;
+                results.push(result);
+                if weight >= capacity {
+                    break;
+                }
+            }
+            load.fetch_add(weight, Relaxed);
+            finished.lock().expect("no task panics").push((first, results));
+        }
+    };
+    work(Some(Instant::now() + Duration::from_millis(1)));
+    if unfinished() {
+        rayon::in_place_scope(|scope| {
+            for _ in 1..rayon::current_num_threads() {
+                scope.spawn(|_| work(None));
+            }
+            work(None);
+        });
+    }
+
+    let mut finished = finished.into_inner().expect("no task panics");
+    finished.sort_unstable_by_key(|(first, _)| *first);
+    let mut total = 0;
+    let within = |(result, weight)| {
+        let before = total;
+        total += weight;
+        (before < capacity).then_some(result)
+    };
+    finished.into_iter().flat_map(|(_, results)| results).map_while(within).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_prefix_is_the_same_on_any_number_of_threads() {
+        for threads in [1, 2, 5] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let task = |_: &mut (), index: usize| {
+                std::thread::sleep(std::time::Duration::from_micros(index as u64 % 7));
+                (index, 2)
+            };
+            let results = pool.install(|| super::prefix(5000, 999, || (), task));
+            assert_eq!(results, (0..500).collect::<Vec<_>>());
+        }
+    }
+}
