@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::Error;
 use crate::formats::scanner::{Scanner, TextHeap};
-use crate::heap::{Folding, Hyperedge, MergePattern, Name, Part, Selector, Variable};
+use crate::heap::{Folding, Hyperedge, MergePattern, NULL, Name, Part, Selector, Variable};
 
 /// A rule or a `declare` line, with the types that were written and no others.
 pub(super) struct Statement {
@@ -43,7 +43,12 @@ pub(super) fn statement(scanner: &mut Scanner) -> Result<Statement, Error> {
     })?;
 
     let mut folding = None;
-    if !declare {
+    if declare {
+        if body.heap.nodes.iter().any(|node| !node.ty.is_empty() && node.ty != NULL) {
+            let message = "a `declare` line takes no types; write them in the rules";
+            return Err(scanner.source.invalid(body.offsets.whole, message));
+        }
+    } else {
         scanner.expect("->")?;
         items(scanner, &mut body)?;
         folding = Some(if unfold { Folding::Never } else { Folding::All });

@@ -18,16 +18,19 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
         }
         let place = source.place(scanner.offset);
         limits::RULES.check(statements.len() + 1).map_err(|error| error.at(place.clone()))?;
-        let statement = parse::statement(&mut scanner)?;
+        let mut statement = parse::statement(&mut scanner)?;
         let head = draft.declare(&statement.name, statement.marks.len(), &place)?;
         if statement.folding.is_none() || statement.marks.contains(&true) {
-            draft.declare_reduction(head, &statement.marks, &place)?;
+            // A `!` in any head counts for all of them.
+            let marked = (0..).zip(&statement.marks).map(|(i, &mark)| u32::from(mark) << i);
+            *draft.nonterminals[head].declared.get_or_insert(0) |= marked.sum::<u32>();
         }
+        let Some(folding) = statement.folding.take() else { continue };
         draft.warnings.extend(misspelt_null(source, &statement.body));
-        heads.push((head, place));
+        heads.push((head, folding, place));
         statements.push(statement);
     }
-    if statements.is_empty() != empty {
+    if draft.nonterminals.is_empty() != empty {
         let message = match empty {
             true => "the file says `empty`, but has rules",
             false => {
@@ -39,13 +42,11 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
 
     infer::types(source, &draft.nonterminals, &mut statements)?;
     let mut offsets = Vec::new();
-    for (Statement { folding, mut body, .. }, (head, place)) in statements.into_iter().zip(heads) {
-        body.heap.validate().map_err(|flaw| body.offsets.locate(source, flaw))?;
-        if let Some(folding) = folding {
-            let added = draft.add_rule(head, body.heap, folding, place);
-            added.map_err(|flaw| body.offsets.locate(source, flaw))?;
-            offsets.push(body.offsets);
-        }
+    for (Statement { mut body, .. }, (head, folding, place)) in statements.into_iter().zip(heads) {
+        let added =
+            body.heap.validate().and_then(|()| draft.add_rule(head, body.heap, folding, place));
+        added.map_err(|flaw| body.offsets.locate(source, flaw))?;
+        offsets.push(body.offsets);
     }
     draft.finish(|rule, part| offsets[rule].place(source, part))
 }
