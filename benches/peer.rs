@@ -1,0 +1,151 @@
+//! Times grafold beside attestor-confluence and prints each ratio with its target.
+//! `docs/performance.md` explains the method.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use clap::Parser;
+use grafold::{CheckOptions, Grammar};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+#[derive(Parser)]
+struct Arguments {
+    /// The peer's command line; `-g FILE` or `-sid FILE` is appended
+    #[arg(long, value_name = "COMMAND")]
+    peer: Option<String>,
+    /// Prints the CPU seconds of the peer's check in a warm JVM; FILE is appended
+    #[arg(long, value_name = "COMMAND")]
+    warm_peer: Option<String>,
+    /// The folder with `data/attestor/` and `tools/tree_grammar.py`
+    #[arg(long, value_name = "DIR", default_value = "../shared")]
+    shared: PathBuf,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+const GRAFOLD: &str = env!("CARGO_BIN_EXE_grafold");
+
+const THESIS: [&str; 8] = [
+    "SimpleDLL.sid",
+    "SLList.json",
+    "LinkedTree1.sid",
+    "BT.json",
+    "InTreeLinkedLeaves.sid",
+    "InTree.sid",
+    "LinkedTree2.sid",
+    "DLList.json",
+];
+
+fn main() -> Result<()> {
+    let Arguments { peer, warm_peer, shared, .. } = Arguments::parse();
+    // With one thread in the pool, the library does everything on this one.
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    let scratch = tempfile::tempdir()?;
+    let data = |name: &str| shared.join("data/attestor").join(name);
+    let tree = |size: u32| -> Result<PathBuf> {
+        let path = scratch.path().join(format!("tree{size}.json"));
+        let mut python = Command::new("python3");
+        std::fs::write(&path, output(python.arg(shared.join("tools/tree_grammar.py")).arg(size.to_string()))?)?;
+        Ok(path)
+    };
+
+    heading("The check alone, one thread, against the warm peer (target: 100 times)");
+    let mut warm = None;
+    for file in [data("DLList.json"), data("LinkedTree2.sid"), data("avlTreeWithoutIndices.json"), tree(4)?] {
+        let grammar = Grammar::open(&file)?;
+        let [ours] = medians(2.0, [&mut || Ok(grammar.check(&CheckOptions::new()).map(drop)?)])?;
+        let seconds = |line: &String| -> Result<f64> { Ok(output(command(line)?.arg(&file))?.trim().parse()?) };
+        warm = warm_peer.as_ref().map(seconds).transpose()?;
+        row(&file, ours, warm);
+    }
+
+    heading("The whole process (target: 300 times)");
+    for file in THESIS.map(data) {
+        let [ours] = medians(1.0, [&mut || check(&file, &[])])?;
+        let flag = if file.extension().is_some_and(|e| e == "sid") { "-sid" } else { "-g" };
+        let time = |line: &String| medians(0.0, [&mut || output(command(line)?.arg(flag).arg(&file)).map(drop)]);
+        row(&file, ours, peer.as_ref().map(time).transpose()?.map(|[seconds]| seconds));
+    }
+
+    let (small, large) = (tree(8)?, tree(10)?);
+    let [eight, ten, one, two] = medians(
+        15.0,
+        [
+            &mut || check(&small, &[]),
+            &mut || check(&large, &[]),
+            &mut || check(&large, &["--threads", "1"]),
+            &mut || check(&large, &["--threads", "2"]),
+        ],
+    )?;
+    println!("\nLarge grammars, whole process\n\n| Measure | Result | Target |\n|---|---|---|");
+    let target = warm.map_or("the warm peer on size 4".into(), milliseconds);
+    println!("| size 8 | {} | under {target} |", milliseconds(eight));
+    println!("| size 10 | {}, {:.1} times size 8 | at most 10 times |", milliseconds(ten), ten / eight);
+    println!("| size 10, peak memory | {} MiB | under 1024 MiB |", peak_kibibytes(&large)? / 1024);
+    let (speedup, one, two) = (one / two, milliseconds(one), milliseconds(two));
+    println!("| size 10, one thread and two | {one} and {two}, {speedup:.2} times | at least 1.6 times |");
+    Ok(())
+}
+
+/// Runs the jobs in turn, at least five times and for at least `seconds`.
+fn medians<const N: usize>(seconds: f64, mut jobs: [&mut dyn FnMut() -> Result<()>; N]) -> Result<[f64; N]> {
+    let end = Instant::now() + Duration::from_secs_f64(seconds);
+    let mut times = [const { Vec::new() }; N];
+    while times[0].len() < 5 || Instant::now() < end {
+        for (job, times) in jobs.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            job()?;
+            times.push(start.elapsed());
+        }
+    }
+    Ok(times.map(|mut times| {
+        times.sort();
+        times[times.len() / 2].as_secs_f64()
+    }))
+}
+
+fn check(file: &Path, flags: &[&str]) -> Result<()> {
+    let mut grafold = Command::new(GRAFOLD);
+    let status = grafold.arg("check").arg(file).args(flags).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+    matches!(status.code(), Some(0 | 1)).then_some(()).ok_or(format!("{grafold:?}: {status}").into())
+}
+
+/// Needs GNU time.
+fn peak_kibibytes(file: &Path) -> Result<u64> {
+    let run = Command::new("time").args(["-f", "%M", GRAFOLD, "check"]).arg(file).output()?;
+    Ok(String::from_utf8(run.stderr)?.trim().parse()?)
+}
+
+fn command(line: &str) -> Result<Command> {
+    let words = shlex::split(line).unwrap_or_default();
+    let (program, arguments) = words.split_first().ok_or("the command is empty or badly quoted")?;
+    let mut command = Command::new(program);
+    command.args(arguments);
+    Ok(command)
+}
+
+fn output(command: &mut Command) -> Result<String> {
+    let run = command.output()?;
+    if !run.status.success() {
+        return Err(format!("{command:?}: {}", String::from_utf8_lossy(&run.stderr)).into());
+    }
+    Ok(String::from_utf8(run.stdout)?)
+}
+
+fn milliseconds(seconds: f64) -> String {
+    format!("{:.*} ms", if seconds < 0.01 { 2 } else { 0 }, seconds * 1e3)
+}
+
+fn heading(title: &str) {
+    println!("\n{title}\n\n| Grammar | grafold | Peer | Ratio |\n|---|---|---|---|");
+}
+
+fn row(file: &Path, ours: f64, peer: Option<f64>) {
+    let name = file.file_name().unwrap_or_default().display();
+    let peer = peer.map_or("|".into(), |peer| format!("{} | {:.0}", milliseconds(peer), peer / ours));
+    println!("| {name} | {} | {peer} |", milliseconds(ours));
+}
