@@ -49,16 +49,23 @@ fn main() -> Result<()> {
     let tree = |size: u32| -> Result<PathBuf> {
         let path = scratch.path().join(format!("tree{size}.json"));
         let mut python = Command::new("python3");
-        std::fs::write(&path, output(python.arg(shared.join("tools/tree_grammar.py")).arg(size.to_string()))?)?;
+        std::fs::write(
+            &path,
+            output(python.arg(shared.join("tools/tree_grammar.py")).arg(size.to_string()))?,
+        )?;
         Ok(path)
     };
 
     heading("The check alone, one thread, against the warm peer (target: 100 times)");
     let mut warm = None;
-    for file in [data("DLList.json"), data("LinkedTree2.sid"), data("avlTreeWithoutIndices.json"), tree(4)?] {
+    for file in
+        [data("DLList.json"), data("LinkedTree2.sid"), data("avlTreeWithoutIndices.json"), tree(4)?]
+    {
         let grammar = Grammar::open(&file)?;
         let [ours] = medians(2.0, [&mut || Ok(grammar.check(&CheckOptions::new()).map(drop)?)])?;
-        let seconds = |line: &String| -> Result<f64> { Ok(output(command(line)?.arg(&file))?.trim().parse()?) };
+        let seconds = |line: &String| -> Result<f64> {
+            Ok(output(command(line)?.arg(&file))?.trim().parse()?)
+        };
         warm = warm_peer.as_ref().map(seconds).transpose()?;
         row(&file, ours, warm);
     }
@@ -67,7 +74,9 @@ fn main() -> Result<()> {
     for file in THESIS.map(data) {
         let [ours] = medians(1.0, [&mut || check(&file, &[])])?;
         let flag = if file.extension().is_some_and(|e| e == "sid") { "-sid" } else { "-g" };
-        let time = |line: &String| medians(0.0, [&mut || output(command(line)?.arg(flag).arg(&file)).map(drop)]);
+        let time = |line: &String| {
+            medians(0.0, [&mut || output(command(line)?.arg(flag).arg(&file)).map(drop)])
+        };
         row(&file, ours, peer.as_ref().map(time).transpose()?.map(|[seconds]| seconds));
     }
 
@@ -84,15 +93,24 @@ fn main() -> Result<()> {
     println!("\nLarge grammars, whole process\n\n| Measure | Result | Target |\n|---|---|---|");
     let target = warm.map_or("the warm peer on size 4".into(), milliseconds);
     println!("| size 8 | {} | under {target} |", milliseconds(eight));
-    println!("| size 10 | {}, {:.1} times size 8 | at most 10 times |", milliseconds(ten), ten / eight);
+    println!(
+        "| size 10 | {}, {:.1} times size 8 | at most 10 times |",
+        milliseconds(ten),
+        ten / eight
+    );
     println!("| size 10, peak memory | {} MiB | under 1024 MiB |", peak_kibibytes(&large)? / 1024);
     let (speedup, one, two) = (one / two, milliseconds(one), milliseconds(two));
-    println!("| size 10, one thread and two | {one} and {two}, {speedup:.2} times | at least 1.6 times |");
+    println!(
+        "| size 10, one thread and two | {one} and {two}, {speedup:.2} times | at least 1.6 times |"
+    );
     Ok(())
 }
 
 /// Runs the jobs in turn, at least five times and for at least `seconds`.
-fn medians<const N: usize>(seconds: f64, mut jobs: [&mut dyn FnMut() -> Result<()>; N]) -> Result<[f64; N]> {
+fn medians<const N: usize>(
+    seconds: f64,
+    mut jobs: [&mut dyn FnMut() -> Result<()>; N],
+) -> Result<[f64; N]> {
     let end = Instant::now() + Duration::from_secs_f64(seconds);
     let mut times = [const { Vec::new() }; N];
     while times[0].len() < 5 || Instant::now() < end {
@@ -110,8 +128,16 @@ fn medians<const N: usize>(seconds: f64, mut jobs: [&mut dyn FnMut() -> Result<(
 
 fn check(file: &Path, flags: &[&str]) -> Result<()> {
     let mut grafold = Command::new(GRAFOLD);
-    let status = grafold.arg("check").arg(file).args(flags).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
-    matches!(status.code(), Some(0 | 1)).then_some(()).ok_or(format!("{grafold:?}: {status}").into())
+    let status = grafold
+        .arg("check")
+        .arg(file)
+        .args(flags)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()?;
+    matches!(status.code(), Some(0 | 1))
+        .then_some(())
+        .ok_or(format!("{grafold:?}: {status}").into())
 }
 
 /// Needs GNU time.
@@ -146,6 +172,7 @@ fn heading(title: &str) {
 
 fn row(file: &Path, ours: f64, peer: Option<f64>) {
     let name = file.file_name().unwrap_or_default().display();
-    let peer = peer.map_or("|".into(), |peer| format!("{} | {:.0}", milliseconds(peer), peer / ours));
+    let peer =
+        peer.map_or("|".into(), |peer| format!("{} | {:.0}", milliseconds(peer), peer / ours));
     println!("| {name} | {} | {peer} |", milliseconds(ours));
 }

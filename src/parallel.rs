@@ -12,13 +12,51 @@ use rayon::prelude::*;
 const SMALL: usize = 512;
 
 /// Maps `items` in order.
-pub(crate) fn map<T: Sync, R: Send>(items: &[T], map: impl Fn(usize, &T) -> R + Sync) -> Vec<R> {
-    let map = |(index, item)| map(index, item);
+pub(crate) fn map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
     if items.len() < SMALL {
-        items.iter().enumerate().map(map).collect()
+        items.iter().map(map).collect()
     } else {
-        items.par_iter().enumerate().map(map).collect()
+        items.par_iter().map(map).collect()
     }
+}
+
+/// Maps the items that `produce` hands over, about `expected` of them, while it is still running.
+/// Returns its result, and theirs in order.
+pub(crate) fn stream<T: Send, R: Send, P>(
+    expected: usize,
+    produce: impl FnOnce(&mut dyn FnMut(T)) -> P,
+    map: impl Fn(T) -> R + Sync,
+) -> (P, impl Iterator<Item = R>) {
+    const BATCH: usize = 128;
+    let finished = Mutex::new(Vec::new());
+    let run = |number: usize, batch: Vec<T>| {
+        let results: Vec<R> = batch.into_iter().map(&map).collect();
+        finished.lock().expect("no task panics").push((number, results));
+    };
+    let mut batch = Vec::new();
+    let product = if expected < SMALL {
+        produce(&mut |item| batch.push(item))
+    } else {
+        let mut number = 0;
+        rayon::in_place_scope(|scope| {
+            produce(&mut |item| {
+                batch.push(item);
+                if batch.len() == BATCH {
+                    let (run, batch) = (&run, std::mem::take(&mut batch));
+                    scope.spawn(move |_| run(number, batch));
+                    number += 1;
+                }
+            })
+        })
+    };
+    run(usize::MAX, batch);
+    (product, in_order(finished))
+}
+
+fn in_order<R>(batches: Mutex<Vec<(usize, Vec<R>)>>) -> impl Iterator<Item = R> {
+    let mut batches = batches.into_inner().expect("no task panics");
+    batches.sort_unstable_by_key(|(number, _)| *number);
+    batches.into_iter().flat_map(|(_, results)| results)
 }
 
 /// Runs two jobs that each look at `items` items.
@@ -73,15 +111,13 @@ pub(crate) fn prefix<S, R: Send>(
         });
     }
 
-    let mut finished = finished.into_inner().expect("no task panics");
-    finished.sort_unstable_by_key(|(first, _)| *first);
     let mut total = 0;
     let within = |(result, weight)| {
         let before = total;
         total += weight;
         (before < capacity).then_some(result)
     };
-    finished.into_iter().flat_map(|(_, results)| results).map_while(within).collect()
+    in_order(finished).map_while(within).collect()
 }
 
 #[cfg(test)]

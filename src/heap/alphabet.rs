@@ -69,22 +69,51 @@ impl Alphabet {
         &self.types[color as usize]
     }
 
-    /// The graph of `heap`, with the same nodes: its selectors in order, then its other edges.
-    /// New types and selectors join the alphabet.
-    pub fn lower(&mut self, heap: &Heap) -> Result<Graph, Flaw> {
-        fn number(names: &mut Names, name: &Name) -> u32 {
-            names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.clone()).0) as u32
+    /// Adds the types and selectors of `heaps`.
+    pub fn extend(&mut self, heaps: &[&Heap]) {
+        let new_names = |heaps: &&[&Heap]| {
+            let (mut types, mut selectors) = (Names::default(), Names::default());
+            let add =
+                |names: &mut Names, name: &Name| names.contains(name) || names.insert(name.clone());
+            for heap in *heaps {
+                heap.nodes.iter().for_each(|node| _ = add(&mut types, &node.ty));
+                heap.selectors.iter().for_each(|selector| _ = add(&mut selectors, &selector.label));
+            }
+            (types, selectors)
+        };
+        for (types, selectors) in crate::parallel::map(&Vec::from_iter(heaps.chunks(16)), new_names)
+        {
+            self.types.extend(types);
+            self.selectors.extend(selectors);
         }
+    }
+
+    /// The graph of `heap`, with the same nodes: its selectors in order, then its other edges.
+    /// The alphabet must have been extended by the heap, and must admit it.
+    pub fn lower(&self, heap: &Heap) -> Graph {
+        let number =
+            |names: &Names, name| names.get_index_of(name).expect("the name is known") as u32;
         let calls: usize = heap.hyperedges.iter().map(|edge| edge.nodes.len()).sum();
         let tentacles = 2 * heap.selectors.len() + calls;
         let mut graph = Graph::with_capacity(heap.nodes.len(), heap.edge_count(), tentacles);
         for node in &heap.nodes {
-            graph.add_node(number(&mut self.types, &node.ty));
+            graph.add_node(number(&self.types, &node.ty));
         }
         for selector in &heap.selectors {
-            let label = self.first_selector() + number(&mut self.selectors, &selector.label);
+            let label = self.first_selector() + number(&self.selectors, &selector.label);
             graph.add_edge(label, [selector.source as Node, selector.target as Node]);
         }
+        for edge in &heap.hyperedges {
+            graph.add_edge(
+                number(&self.nonterminals, &edge.label),
+                edge.nodes.iter().map(|&n| n as Node),
+            );
+        }
+        graph
+    }
+
+    /// Checks that each nonterminal edge of `heap` is known, and has its rank.
+    pub fn admit(&self, heap: &Heap) -> Result<(), Flaw> {
         for (i, edge) in heap.hyperedges.iter().enumerate() {
             let (name, given) = (&edge.label, edge.nodes.len());
             let flaw = |message| Err(Part::Hyperedge(i).invalid(message));
@@ -95,8 +124,7 @@ impl Alphabet {
             if given != rank {
                 return flaw(format!("wrong rank: `{name}` has rank {rank}, but is given {given}"));
             }
-            graph.add_edge(label as Label, edge.nodes.iter().map(|&node| node as Node));
         }
-        Ok(graph)
+        Ok(())
     }
 }

@@ -110,7 +110,7 @@ impl Instances {
     }
 
     pub fn kernel_rules(&self, grammar: &Grammar) -> Vec<rewrite::Rule> {
-        parallel::map(&self.placements, |_, placement| self.kernel_rule(grammar, placement))
+        parallel::map(&self.placements, |placement| self.kernel_rule(grammar, placement))
     }
 
     fn kernel_rule(&self, grammar: &Grammar, placement: &Placement) -> rewrite::Rule {

@@ -164,7 +164,10 @@ impl<'a> Folder<'a> {
         let system = System::new(instances.signature, instances.kernel_rules(grammar));
         let mut heap = heap.clone();
         let constants = heap.add_constants();
-        let graph = grammar.alphabet().clone().lower(&heap).map_err(|flaw| flaw.error)?;
+        let mut alphabet = grammar.alphabet().clone();
+        alphabet.admit(&heap).map_err(|flaw| flaw.error)?;
+        alphabet.extend(&[&heap]);
+        let graph = alphabet.lower(&heap);
         let others = (0..heap.nodes.len()).filter(|node| !constants.contains(node));
         let nodes: Vec<usize> = constants.into_iter().chain(others).collect();
         let mut pinned = vec![false; nodes.len()];

@@ -8,7 +8,7 @@ use super::alphabet::Alphabet;
 use super::typing::Typing;
 use super::{Flaw, Heap, MergePattern, Name, Part, tentacles};
 use crate::graph::Graph;
-use crate::{Error, Place, limits};
+use crate::{Error, Place, limits, parallel};
 
 /// A hyperedge replacement grammar over heaps. Clones share their data.
 ///
@@ -165,11 +165,15 @@ impl Draft {
     /// `locate` gives the place of a part of a rule; blocked heaps are numbered after the rules.
     pub fn finish(mut self, locate: impl Fn(usize, Part) -> Place) -> Result<Grammar, Error> {
         let mut alphabet = Alphabet::new(&self.nonterminals);
-        let heaps = self.rules.iter().map(|rule| &rule.body).chain(&self.blocked);
-        let lower = |(number, heap)| {
-            alphabet.lower(heap).map_err(|Flaw { part, error }| error.at(locate(number, part)))
+        let heaps: Vec<_> = self.rules.iter().map(|rule| &rule.body).chain(&self.blocked).collect();
+        alphabet.extend(&heaps);
+        let graphs =
+            parallel::map(&heaps, |heap| alphabet.admit(heap).map(|()| alphabet.lower(heap)));
+        let placed = |(number, graph): (usize, Result<_, Flaw>)| {
+            graph.map_err(|Flaw { part, error }| error.at(locate(number, part)))
         };
-        let mut graphs = heaps.enumerate().map(lower).collect::<Result<Vec<_>, _>>()?;
+        let mut graphs =
+            graphs.into_iter().enumerate().map(placed).collect::<Result<Vec<_>, _>>()?;
         graphs.truncate(self.rules.len());
         let (reduction, warnings) = tentacles::reduction(&self.nonterminals, &self.rules, &graphs);
         self.warnings.extend(warnings);
@@ -214,7 +218,7 @@ impl Grammar {
 
     /// Checks that each nonterminal edge of `heap` is one of this grammar, with its rank.
     pub(crate) fn admit(&self, heap: &Heap) -> Result<(), Flaw> {
-        self.alphabet().clone().lower(heap).map(drop)
+        self.alphabet().admit(heap)
     }
 
     pub(crate) fn typing(&self) -> &Typing {

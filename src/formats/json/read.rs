@@ -1,51 +1,52 @@
-//! Reads Attestor's JSON. One quick pass finds the rules, which are then read in parallel.
+//! Reads Attestor's JSON. Other threads read the rules while one is still finding them.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::schema::{self, Abstraction, Entry, Keyword};
+use super::outline::{self, Outline};
+use super::schema::{self, Abstraction, Keyword};
 use crate::formats::source::{Source, normal_name};
 use crate::heap::{Draft, Flaw, Folding, HeapNode, Hyperedge, Name, Part, Selector, Variable};
 use crate::{Error, Grammar, Heap, Place, limits, parallel};
 
+const TYPICAL_RULE_BYTES: usize = 500;
 const INDEXED: &str = "indexed grammars are not supported, and this one has an `index`";
 
 pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
-    if source.text.trim_start().starts_with('{') {
-        let message = "a grammar is a list of nonterminals, `[...]`, but this is an object";
-        return Err(source.invalid(offset_in(source, source.text.trim_start()), message));
-    }
-    let entries: Vec<Entry<&RawValue, &RawValue>> = parse(source, source.text)?;
+    let total = Total::default();
+    let (entries, mut bodies) = parallel::stream(
+        source.text.len() / TYPICAL_RULE_BYTES,
+        |found| outline::scan(source.text, found),
+        |text| Body::read(text, &total),
+    );
+    let entries = entries.map_err(|error| Problem::Syntax(error).locate(source, source.text))?;
+    total.check().map_err(|error| error.at(source.place(0)))?;
+
     let mut draft = Draft::default();
-    // The text of each rule with its nonterminal, and then of each blocked heap.
-    let mut graphs: Vec<(&str, Option<usize>)> = Vec::new();
+    let (mut rules, mut blocked) = (Vec::new(), Vec::new());
     for entry in &entries {
         let head = declare(source, entry, &mut draft)?;
-        graphs.extend(entry.rules.iter().map(|rule| (rule.get(), Some(head))));
-    }
-    graphs.extend(entries.iter().flat_map(|entry| &entry.blocked).map(|heap| (heap.get(), None)));
-    limits::RULES.check(graphs.len()).map_err(|error| error.at(source.place(0)))?;
-
-    let total = Total::default();
-    let bodies = parallel::map(&graphs, |_, (text, _)| Body::read(text, &total));
-    total.check().map_err(|error| error.at(source.place(0)))?;
-    for (&(text, head), body) in graphs.iter().zip(bodies) {
-        let Body { heap, folding, unknown } =
-            body.map_err(|problem| problem.locate(source, text))?;
-        let place = source.place(offset_in(source, text));
-        warn_unknown(&mut draft, &unknown, &place);
-        match head {
-            Some(head) => {
+        for (&(text, is_blocked), body) in entry.graphs.iter().zip(&mut bodies) {
+            let Body { heap, folding, unknown } =
+                body.map_err(|problem| problem.locate(source, text))?;
+            let place = source.place(offset_in(source, text));
+            draft.warnings.extend(unknown.iter().map(|key| unknown_key(key, &place)));
+            if is_blocked {
+                draft.blocked.push(heap);
+                blocked.push(text);
+            } else {
                 let added = draft.add_rule(head, heap, folding, place);
                 added.map_err(|flaw| Problem::Flaw(flaw).locate(source, text))?;
+                rules.push(text);
             }
-            None => draft.blocked.push(heap),
         }
     }
-    draft.finish(|number, part| place_of(source, graphs[number].0, part))
+    rules.append(&mut blocked);
+    draft.finish(|number, part| place_of(source, rules[number], part))
 }
 
 pub(in crate::formats) fn read_heap(source: &Source, grammar: &Grammar) -> Result<Heap, Error> {
@@ -60,29 +61,35 @@ pub(in crate::formats) fn read_heap(source: &Source, grammar: &Grammar) -> Resul
     Ok(heap)
 }
 
-fn declare(
-    source: &Source,
-    entry: &Entry<&RawValue, &RawValue>,
-    draft: &mut Draft,
-) -> Result<usize, Error> {
-    let place = source.place(offset_in(source, entry.nonterminal.get()));
-    if !entry.index.is_empty() {
+fn declare(source: &Source, entry: &Outline, draft: &mut Draft) -> Result<usize, Error> {
+    // The outline has made sure of the first two.
+    let (mut name, mut rank, mut marks) = ("", 0, None::<Vec<bool>>);
+    let (mut indexed, mut unknown) = (false, Vec::new());
+    for (key, text) in &entry.fields {
+        match key.as_str() {
+            "nonterminal" => name = text,
+            "rank" => rank = parse(source, text)?,
+            "reductionTentacles" => marks = parse(source, text)?,
+            "index" => indexed = !parse::<Vec<IgnoredAny>>(source, text)?.is_empty(),
+            _ => unknown.push(key),
+        }
+    }
+    let place = source.place(offset_in(source, name));
+    if indexed {
         return Err(Error::unsupported(INDEXED).at(place));
     }
-    let name =
-        normal_name(parse(source, entry.nonterminal.get())?).map_err(|e| e.at(place.clone()))?;
-    let head = draft.declare(&name, entry.rank, &place)?;
-    if let Some(marks) = &entry.reduction_tentacles {
-        draft.declare_reduction(head, marks, &place)?;
+    let name = normal_name(parse(source, name)?).map_err(|error| error.at(place.clone()))?;
+    let head = draft.declare(&name, rank, &place)?;
+    if let Some(marks) = marks {
+        draft.declare_reduction(head, &marks, &place)?;
     }
-    warn_unknown(draft, entry.unknown.keys(), &place);
+    draft.warnings.extend(unknown.into_iter().map(|key| unknown_key(key, &place)));
     Ok(head)
 }
 
 /// A misspelt key would otherwise drop a rule's edges without a word.
-fn warn_unknown<'a>(draft: &mut Draft, keys: impl IntoIterator<Item = &'a Name>, place: &Place) {
-    let warning = |key| format!("{place}: the unknown key `{key}` is ignored");
-    draft.warnings.extend(keys.into_iter().map(warning));
+fn unknown_key(key: &str, place: &Place) -> String {
+    format!("{place}: the unknown key `{key}` is ignored")
 }
 
 /// The nodes and edges read so far from one file.

@@ -1,4 +1,4 @@
-//! The shape of Attestor's JSON, for reading and writing.
+//! The shape of a graph in Attestor's JSON, for reading and writing.
 
 use std::collections::BTreeMap;
 
@@ -7,24 +7,6 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::heap::{MergePattern, Name};
-
-/// A nonterminal and its rules. A file is a list of these.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "a nonterminal with its rules")]
-pub(super) struct Entry<N, G> {
-    pub nonterminal: N,
-    pub rank: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reduction_tentacles: Option<Vec<bool>>,
-    #[serde(default, skip_serializing)]
-    pub index: Vec<IgnoredAny>,
-    #[serde(default = "Vec::new")]
-    pub rules: Vec<G>,
-    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
-    pub blocked: Vec<G>,
-    #[serde(flatten, skip_serializing)]
-    pub unknown: BTreeMap<Name, IgnoredAny>,
-}
 
 /// A right-hand side or a heap.
 #[derive(Default, Serialize, Deserialize)]

@@ -2,9 +2,22 @@
 
 use serde::{Serialize, Serializer};
 
-use super::schema::{self, Abstraction, Entry, Keyword};
-use crate::heap::{Folding, Nonterminal};
+use super::schema::{self, Abstraction, Keyword};
+use crate::heap::{Folding, Name, Nonterminal};
 use crate::{Grammar, Heap};
+
+/// A nonterminal and its rules. A file is a list of these.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    nonterminal: Name,
+    rank: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reduction_tentacles: Option<Vec<bool>>,
+    rules: Vec<schema::Graph>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    blocked: Vec<schema::Graph>,
+}
 
 impl Serialize for Heap {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -43,18 +56,14 @@ fn graph(heap: &Heap) -> schema::Graph {
 }
 
 pub(in crate::formats) fn write_grammar(grammar: &Grammar) -> String {
-    let entries =
-        grammar.nonterminals().iter().map(|Nonterminal { name, rank, declared, .. }| Entry {
-            nonterminal: name,
-            rank: *rank,
-            reduction_tentacles: declared
-                .map(|bits| (0..*rank).map(|i| bits >> i & 1 == 1).collect()),
-            index: Vec::new(),
-            rules: Vec::new(),
-            blocked: Vec::new(),
-            unknown: Default::default(),
-        });
-    let mut entries: Vec<_> = entries.collect();
+    let entry = |Nonterminal { name, rank, declared, .. }: &Nonterminal| Entry {
+        nonterminal: name.clone(),
+        rank: *rank,
+        reduction_tentacles: declared.map(|bits| (0..*rank).map(|i| bits >> i & 1 == 1).collect()),
+        rules: Vec::new(),
+        blocked: Vec::new(),
+    };
+    let mut entries: Vec<_> = grammar.nonterminals().iter().map(entry).collect();
     for rule in grammar.rules() {
         let abstraction = match &rule.folding {
             Folding::All => None,
