@@ -1,6 +1,6 @@
 //! The graph that is being rewritten.
 
-use super::{Color, EdgeId, Graph, Label, NONE, Node, Port};
+use super::{Color, EdgeId, Graph, Label, NONE, Node, Port, mix};
 
 /// A hypergraph that is edited in place, in time proportional to the edit, and can be rolled back.
 ///
@@ -191,6 +191,18 @@ impl Host {
         let link = |index: u32| self.links.get(index as usize);
         std::iter::successors(link(self.nodes[node as usize].first), move |at| link(at.next))
             .map(|at| at.edge)
+    }
+
+    /// A hash that is equal for isomorphic hosts, whatever is pinned.
+    pub fn fingerprint(&self) -> u64 {
+        let edges = self.edges.iter().filter(|edge| edge.present).map(|edge| {
+            let nodes = self.links[edge.links()].iter().map(|link| &self.nodes[link.node as usize]);
+            let spread = |hash: u64, node: &HostNode| {
+                hash.rotate_left(7) ^ u64::from(node.degree) ^ u64::from(node.color) << 32
+            };
+            mix(nodes.fold(0, spread), u64::from(edge.label) << 40)
+        });
+        edges.fold(0, u64::wrapping_add)
     }
 
     /// Writes what is present into `graph`. Two snapshots are isomorphic exactly if the hosts are

@@ -58,17 +58,22 @@ impl Joiner {
 
     /// Compares one normal form of each side, which settles every pair of a confluent system.
     fn race(&mut self, system: &System, budget: &mut Budget) -> Result<Race, Spent> {
-        self.seen.clear();
+        let starts = self.sides.each_ref().map(Host::mark);
         let mut moved = false;
         for host in &mut self.sides {
-            let start = host.mark();
             self.reducer.normalize(system, host, budget, |_| moved = true)?;
-            if let (_, false) = self.seen.insert_host(host) {
-                return Ok(Race::Met);
-            }
-            host.undo(start);
         }
-        Ok(if moved { Race::Parted } else { Race::Stuck })
+        let alike = self.sides[0].fingerprint() == self.sides[1].fingerprint();
+        if alike && self.sides_are_isomorphic() {
+            return Ok(Race::Met);
+        }
+        self.sides.iter_mut().zip(starts).for_each(|(host, start)| host.undo(start));
+        Ok(if moved { Race::Parted } else { Race::Stuck { alike } })
+    }
+
+    fn sides_are_isomorphic(&mut self) -> bool {
+        self.seen.clear();
+        self.sides.iter_mut().any(|host| !self.seen.insert_host(host).1)
     }
 
     fn search(
@@ -81,11 +86,12 @@ impl Joiner {
             return Ok(Joinability::Strong);
         }
         self.sides.iter_mut().for_each(|host| host.unpin_from(system.signature.globals));
-        let met = if race == Race::Stuck && !self.reducer.matcher.met_pin {
-            self.seen.clear();
-            self.sides.iter_mut().any(|host| !self.seen.insert_host(host).1)
-        } else {
-            self.meet(system, budget)?
+        let met = match race {
+            // No pin stood in the way of a fold, so the sides are still normal forms.
+            Race::Stuck { alike } if !self.reducer.matcher.met_pin => {
+                alike && self.sides_are_isomorphic()
+            }
+            _ => self.meet(system, budget)?,
         };
         Ok(if met { Joinability::Weak } else { Joinability::NotJoinable })
     }
@@ -107,6 +113,8 @@ impl Joiner {
 enum Race {
     Met,
     Parted,
-    /// The sides differ and are normal forms already.
-    Stuck,
+    /// The sides differ and are normal forms already. They are `alike` if their fingerprints agree.
+    Stuck {
+        alike: bool,
+    },
 }
