@@ -1,0 +1,163 @@
+//! The `grafold` command: output, exit status and files.
+#![cfg(feature = "cli")]
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Run {
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+/// Runs a shell-quoted command line in the project's root.
+fn run_with_input(line: &str, input: &str) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_grafold"));
+    command.args(shlex::split(line).unwrap()).current_dir(env!("CARGO_MANIFEST_DIR"));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // The command may end without reading its input.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let output = child.wait_with_output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run { status: output.status.code().unwrap(), out, err }
+}
+
+fn run(line: &str) -> Run {
+    run_with_input(line, "")
+}
+
+#[test]
+fn the_commands_in_the_docs_print_what_the_docs_say() {
+    let mut commands = 0;
+    for page in ["README.md", "docs/commands.md"] {
+        let text =
+            std::fs::read_to_string(format!("{}/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let text = text.replace("\r\n", "\n");
+        for block in text.split("```console\n").skip(1) {
+            let block = block.split("```").next().unwrap();
+            for (line, expected) in
+                block.split("$ grafold ").skip(1).map(|run| run.split_once('\n').unwrap())
+            {
+                assert_eq!(run(line).out, expected, "{page}: {line}");
+                commands += 1;
+            }
+        }
+    }
+    assert!(commands >= 4);
+}
+
+#[test]
+fn the_exit_status_is_the_verdict() {
+    for (line, status, verdict) in [
+        ("check examples/list.hrg", 0, "confluent"),
+        ("check examples/list-right.hrg", 1, "not-confluent"),
+        ("check examples/list-cyclic.hrg --merge none --threads 2", 0, "confluent"),
+        ("check examples/list.hrg --timeout 0", 3, "unknown"),
+    ] {
+        assert_eq!(run(line).status, status, "{line}");
+        let found = run(&format!("{line} --json"));
+        assert_eq!(
+            (found.status, &found.json()["verdict"], &*found.err),
+            (status, &json!(verdict), "")
+        );
+    }
+}
+
+#[test]
+fn json_has_the_fields_of_the_contract() {
+    let found =
+        run_with_input("check - --from hrg --json", "A(a,z) -> a.n=z\nB(a,null) -> a.n=null")
+            .json();
+    assert_eq!(found["instances"], 3);
+    assert_eq!(found["pairs"], json!({"strong": 0, "weak": 0, "not_joinable": 1, "undecided": 0}));
+    assert_eq!(found["assumptions"], json!([]));
+    let graph = json!({
+        "nodes": [{"type": "NULL", "number": 1, "name": "null"}, {"type": "Node", "number": 1, "name": "a"}],
+        "externals": [],
+        "variables": [{"name": "v1", "target": 1}],
+        "selectors": [{"label": "n", "origin": 1, "target": 0}],
+        "hyperedges": [],
+    });
+    assert_eq!(found["witness"]["graph"], graph);
+    assert_eq!(
+        found["witness"]["normal_forms"][1]["hyperedges"],
+        json!([{"label": "B", "tentacles": [1, 0]}])
+    );
+    assert_eq!(found["witness"]["traces"][1][0]["rule"]["line"], 2);
+    assert_eq!(run("check examples/list.hrg --json").json()["witness"], Value::Null);
+}
+
+#[test]
+fn a_witness_can_be_pasted_into_fold_as_text_or_json() {
+    let grammar = "examples/skip-list.hrg --merge all";
+    let shown = run(&format!("check {grammar}")).out;
+    let line = shown.lines().find_map(|line| line.split_once("grafold fold")).unwrap().1;
+    let folded = run(&format!("fold {line}")).out;
+    let witness = &run(&format!("check {grammar} --json")).json()["witness"];
+    for form in witness["normal_forms_text"].as_array().unwrap() {
+        assert!(folded.lines().any(|line| form == line), "{form} is not in {folded}");
+    }
+    let from_json =
+        run_with_input(&format!("fold {grammar} - --all --json"), &witness["graph"].to_string());
+    assert_eq!(from_json.json()["normal_forms"].as_array().unwrap().len(), folded.lines().count());
+}
+
+#[test]
+fn pairs_lists_every_pair_and_stats_every_phase() {
+    let line = "check examples/skip-list-ambiguous.hrg --pairs --stats";
+    let (text, found) = (run(line).out, run(&format!("{line} --json")).json());
+    let total: u64 =
+        found["pairs"].as_object().unwrap().values().map(|n| n.as_u64().unwrap()).sum();
+    assert_eq!(text.matches("\nPair ").count() as u64, total);
+    assert_eq!(found["critical_pairs"].as_array().unwrap().len() as u64, total);
+    assert!(text.contains("edges pruned") && found["stats"]["seconds"]["joinability"].is_number());
+}
+
+#[test]
+fn bad_input_and_bad_usage_exit_with_2_and_print_no_result() {
+    for (line, message) in [
+        ("check - --from json --json", "<stdin>:1:2: the JSON is cut off"),
+        ("check -", "give --from"),
+        ("check missing.hrg", "missing.hrg: "),
+        ("check examples/list.hrg --threads 0", "--threads"),
+        ("check examples/list.hrg --timeout soon", "seconds"),
+        ("fold examples/list.hrg missing.json", "missing.json: "),
+        ("fold examples/list.hrg 'a.next='", "<heap>:1:8: expected a node"),
+        ("convert examples/list.hrg -o list.txt", "give --to"),
+    ] {
+        let found = run_with_input(line, "[{");
+        assert!(
+            found.status == 2 && found.out.is_empty() && found.err.contains(message),
+            "{line}: {}",
+            found.err
+        );
+    }
+}
+
+#[test]
+fn convert_writes_the_whole_file_or_leaves_it_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("größe.SID");
+    let out = shlex::try_quote(path.to_str().unwrap()).unwrap();
+    assert_eq!(run(&format!("convert examples/list.hrg -o {out}")).status, 0);
+    let before = std::fs::read(&path).unwrap();
+    assert_eq!(run(&format!("check {out} --json")).json()["instances"], 4);
+
+    let refused = run(&format!("convert examples/dll-peeled.hrg -o {out}"));
+    assert!(refused.status == 2 && refused.err.contains("dll-peeled.hrg:3:1: .sid cannot hold"));
+    assert_eq!(std::fs::read(&path).unwrap(), before);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}
