@@ -9,6 +9,7 @@ pub(crate) struct Limit {
 
 pub(crate) const FILE_BYTES: Limit = Limit { most: 64 << 20, what: "bytes in a file" };
 pub(crate) const RULES: Limit = Limit { most: 200_000, what: "rules" };
+pub(crate) const TYPES: Limit = Limit { most: 2_000, what: "node types" };
 pub(crate) const RANK: Limit = Limit { most: 24, what: "tentacles (the rank) of a nonterminal" };
 pub(crate) const RULE_NODES: Limit = Limit { most: 1_000, what: "nodes in a rule" };
 pub(crate) const RULE_EDGES: Limit = Limit { most: 2_000, what: "edges in a rule" };

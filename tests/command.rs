@@ -110,8 +110,10 @@ fn a_witness_can_be_pasted_into_fold_as_text_or_json() {
     for form in witness["normal_forms_text"].as_array().unwrap() {
         assert!(folded.lines().any(|line| form == line), "{form} is not in {folded}");
     }
-    let from_json =
-        run_with_input(&format!("fold {grammar} - --all --json"), &witness["graph"].to_string());
+    let from_json = run_with_input(
+        &format!("fold {grammar} - --all --json"),
+        &format!("\u{feff}{}", witness["graph"]),
+    );
     assert_eq!(from_json.json()["normal_forms"].as_array().unwrap().len(), folded.lines().count());
 }
 

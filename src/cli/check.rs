@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use grafold::{CheckOptions, Confluence, Grammar, Heaps, Verdict};
 
 use crate::arguments::{Common, MergeMode};
-use crate::progress::Progress;
-use crate::{Result, Status, check_json, check_text, files};
+use crate::{Result, Status, check_json, check_text, files, progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -54,12 +53,15 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     if let Some(timeout) = common.timeout {
         options = options.timeout(timeout);
     }
-    let progress = Progress::on_terminal();
-    if let Some(progress) = progress.clone() {
-        options = options.progress(move |done, total| progress.update(done, total));
+    let bar = progress::on_terminal("critical pairs");
+    if let Some(bar) = bar.clone() {
+        options = options.progress(move |done, total| {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        });
     }
     let result = grammar.check(&options);
-    progress.inspect(Progress::clear);
+    bar.inspect(|bar| bar.finish_and_clear());
 
     let checked = Checked { arguments, common, grammar, result: result? };
     if common.json {

@@ -75,7 +75,11 @@ fn read_heap(grammar: &Grammar, argument: &Path) -> Result<Heap> {
 
 /// No heap in `.hrg` notation starts with a brace, and every one in JSON does.
 fn format_of(start: &[u8]) -> Format {
-    if start.trim_ascii_start().starts_with(b"{") { Format::Json } else { Format::Hrg }
+    if start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{') {
+        Format::Json
+    } else {
+        Format::Hrg
+    }
 }
 
 /// One normal form a line; with `traced`, a paragraph of heaps and steps for each.

@@ -1,40 +1,28 @@
 //! The progress bar, which appears only on a terminal and only once a run has proved long.
 
 use std::io::IsTerminal;
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 const PATIENCE: Duration = Duration::from_millis(400);
 
-#[derive(Clone)]
-pub struct Progress {
-    start: Instant,
-    bar: Arc<OnceLock<ProgressBar>>,
-}
-
-impl Progress {
-    pub fn on_terminal() -> Option<Self> {
-        std::io::stderr().is_terminal().then(|| Self { start: Instant::now(), bar: Arc::default() })
-    }
-
-    pub fn update(&self, done: usize, total: usize) {
-        if self.start.elapsed() < PATIENCE {
-            return;
-        }
-        let bar = self.bar.get_or_init(|| {
-            let style =
-                ProgressStyle::with_template("critical pairs {wide_bar} {percent}% {elapsed}");
-            let bar =
-                ProgressBar::new(total as u64).with_style(style.expect("the template is valid"));
-            bar.enable_steady_tick(Duration::from_millis(250));
-            bar.with_elapsed(self.start.elapsed())
+/// The caller ends it with `finish_and_clear`.
+pub fn on_terminal(message: &'static str) -> Option<ProgressBar> {
+    std::io::stderr().is_terminal().then(|| {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}% {elapsed}");
+        let bar = ProgressBar::hidden()
+            .with_style(style.expect("the template is valid"))
+            .with_message(message);
+        let shown = bar.clone();
+        // If there is no thread to be had, the run goes on without a bar.
+        let _ = std::thread::Builder::new().spawn(move || {
+            std::thread::sleep(PATIENCE);
+            if !shown.is_finished() {
+                shown.set_draw_target(ProgressDrawTarget::stderr());
+                shown.enable_steady_tick(Duration::from_millis(250));
+            }
         });
-        bar.set_position(done as u64);
-    }
-
-    pub fn clear(&self) {
-        self.bar.get().inspect(|bar| bar.finish_and_clear());
-    }
+        bar
+    })
 }

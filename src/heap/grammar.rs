@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use hashbrown::HashMap;
 
 use super::alphabet::Alphabet;
-use super::typing::Typing;
-use super::{Flaw, Heap, MergePattern, Name, Part, tentacles};
+use super::typing::{self, Typing};
+use super::{Flaw, Heap, MergePattern, Name, Part, is_constant, tentacles};
 use crate::graph::Graph;
 use crate::{Error, Place, limits, parallel};
 
@@ -167,6 +167,8 @@ impl Draft {
         let mut alphabet = Alphabet::new(&self.nonterminals);
         let heaps: Vec<_> = self.rules.iter().map(|rule| &rule.body).chain(&self.blocked).collect();
         alphabet.extend(&heaps);
+        let types = alphabet.types().filter(|ty| !is_constant(ty)).count();
+        limits::TYPES.check(types).map_err(|error| error.at(locate(0, Part::Whole)))?;
         let graphs =
             parallel::map(&heaps, |heap| alphabet.admit(heap).map(|()| alphabet.lower(heap)));
         let placed = |(number, graph): (usize, Result<_, Flaw>)| {
@@ -176,6 +178,7 @@ impl Draft {
             graphs.into_iter().enumerate().map(placed).collect::<Result<Vec<_>, _>>()?;
         graphs.truncate(self.rules.len());
         let (reduction, warnings) = tentacles::reduction(&self.nonterminals, &self.rules, &graphs);
+        self.warnings.extend(typing::lookalikes(&alphabet, &self.rules));
         self.warnings.extend(warnings);
         Ok(Grammar(Arc::new(Parts {
             draft: self,

@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{DEFAULT_TYPE, Grammar, Heap, NULL, Name, is_constant};
+use super::alphabet::Alphabet;
+use super::{DEFAULT_TYPE, Grammar, Heap, NULL, Name, Rule, is_constant};
 
 /// The types that the rules of a nonterminal have at one of its tentacles. NULL fits any tentacle,
 /// and is not listed.
@@ -34,6 +35,18 @@ impl Typing {
         };
         Self { tentacles, fallback }
     }
+}
+
+/// A warning for each type that is an earlier one but for case or spaces, such as `Null`.
+pub(super) fn lookalikes(alphabet: &Alphabet, rules: &[Rule]) -> Vec<String> {
+    let mut spellings = hashbrown::HashMap::new();
+    let warning = |ty: &Name| {
+        let first = spellings.entry(ty.trim().to_lowercase()).or_insert_with(|| ty.clone());
+        let has_type = |rule: &&Rule| rule.body.nodes.iter().any(|node| node.ty == *ty);
+        let place = (first != ty).then(|| rules.iter().find(has_type))??.place();
+        Some(format!("{place}: the type `{ty}` is not the same as `{first}`"))
+    };
+    alphabet.types().filter_map(warning).collect()
 }
 
 impl Grammar {

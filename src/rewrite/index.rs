@@ -28,18 +28,22 @@ struct Feature {
     has_functional_edge: bool,
     /// The first position of the node on the edge.
     position: u8,
+    /// For the target of a functional edge, how many edges back its star first has that target.
+    /// Only stars with the same labels can be compared by it.
+    alias: u8,
 }
 
 impl Feature {
     /// False only if the two nodes cannot be the same. `functional` is whether the overlap may share
     /// functional edges.
     #[inline]
-    fn admits(self, other: Self, functional: bool) -> bool {
+    fn admits(self, other: Self, functional: bool, same_labels: bool) -> bool {
         let swallows = |deleter: Self, victim: Self| {
             !deleter.deleted
                 || victim.ports & !deleter.ports == 0 && (functional || !victim.has_functional_edge)
         };
         (self.color, self.position) == (other.color, other.position)
+            && (!same_labels || self.alias == other.alias)
             && swallows(self, other)
             && swallows(other, self)
     }
@@ -203,7 +207,8 @@ impl OverlapIndex {
         let label = star.labels[own];
         let other = bucket.labels.iter().position(|&l| l == label).expect("it has the label");
         let functional = self.signature.is_functional(label);
-        let key: SmallVec<[Option<Feature>; 12]> = if bucket.labels == star.labels {
+        let same_labels = bucket.labels == star.labels;
+        let key: SmallVec<[Option<Feature>; 12]> = if same_labels {
             star.key.iter().copied().map(Some).collect()
         } else {
             let target = |label| star.labels.binary_search(label).ok().map(|at| star.key[at]);
@@ -215,7 +220,9 @@ impl OverlapIndex {
             if let Some(&wanted) = key.get(depth) {
                 while let Some(branch) = self.trie.get(at as usize) {
                     if branch.last_rule >= least_rule
-                        && wanted.is_none_or(|wanted| wanted.admits(branch.feature, functional))
+                        && wanted.is_none_or(|wanted| {
+                            wanted.admits(branch.feature, functional, same_labels)
+                        })
                     {
                         stack.push((branch.child, depth + 1));
                     }
@@ -259,7 +266,10 @@ fn for_each_star(pattern: &Pattern, signature: Signature, mut visit: impl FnMut(
     while let Some((label, nodes)) = edges.next() {
         star.labels.push(label);
         if signature.is_functional(label) {
-            star.key.push(feature(nodes, 1));
+            let mut earlier = (star.first..).take(star.key.len());
+            let first = earlier.position(|edge| graph.nodes_of(edge)[1] == nodes[1]);
+            let alias = first.map_or(0, |first| (star.key.len() - first).min(255) as u8);
+            star.key.push(Feature { alias, ..feature(nodes, 1) });
             let same_source =
                 |(l, n): &(Label, &[Node])| signature.is_functional(*l) && n[0] == nodes[0];
             if edges.peek().is_some_and(same_source) {

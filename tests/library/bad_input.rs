@@ -79,9 +79,13 @@ fn json_errors() {
         &[
             (" \n", "1:1: the input is empty"),
             ("[\n{\"nonterminal\": \"L\", \"ra", "2:24: the JSON is cut off"),
+            ("// lists\n[]", "1:1: this is not JSON: expected a value, found `//`"),
             ("{}", "1:1: invalid type: map, expected a grammar"),
             ("[{\"rank\": 1}]", "1:12: missing field `nonterminal`"),
-            ("[{\"nonterminal\": \"L\", \"rank\": -1}]", "1:32: invalid value"),
+            (
+                "[{\"nonterminal\": \"L\", \"rank\": -1}]",
+                "1:32: invalid value: integer `-1`, expected a whole number",
+            ),
             (
                 "[{\"nonterminal\": \"L\", \"rank\": 1, \"index\": [\"Z\"]}]",
                 "1:18: indexed grammars",
@@ -172,6 +176,7 @@ fn inputs_past_a_limit_are_refused_by_its_name() {
             "nodes in a rule",
         ),
         (format!("A() -> {}", "A() ".repeat(2001)), Format::Hrg, "edges in a rule"),
+        (list(2001, &|i| format!("A{i}(a:T{i}) -> a.n=a"), "\n"), Format::Hrg, "node types"),
         (nodes.to_owned(), Format::Json, "nodes in a file"),
         (" ".repeat((64 << 20) + 1), Format::Sid, "bytes in a file"),
     ] {

@@ -155,5 +155,7 @@ fn likely_slips_get_a_warning() {
             "f:1:56: the unknown key `selector` is ignored"
         ]
     );
+    let lookalike = hrg("A(a) -> a.n=a; A(a) -> a.m=z:Null");
+    assert_eq!(lookalike.warnings(), ["test.hrg:2:2: the type `Null` is not the same as `NULL`"]);
     assert!(hrg("A(a) -> a.n=NULL").warnings()[0].contains("is written `null`"));
 }

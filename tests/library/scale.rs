@@ -87,6 +87,14 @@ fn interchangeable_leaves_cost_no_factorial() {
 }
 
 #[test]
+fn the_index_keeps_the_merged_instances_of_one_record_apart() {
+    let externals: Vec<_> = (0..7).map(|i| format!("a{i}")).collect();
+    let rules = format!("A({}) -> {}", externals.join(","), words(7, |i| format!("a0.s{i}=a{i}")));
+    let result = hrg(&rules).check(&CheckOptions::new().stats(true)).unwrap();
+    assert_eq!((result.instances(), result.stats().unwrap().rule_pairs_tried), (877, 877));
+}
+
+#[test]
 fn a_search_that_explodes_ends_with_what_it_has() {
     let externals: Vec<_> = (0..20).map(|i| format!("a{i}")).collect();
     let rules = format!(

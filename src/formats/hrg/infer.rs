@@ -72,15 +72,15 @@ pub(super) fn types(
     // An edge on a node of a type that no rule has there could neither be folded to nor unfolded.
     let typed =
         attachments.iter().map(|at| (at, type_at(statements, at))).filter(|(_, ty)| ty != NULL);
-    let in_heads =
-        typed.clone().filter(|(at, _)| at.edge.is_none()).map(|(at, ty)| (at.tentacle, ty));
-    let in_heads: hashbrown::HashSet<_> = in_heads.collect();
+    let (mut in_heads, mut expected) = (hashbrown::HashSet::new(), vec![None; count]);
+    for (at, ty) in typed.clone().filter(|(at, _)| at.edge.is_none()) {
+        expected[at.tentacle].get_or_insert_with(|| ty.clone());
+        in_heads.insert((at.tentacle, ty));
+    }
     for (at, ty) in typed {
-        let Some(edge) = at.edge.filter(|_| !in_heads.contains(&(at.tentacle, ty.clone()))) else {
-            continue;
-        };
-        let expected = in_heads.iter().filter(|(tentacle, _)| *tentacle == at.tentacle).min();
-        if let Some((_, expected)) = expected {
+        if let (Some(edge), Some(expected)) = (at.edge, &expected[at.tentacle])
+            && !in_heads.contains(&(at.tentacle, ty.clone()))
+        {
             let body = &statements[at.statement].body;
             let (name, label) = (&body.heap.nodes[at.node].name, &body.heap.hyperedges[edge].label);
             let message =

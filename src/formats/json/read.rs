@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::error::Category;
 use serde_json::value::RawValue;
 
 use super::outline::{self, Outline};
@@ -191,13 +192,23 @@ impl Problem {
             Self::Syntax(error) => {
                 let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
                 let within = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-                let message = error.to_string();
-                let message = match message.rsplit_once(" at line ") {
-                    _ if error.is_eof() => {
-                        "the JSON is cut off: the input ends before all brackets are closed"
+                let message =
+                    error.to_string().replace("expected usize", "expected a whole number");
+                let message =
+                    message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+                let message = match error.classify() {
+                    Category::Eof => {
+                        "the JSON is cut off: it ends before all brackets are closed".into()
                     }
-                    Some((message, _)) => message,
-                    None => &message,
+                    Category::Syntax if message == "expected value" => {
+                        let found =
+                            text.get(within..).and_then(|rest| rest.split_whitespace().next());
+                        format!(
+                            "this is not JSON: expected a value, found `{:.20}`",
+                            found.unwrap_or("")
+                        )
+                    }
+                    _ => message.to_owned(),
                 };
                 source.invalid(offset_in(source, text) + within, message)
             }
