@@ -11,7 +11,7 @@ pub(crate) type Color = u32;
 pub(crate) const NONE: u32 = u32::MAX;
 
 /// An edge label together with a position on such an edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Port(u32);
 
 impl Port {

@@ -2,6 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::plan::Op;
@@ -27,6 +28,16 @@ struct Branch {
     sibling: u32,
 }
 
+/// Finds siblings past the first [`FEW`] without walking to them. Both maps are keyed by the last
+/// of those few.
+#[derive(Default)]
+struct Crowds {
+    by_op: HashMap<(u32, Op), u32>,
+    youngest: HashMap<u32, u32>,
+}
+
+const FEW: usize = 16;
+
 impl PatternSet {
     /// Patterns are numbered in the order of their plans.
     pub fn new<'a>(plans: impl Iterator<Item = &'a Plan>, signature: Signature) -> Self {
@@ -37,31 +48,38 @@ impl PatternSet {
             edgeless: NONE,
             slots: Vec::with_capacity(plans.size_hint().0),
         };
+        let mut crowds = Crowds::default();
         for (number, plan) in (0..).zip(plans) {
             this.slots.push(plan.slots.clone());
             if let [Op::Scan(label), rest @ ..] = &plan.ops[..] {
                 let label = *label as usize;
                 this.by_label.resize(this.by_label.len().max(label + 1), NONE);
-                this.by_label[label] = this.insert(this.by_label[label], rest, number);
+                this.by_label[label] = this.insert(this.by_label[label], rest, number, &mut crowds);
             } else {
-                this.edgeless = this.insert(this.edgeless, &plan.ops, number);
+                this.edgeless = this.insert(this.edgeless, &plan.ops, number, &mut crowds);
             }
         }
         this
     }
 
     /// Adds a path to the siblings that start at `first`, and returns where they start now.
-    fn insert(&mut self, first: u32, ops: &[Op], number: u32) -> u32 {
+    fn insert(&mut self, first: u32, ops: &[Op], number: u32, crowds: &mut Crowds) -> u32 {
         let mut path = ops.iter().copied().chain([Op::Accept(number)]).peekable();
-        let (mut parent, mut elder, mut at) = (NONE, NONE, first);
+        let (mut parent, mut elder, mut at, mut passed) = (NONE, NONE, first, 0);
+        let new = self.trie.len() as u32;
         while let Some(branch) = self.trie.get(at as usize) {
             if path.next_if_eq(&branch.op).is_some() {
-                (parent, elder, at) = (at, NONE, branch.child);
+                (parent, elder, at, passed) = (at, NONE, branch.child, 0);
+            } else if passed + 1 < FEW {
+                (elder, at, passed) = (at, branch.sibling, passed + 1);
             } else {
-                (elder, at) = (at, branch.sibling);
+                let op = *path.peek().expect("no branch has this path's Accept");
+                match *crowds.by_op.entry((at, op)).or_insert(new) {
+                    found if found != new => at = found,
+                    _ => (elder, at) = (crowds.youngest.insert(at, new).unwrap_or(at), NONE),
+                }
             }
         }
-        let new = self.trie.len() as u32;
         let branch = |(op, child)| Branch { op, child, sibling: NONE };
         self.trie.extend(path.zip(new + 1..).map(branch));
         self.trie.last_mut().expect("a path ends in its own Accept").child = NONE;

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::{Color, EdgeId, Label, NONE, Node, Pattern, Port, Signature};
 
 /// One test. Nodes that have been found sit in numbered slots, the globals in the first ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Op {
     /// Take any edge with this label.
     Scan(Label),

@@ -95,6 +95,16 @@ fn the_index_keeps_the_merged_instances_of_one_record_apart() {
 }
 
 #[test]
+fn each_of_many_rules_that_start_alike_is_found() {
+    let rule = |i| format!("A{i}(a) -> a.n=b b.s{}=a;", i / 2);
+    let grammar = hrg(&words(200, rule));
+    for i in 0..100 {
+        let forms = normal_forms(&grammar, &format!("@v=p p.n=q q.s{i}=p"), FoldOptions::new());
+        assert_eq!(forms, [2 * i, 2 * i + 1].map(|head| format!("@v=p A{head}(p)")));
+    }
+}
+
+#[test]
 fn a_search_that_explodes_ends_with_what_it_has() {
     let externals: Vec<_> = (0..20).map(|i| format!("a{i}")).collect();
     let rules = format!(
