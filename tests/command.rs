@@ -118,6 +118,13 @@ fn a_witness_can_be_pasted_into_fold_as_text_or_json() {
 }
 
 #[test]
+fn a_heap_of_one_node_is_not_mistaken_for_a_file_nor_the_reverse() {
+    let shown = run_with_input("check - --from hrg", "A() -> x\nB() -> x").out;
+    assert!(shown.contains("grafold fold FILE 'a null' --all --from hrg"), "{shown}");
+    assert!(run("fold examples/list.hrg myheap").err.contains("there is no file `myheap`"));
+}
+
+#[test]
 fn pairs_lists_every_pair_and_stats_every_phase() {
     let line = "check examples/skip-list-ambiguous.hrg --pairs --stats";
     let (text, found) = (run(line).out, run(&format!("{line} --json")).json());
@@ -139,6 +146,7 @@ fn bad_input_and_bad_usage_exit_with_2_and_print_no_result() {
         ("fold examples/list.hrg missing.json", "missing.json: "),
         ("fold examples/list.hrg 'a.next='", "<heap>:1:8: expected a node"),
         ("convert examples/list.hrg -o list.txt", "give --to"),
+        ("convert examples/list.hrg -o missing/list.json", "missing/list.json: No such file"),
     ] {
         let found = run_with_input(line, "[{");
         assert!(

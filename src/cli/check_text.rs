@@ -121,7 +121,10 @@ fn is_bad_and_consistent(pair: grafold::CriticalPair) -> bool {
 
 /// The shell command that finds the normal forms of `heap`.
 fn fold_command(Checked { arguments, common, .. }: &Checked, heap: &str) -> String {
-    let file = arguments.file.to_string_lossy();
+    let file = if files::is_standard(&arguments.file) { "FILE".as_ref() } else { &*arguments.file };
+    let file = file.to_string_lossy();
+    // A lone word could be the name of a file, and every heap has NULL.
+    let heap = if heap.contains([' ', '=', '(']) { heap } else { &format!("{heap} null") };
     let mut words = vec!["grafold", "fold", &file, heap, "--all"];
     match arguments.merge {
         MergeMode::Attestor => {}

@@ -39,8 +39,7 @@ pub fn grammar(path: &Path, from: Option<Format>) -> Result<Grammar> {
 
 /// Writes the whole of `text` to `path`, or leaves it as it was.
 pub fn write(path: &Path, text: &str) -> Result<()> {
-    replace(path, text)
-        .map_err(|error| format!("cannot write {}: {}", path.display(), error.kind()).into())
+    replace(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()).into())
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
@@ -51,7 +50,8 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let create = |path: &Path| File::create_new(path);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
+    let folder = fs::canonicalize(path.parent().unwrap_or(&path))?;
+    let mut file = tempfile::Builder::new().make_in(folder, create)?;
     file.write_all(text.as_bytes())?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;

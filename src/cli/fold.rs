@@ -70,7 +70,11 @@ fn read_heap(grammar: &Grammar, argument: &Path) -> Result<Heap> {
         };
         return Ok(grammar.read_heap(input, format, &name)?);
     }
-    Ok(grammar.parse_heap(&*text, format_of(text.as_bytes()), "<heap>")?)
+    let heap = grammar.parse_heap(&*text, format_of(text.as_bytes()), "<heap>")?;
+    if text != "null" && !text.contains([' ', '=', '(', ':']) {
+        crate::warn(&[format!("there is no file `{text}`, so the heap is one node of that name")]);
+    }
+    Ok(heap)
 }
 
 /// No heap in `.hrg` notation starts with a brace, and every one in JSON does.

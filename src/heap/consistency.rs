@@ -17,6 +17,12 @@ impl Consistency {
         Self { certain: certain_selectors(grammar) }
     }
 
+    /// The nonterminals with a tentacle that is certain to give every selector, which happens only
+    /// because they derive no heap.
+    pub fn barren(&self) -> impl Iterator<Item = usize> {
+        (0..self.certain.len()).filter(|&nonterminal| self.certain[nonterminal].contains(&None))
+    }
+
     /// `given` is working memory.
     pub fn holds(&self, graph: &Graph, given: &mut Vec<(Node, Label)>) -> bool {
         given.clear();

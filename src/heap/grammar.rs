@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::alphabet::Alphabet;
 use super::typing::{self, Typing};
-use super::{Flaw, Heap, MergePattern, Name, Part, is_constant, tentacles};
+use super::{Flaw, Heap, MergePattern, Name, Part, is_constant, merge, tentacles};
 use crate::graph::Graph;
 use crate::{Error, Place, limits, parallel};
 
@@ -180,13 +180,11 @@ impl Draft {
         let (reduction, warnings) = tentacles::reduction(&self.nonterminals, &self.rules, &graphs);
         self.warnings.extend(typing::lookalikes(&alphabet, &self.rules));
         self.warnings.extend(warnings);
-        Ok(Grammar(Arc::new(Parts {
-            draft: self,
-            alphabet,
-            graphs,
-            reduction,
-            typing: OnceLock::new(),
-        })))
+        let parts = Parts { draft: self, alphabet, graphs, reduction, typing: OnceLock::new() };
+        let mut grammar = Grammar(Arc::new(parts));
+        let idle = merge::idle_rules(&grammar);
+        Arc::get_mut(&mut grammar.0).expect("it has no clone yet").draft.warnings.extend(idle);
+        Ok(grammar)
     }
 }
 

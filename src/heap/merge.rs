@@ -40,6 +40,19 @@ impl MergePattern {
     }
 }
 
+/// A warning for each rule that lists the merges that may fold, but only ones that are ruled out.
+pub(super) fn idle_rules(grammar: &Grammar) -> Vec<String> {
+    let warning = |(number, rule): (usize, &super::Rule)| {
+        let Folding::Only(patterns) = &rule.folding else { return None };
+        let merger = Merger::new(grammar, number, Merge::Attestor);
+        let is_idle = !patterns.is_empty() && patterns.iter().all(|p| merger.classes(p).is_none());
+        let message =
+            "Attestor's merges include none of those listed, so by default this rule never folds";
+        is_idle.then(|| format!("{}: {message}", rule.place()))
+    };
+    grammar.rules().iter().enumerate().filter_map(warning).collect()
+}
+
 /// A set of externals that are one node.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Class {

@@ -123,6 +123,24 @@ fn failing_only_on_inconsistent_heaps_is_told_apart() {
 }
 
 #[test]
+fn a_verdict_that_rests_on_a_nonterminal_with_no_heaps_says_so() {
+    let assumptions = |x: &str| {
+        let grammar = hrg(&format!("{x}; A(a) -> a.n=b X(a); B(a) -> a.n=b X(a)"));
+        grammar.check(&CheckOptions::new().heaps(Heaps::Consistent)).unwrap().assumptions()
+    };
+    for barren in ["declare X(!a)", "X(a) -> X(a) X(a)"] {
+        assert!(assumptions(barren)[1].contains("`X`, which derives no heap"));
+    }
+    assert_eq!(assumptions("X(a) -> a.n=a").len(), 1);
+}
+
+#[test]
+fn a_rule_whose_listed_merges_are_all_ruled_out_gets_a_warning() {
+    assert!(hrg("L(a,b) -> a.n=b b.p=a only [[0,0]]").warnings()[0].contains("never folds"));
+    assert!(hrg("L(a,b) -> a.n=b only [[0,0]]").warnings().is_empty());
+}
+
+#[test]
 fn a_chain_of_unit_rules_terminates() {
     assert_eq!(
         check(&hrg("A(a) -> B(a); B(a) -> C(a); C(a) -> a.n=a")).verdict(),

@@ -159,3 +159,11 @@ fn likely_slips_get_a_warning() {
     assert_eq!(lookalike.warnings(), ["test.hrg:2:2: the type `Null` is not the same as `NULL`"]);
     assert!(hrg("A(a) -> a.n=NULL").warnings()[0].contains("is written `null`"));
 }
+
+#[test]
+fn a_misspelt_key_of_a_node_gets_a_warning() {
+    let text =
+        r#"[{"nonterminal": "A", "rank": 0, "rules": [{"nodes": [{"type": "N", "numbr": 2}]}]}]"#;
+    let grammar = Grammar::parse(text, Format::Json, "slip.json").unwrap();
+    assert!(grammar.warnings()[0].contains("`numbr`"));
+}

@@ -148,6 +148,8 @@ impl Body {
         let hyperedge = |e: schema::Hyperedge| {
             Ok(Hyperedge { label: normal_name(e.label)?, nodes: e.tentacles })
         };
+        let in_nodes = graph.nodes.iter().flat_map(|nodes| nodes.unknown.keys().cloned());
+        let unknown = graph.unknown.into_keys().chain(in_nodes).collect();
         let mut heap = Heap {
             nodes: expand(graph.nodes, count)?,
             externals: graph.externals,
@@ -165,7 +167,7 @@ impl Body {
             Some(Abstraction::Keyword(Keyword::None)) => Folding::Never,
             Some(Abstraction::Only(patterns)) => Folding::Only(patterns),
         };
-        Ok(Self { heap, folding, unknown: graph.unknown.into_keys().collect() })
+        Ok(Self { heap, folding, unknown })
     }
 }
 
@@ -173,7 +175,7 @@ impl Body {
 fn expand(groups: Vec<schema::Nodes>, count: usize) -> Result<Vec<HeapNode>, Error> {
     let mut nodes = Vec::with_capacity(count);
     let mut names = hashbrown::HashSet::new();
-    for schema::Nodes { ty, number, name } in groups {
+    for schema::Nodes { ty, number, name, .. } in groups {
         let ty = normal_name(ty)?;
         let name = name.and_then(|name| normal_name(name).ok());
         let mut name = name.filter(|name| names.insert(name.clone()));

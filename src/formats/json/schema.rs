@@ -34,6 +34,8 @@ pub(super) struct Nodes {
     /// Ours; Attestor ignores it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<Name>,
+    #[serde(flatten, skip_serializing)]
+    pub unknown: BTreeMap<Name, IgnoredAny>,
 }
 
 fn one() -> usize {

@@ -31,6 +31,7 @@ fn graph(heap: &Heap) -> schema::Graph {
         ty: group[0].ty.clone(),
         number: group.len(),
         name: Some(group[0].name.clone()).filter(|name| !name.is_empty()),
+        unknown: Default::default(),
     });
     let variables =
         heap.variables.iter().map(|v| schema::Variable { name: v.name.clone(), target: v.target });

@@ -2,7 +2,8 @@
 
 use super::survey::{Gap, Survey};
 use super::{Cause, CriticalPair, Heaps, Subject};
-use crate::heap::Witness;
+use crate::heap::consistency::Consistency;
+use crate::heap::{Merge, Witness};
 use crate::rewrite::{Joinability, Stats};
 use crate::{Error, ErrorKind};
 
@@ -169,11 +170,22 @@ impl Confluence {
         self.witness.is_some() && self.is_complete() && self.pairs().all(harmless)
     }
 
-    /// What the verdict takes for granted, beyond the grammar and its merges.
+    /// What the verdict takes for granted, beyond the grammar and the default options.
     pub fn assumptions(&self) -> Vec<String> {
-        let consistent = self.subject.options.heaps == Heaps::Consistent;
-        let text = "heaps are consistent: no node is certain to get one selector twice";
-        consistent.then(|| text.to_owned()).into_iter().collect()
+        let Subject { grammar, options, .. } = &self.subject;
+        let mut assumptions = Vec::new();
+        if options.merge == Merge::None {
+            assumptions.push("no two externals of a rule match the same node".to_owned());
+        }
+        if options.heaps == Heaps::Consistent {
+            let text = "heaps are consistent: no node is certain to get one selector twice";
+            assumptions.push(text.to_owned());
+            assumptions.extend(Consistency::new(grammar).barren().map(|nonterminal| {
+                let name = &grammar.nonterminals()[nonterminal].name;
+                format!("`{name}`, which derives no heap, gives its nodes every selector")
+            }));
+        }
+        assumptions
     }
 
     /// The pairs that are not strongly joinable, smallest first; then the others, if
