@@ -1,5 +1,7 @@
 //! What a search may spend: steps, which are the same on every run, and time, which is not.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// Why a search stopped before its end.
@@ -16,6 +18,7 @@ pub(crate) struct Budget {
     at_hand: i64,
     reserve: u64,
     deadline: Option<Instant>,
+    interrupt: Option<Arc<AtomicBool>>,
 }
 
 /// About a millisecond of work.
@@ -25,13 +28,18 @@ impl Budget {
     /// A budget with no bound on steps.
     pub fn with_timeout(timeout: Option<Duration>) -> Self {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        Self { at_hand: 0, reserve: u64::MAX, deadline }
+        Self { at_hand: 0, reserve: u64::MAX, deadline, interrupt: None }
+    }
+
+    /// Makes the time run out as soon as `interrupt` is set.
+    pub fn until(self, interrupt: Option<Arc<AtomicBool>>) -> Self {
+        Self { interrupt, ..self }
     }
 
     /// A new budget of `steps` with the same deadline.
     pub fn with_steps(&self, steps: u64) -> Self {
         let at_hand = steps.min(STEPS_BETWEEN_CLOCK_READINGS);
-        Self { at_hand: at_hand as i64, reserve: steps - at_hand, deadline: self.deadline }
+        Self { at_hand: at_hand as i64, reserve: steps - at_hand, ..self.clone() }
     }
 
     #[inline]
@@ -41,10 +49,9 @@ impl Budget {
     }
 
     pub fn check_time(&self) -> Result<(), Spent> {
-        match self.deadline {
-            Some(deadline) if Instant::now() >= deadline => Err(Spent::Time),
-            _ => Ok(()),
-        }
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let is_interrupted = self.interrupt.as_ref().is_some_and(|flag| flag.load(Relaxed));
+        if is_late || is_interrupted { Err(Spent::Time) } else { Ok(()) }
     }
 
     #[cold]

@@ -30,21 +30,25 @@
 //!
 //! Everything starts from a [`Grammar`]: [`open`](Grammar::open) or [`parse`](Grammar::parse) one,
 //! then [`check`](Grammar::check) it, [`fold`](Grammar::fold) a heap with it, or
-//! [`write`](Grammar::write) it in another [`Format`]. Large jobs use the current rayon pool.
+//! [`write`](Grammar::write) it in another [`Format`]. [`Confluence::report`] and
+//! [`Grammar::draw`] make pictures. Large jobs use the current rayon pool.
 //!
 //! The `grafold` command is behind the default feature `cli`.
 
 mod budget;
+mod draw;
 mod error;
 mod formats;
 mod graph;
 mod heap;
 mod limits;
 mod parallel;
+mod report;
 mod rewrite;
 
 pub use error::{Error, ErrorKind, Place};
 pub use formats::{Format, Written};
 pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps, PairCounts, Verdict};
 pub use heap::{Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness};
+pub use report::{Medium, ReportOptions};
 pub use rewrite::{Joinability, Level, Stats};

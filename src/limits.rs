@@ -20,6 +20,12 @@ pub(crate) const INSTANCE_SIZE: Limit =
     Limit { most: 12_000_000, what: "nodes, edges and tentacles in all merged instances together" };
 pub(crate) const TRACE_SIZE: Limit =
     Limit { most: 2_000, what: "nodes and edges in a heap that is traced" };
+pub(crate) const GGX_SIZE: Limit =
+    Limit { most: 1_000_000, what: "nodes and edges in a .ggx file" };
+pub(crate) const PICTURE_SIZE: Limit =
+    Limit { most: 1_000, what: "nodes, edges and tentacles in a graph that is drawn" };
+pub(crate) const DRAWING_SIZE: Limit =
+    Limit { most: 50_000, what: "nodes, edges and tentacles in a grammar that is drawn" };
 
 impl Limit {
     pub fn check(&self, found: usize) -> Result<(), Error> {

@@ -20,6 +20,18 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync + 
     }
 }
 
+/// Maps, in order, items that take some hundred microseconds each.
+pub(crate) fn map_slow<T: Sync, R: Send>(
+    items: &[T],
+    map: impl Fn(&T) -> R + Sync + Send,
+) -> Vec<R> {
+    if items.len() < 16 {
+        items.iter().map(map).collect()
+    } else {
+        items.par_iter().map(map).collect()
+    }
+}
+
 /// Maps the items that `produce` hands over, about `expected` of them, while it is still running.
 /// Returns its result, and theirs in order.
 pub(crate) fn stream<T: Send, R: Send, P>(

@@ -5,33 +5,51 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use grafold::{Format, Merge};
 
-use crate::{check, convert, fold};
+use crate::{attestor, check, convert, draw, fold, serve};
 
-const EXIT_STATUS: &str = "Exit status: 0 yes, 1 no, 2 bad input or usage, 3 unknown.";
+const AFTER_HELP: &str = "Examples:
+  grafold check examples/list-right.hrg --report report.html
+  grafold -pg DLList --export-latex out
+
+Exit status: 0 yes, 1 no, 2 bad input or usage, 3 unknown.";
 
 /// Decides backward confluence of heap grammars, with a witness that you can check.
 #[derive(Parser)]
-#[command(name = "grafold", version, after_help = EXIT_STATUS)]
+#[command(name = "grafold", version, after_help = AFTER_HELP, arg_required_else_help = true)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
     #[command(flatten)]
     pub common: Common,
+    #[command(flatten)]
+    pub attestor: attestor::Arguments,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Say whether a grammar is backward confluent, and show a heap that proves it if not
-    #[command(after_help = "Example: grafold check examples/list-right.hrg")]
+    #[command(after_help = "Example: grafold check examples/list-right.hrg --report report.html")]
     Check(check::Arguments),
+    /// Show the report of `check` in a browser, and update it whenever the file is saved
+    #[command(after_help = "Example: grafold serve examples/list-right.hrg --port 8080")]
+    Serve(serve::Arguments),
     /// Fold a heap until no rule applies
     #[command(
         after_help = "Example: grafold fold examples/list.hrg '@head=a a.next=b b.next=null'"
     )]
     Fold(fold::Arguments),
+    /// Draw a grammar or a heap
+    #[command(after_help = "Example: grafold draw examples/tree.hrg -o tree.svg")]
+    Draw(draw::Arguments),
     /// Write a grammar in another format
     #[command(after_help = "Example: grafold convert examples/list.hrg -o list.json")]
     Convert(convert::Arguments),
+    /// Print a script that makes a shell complete grafold's commands and options
+    #[command(after_help = "Example: grafold completions bash > grafold.bash")]
+    Completions {
+        /// The shell that is to load it
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -52,7 +70,8 @@ pub struct Common {
 }
 
 pub fn format(extension: &str) -> Result<Format, &'static str> {
-    Format::from_extension(extension).ok_or("the formats are hrg, json and sid")
+    Format::from_extension(extension)
+        .ok_or("the formats are hrg, json and sid, and for writing ggx")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -60,10 +79,11 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.ok_or("expected a number of seconds, such as 10 or 0.5")
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum MergeMode {
     /// Those of one type, at most one of them not on a reduction tentacle
+    #[default]
     Attestor,
     /// Any of them
     All,

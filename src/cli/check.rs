@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use grafold::{CheckOptions, Confluence, Grammar, Heaps, Verdict};
+use grafold::{CheckOptions, Confluence, Format, Grammar, Heaps, Medium, ReportOptions, Verdict};
 
 use crate::arguments::{Common, MergeMode};
 use crate::{Result, Status, check_json, check_text, files, progress};
@@ -10,49 +10,93 @@ use crate::{Result, Status, check_json, check_text, files, progress};
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A grammar: .hrg, .json or .sid, or - for standard input
-    pub file: PathBuf,
-    /// Which external nodes of a rule may match the same node
-    #[arg(long, value_enum, value_name = "WHICH", default_value = "attestor")]
-    pub merge: MergeMode,
-    /// Which heaps must have a single normal form
-    #[arg(long, value_enum, value_name = "WHICH", default_value = "all")]
-    pub heaps: HeapClass,
+    file: PathBuf,
+    #[command(flatten)]
+    question: Question,
     /// List every critical pair
     #[arg(long)]
-    pub pairs: bool,
+    pairs: bool,
     /// Show the time of each phase, and the overlaps pruned at each level
     #[arg(long)]
     stats: bool,
+    /// Also write a report with pictures: .html, .tex or .dot. May be repeated
+    #[arg(long, value_name = "OUT")]
+    report: Vec<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+/// What a check is asked.
+#[derive(Clone, Copy, Default, clap::Args)]
+pub struct Question {
+    /// Which external nodes of a rule may match the same node
+    #[arg(long, value_enum, value_name = "WHICH", default_value_t)]
+    pub merge: MergeMode,
+    /// Which heaps must have a single normal form
+    #[arg(long, value_enum, value_name = "WHICH", default_value_t)]
+    pub heaps: HeapClass,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum HeapClass {
     /// Every heap
+    #[default]
     All,
     /// Those in which no node is certain to get one selector twice
     Consistent,
 }
 
+impl Question {
+    pub fn options(self, common: &Common) -> CheckOptions {
+        let heaps = match self.heaps {
+            HeapClass::All => Heaps::All,
+            HeapClass::Consistent => Heaps::Consistent,
+        };
+        let options = CheckOptions::new().merge(self.merge.into()).heaps(heaps);
+        common.timeout.into_iter().fold(options, CheckOptions::timeout)
+    }
+}
+
 /// All that the output is made from.
-pub struct Checked<'a> {
-    pub arguments: &'a Arguments,
-    pub common: &'a Common,
-    pub grammar: Grammar,
+pub struct Checked {
+    /// What the output calls the grammar.
+    pub name: String,
+    /// The file that has all of it, and its format if the extension does not tell.
+    pub origin: (Option<PathBuf>, Option<Format>),
+    pub question: Question,
+    pub pairs: bool,
     pub result: Confluence,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
-    let grammar = files::grammar(&arguments.file, common.from)?;
-    let heaps = match arguments.heaps {
-        HeapClass::All => Heaps::All,
-        HeapClass::Consistent => Heaps::Consistent,
+    let Arguments { file, question, pairs, stats, report } = arguments;
+    let medium = |path: &PathBuf| match Medium::from_path(path) {
+        Some(medium @ (Medium::Html | Medium::Tex | Medium::Dot)) => Ok(medium),
+        _ => Err(format!("the report `{}` must end in .html, .tex or .dot", path.display())),
     };
-    let mut options = CheckOptions::new().merge(arguments.merge.into()).heaps(heaps);
-    options = options.stats(arguments.stats).strong_pairs(arguments.pairs);
-    if let Some(timeout) = common.timeout {
-        options = options.timeout(timeout);
+    let media = report.iter().map(medium).collect::<std::result::Result<Vec<_>, _>>()?;
+    let grammar = files::grammar(file, common.from)?;
+    let options = question.options(common).stats(*stats).strong_pairs(*pairs);
+    let result = check(&grammar, options.for_report(!report.is_empty()))?;
+    let name = files::name(file);
+    for (path, medium) in report.iter().zip(media) {
+        let options = ReportOptions::new().title(&name).all_pairs(*pairs);
+        files::save(path, &result.report(medium, &options)?)?;
     }
+    let origin = ((!files::is_standard(file)).then(|| file.clone()), common.from);
+    let checked = Checked { name, origin, question: *question, pairs: *pairs, result };
+    if common.json {
+        crate::print_json(&check_json::report(&checked))?;
+    } else {
+        crate::print(|out| check_text::write(out, &checked))?;
+    }
+    let status = checked.result.verdict().into();
+    // The process is about to end, and freeing a large grammar piece by piece takes a while.
+    std::mem::forget(checked);
+    Ok(status)
+}
+
+/// Checks with a progress bar.
+pub fn check(grammar: &Grammar, mut options: CheckOptions) -> Result<Confluence> {
     let bar = progress::on_terminal("critical pairs");
     if let Some(bar) = bar.clone() {
         options = options.progress(move |done, total| {
@@ -62,19 +106,15 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     }
     let result = grammar.check(&options);
     bar.inspect(|bar| bar.finish_and_clear());
+    Ok(result?)
+}
 
-    let checked = Checked { arguments, common, grammar, result: result? };
-    if common.json {
-        crate::print_json(&check_json::report(&checked))?;
-    } else {
-        crate::print(|out| check_text::write(out, &checked))?;
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Confluent => Self::Yes,
+            Verdict::NotConfluent => Self::No,
+            _ => Self::Unknown,
+        }
     }
-    let status = match checked.result.verdict() {
-        Verdict::Confluent => Status::Yes,
-        Verdict::NotConfluent => Status::No,
-        _ => Status::Unknown,
-    };
-    // The process is about to end, and freeing a large grammar piece by piece takes a while.
-    std::mem::forget(checked);
-    Ok(status)
 }

@@ -17,14 +17,14 @@ pub struct Report<'a> {
 }
 
 /// Written one at a time, since there may be millions.
-struct Pairs<'a>(&'a Checked<'a>);
+struct Pairs<'a>(&'a Checked);
 
 /// There can be as many causes as pairs; these are the ones with the smallest heaps.
 const MOST_CAUSES: usize = 1000;
 
-pub fn report<'a>(checked: &'a Checked) -> Report<'a> {
-    let Checked { arguments, grammar, result, .. } = checked;
-    let causes = result.causes();
+pub fn report(checked: &Checked) -> Report<'_> {
+    let Checked { question, pairs, result, .. } = checked;
+    let (grammar, causes) = (result.grammar(), result.causes());
     let listed: Vec<_> = causes.iter().take(MOST_CAUSES).map(|c| cause(grammar, c)).collect();
     let mut summary = json!({
         "verdict": match result.verdict() {
@@ -34,8 +34,8 @@ pub fn report<'a>(checked: &'a Checked) -> Report<'a> {
         },
         "complete": result.is_complete(),
         "reason": result.reason(),
-        "merge": arguments.merge,
-        "heaps": arguments.heaps,
+        "merge": question.merge,
+        "heaps": question.heaps,
         "assumptions": result.assumptions(),
         "rules": grammar.rules().len(),
         "instances": result.instances(),
@@ -49,7 +49,7 @@ pub fn report<'a>(checked: &'a Checked) -> Report<'a> {
     if let Some(figures) = result.stats() {
         summary["stats"] = stats(figures);
     }
-    Report { summary, critical_pairs: arguments.pairs.then_some(Pairs(checked)) }
+    Report { summary, critical_pairs: pairs.then_some(Pairs(checked)) }
 }
 
 fn witness(grammar: &Grammar, witness: &Witness) -> Value {
@@ -93,7 +93,9 @@ impl Serialize for Pairs<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(None)?;
         for found in self.0.result.pairs() {
-            list.serialize_element(&pair(&self.0.grammar, found).map_err(S::Error::custom)?)?;
+            list.serialize_element(
+                &pair(self.0.result.grammar(), found).map_err(S::Error::custom)?,
+            )?;
         }
         list.end()
     }

@@ -2,41 +2,30 @@
 
 use std::io::{self, Write};
 
-use grafold::{Format, Joinability, PairCounts, Stats, Verdict, Witness};
+use grafold::{Format, Joinability, Stats, Verdict, Witness};
 
 use crate::arguments::MergeMode;
 use crate::check::Checked;
-use crate::files;
-use crate::notation::{counted, rule_name, rule_with_place, step_line};
+use crate::notation::{counted, rule_with_place, step_line};
 
 const MOST_CAUSES: usize = 8;
 const MOST_STEPS: usize = 4;
 
 pub fn write(out: &mut dyn Write, checked: &Checked) -> io::Result<()> {
-    let Checked { arguments, result, .. } = checked;
+    let result = &checked.result;
     summary(out, checked)?;
     if let Some(found) = result.witness() {
         witness(out, checked, found)?;
     }
     causes(out, checked)?;
-    if arguments.pairs {
+    if checked.pairs {
         pairs(out, checked)?;
     }
     result.stats().map_or(Ok(()), |figures| stats(out, figures))
 }
 
-fn summary(
-    out: &mut dyn Write,
-    Checked { arguments, grammar, result, .. }: &Checked,
-) -> io::Result<()> {
-    let verdict = match result.verdict() {
-        Verdict::Confluent => "confluent",
-        Verdict::NotConfluent => "not confluent",
-        _ => "unknown",
-    };
-    let file =
-        if files::is_standard(&arguments.file) { "<stdin>".as_ref() } else { &*arguments.file };
-    writeln!(out, "{}: {verdict}", file.display())?;
+fn summary(out: &mut dyn Write, Checked { name, result, .. }: &Checked) -> io::Result<()> {
+    writeln!(out, "{name}: {}", result.verdict())?;
     if let Some(reason) = result.reason() {
         let lead = if result.verdict() == Verdict::Unknown {
             "because"
@@ -49,11 +38,11 @@ fn summary(
         .assumptions()
         .iter()
         .try_for_each(|assumption| writeln!(out, "  assuming that {assumption}"))?;
-    let (rules, counts) = (counted(grammar.rules().len(), "rule"), result.counts());
+    let (rules, counts) = (counted(result.grammar().rules().len(), "rule"), result.counts());
     let (instances, pairs) =
         (counted(result.instances(), "instance"), counted(counts.total(), "critical pair"));
     let colon = if counts.total() == 0 { "" } else { ": " };
-    writeln!(out, "  {rules}, {instances}, {pairs}{colon}{}", breakdown(counts))?;
+    writeln!(out, "  {rules}, {instances}, {pairs}{colon}{counts}")?;
     if result.fails_only_on_inconsistent_heaps() {
         writeln!(
             out,
@@ -64,28 +53,8 @@ fn summary(
     Ok(())
 }
 
-fn label(joinability: Joinability) -> &'static str {
-    match joinability {
-        Joinability::Strong => "strongly joinable",
-        Joinability::Weak => "weakly joinable",
-        Joinability::NotJoinable => "not joinable",
-        _ => "undecided",
-    }
-}
-
-fn breakdown(counts: PairCounts) -> String {
-    let parts = [
-        (counts.strong, Joinability::Strong),
-        (counts.weak, Joinability::Weak),
-        (counts.not_joinable, Joinability::NotJoinable),
-        (counts.undecided, Joinability::Undecided),
-    ];
-    let parts = parts.into_iter().filter(|(count, _)| *count > 0);
-    parts.map(|(count, kind)| format!("{count} {}", label(kind))).collect::<Vec<_>>().join(", ")
-}
-
 fn witness(out: &mut dyn Write, checked: &Checked, witness: &Witness) -> io::Result<()> {
-    let Checked { grammar, result, .. } = checked;
+    let (result, grammar) = (&checked.result, checked.result.grammar());
     let heap = grammar.write_heap(witness.heap());
     let smallest =
         if result.is_complete() { "Smallest witness" } else { "Smallest witness so far" };
@@ -120,18 +89,17 @@ fn is_bad_and_consistent(pair: grafold::CriticalPair) -> bool {
 }
 
 /// The shell command that finds the normal forms of `heap`.
-fn fold_command(Checked { arguments, common, .. }: &Checked, heap: &str) -> String {
-    let file = if files::is_standard(&arguments.file) { "FILE".as_ref() } else { &*arguments.file };
-    let file = file.to_string_lossy();
+fn fold_command(Checked { origin: (file, format), question, .. }: &Checked, heap: &str) -> String {
+    let file = file.as_ref().map_or("FILE".into(), |file| file.to_string_lossy());
     // A lone word could be the name of a file, and every heap has NULL.
     let heap = if heap.contains([' ', '=', '(']) { heap } else { &format!("{heap} null") };
     let mut words = vec!["grafold", "fold", &file, heap, "--all"];
-    match arguments.merge {
+    match question.merge {
         MergeMode::Attestor => {}
         MergeMode::All => words.extend(["--merge", "all"]),
         MergeMode::None => words.extend(["--merge", "none"]),
     }
-    if let Some(format) = common.from {
+    if let Some(format) = *format {
         let names = ["hrg", "json", "sid"].into_iter();
         words.push("--from");
         words.extend(names.filter(|name| Format::from_extension(name) == Some(format)));
@@ -139,19 +107,16 @@ fn fold_command(Checked { arguments, common, .. }: &Checked, heap: &str) -> Stri
     shlex::Quoter::new().allow_nul(true).join(words).expect("all characters are allowed")
 }
 
-fn causes(
-    out: &mut dyn Write,
-    Checked { arguments, grammar, result, .. }: &Checked,
-) -> io::Result<()> {
+fn causes(out: &mut dyn Write, Checked { pairs, result, .. }: &Checked) -> io::Result<()> {
     let causes = result.causes();
     if causes.is_empty() {
         return Ok(());
     }
     writeln!(out, "\n{}, by the rules that conflict:", counted(causes.len(), "cause"))?;
-    let shown =
-        &causes[..if arguments.pairs { causes.len() } else { causes.len().min(MOST_CAUSES) }];
+    let shown = &causes[..if *pairs { causes.len() } else { causes.len().min(MOST_CAUSES) }];
     let name = |rule: usize| {
-        format!("{} (line {})", rule_name(grammar, rule), grammar.rules()[rule].place().line())
+        let rule = &result.grammar().rules()[rule];
+        format!("{} (line {})", rule.name(), rule.place().line())
     };
     let title = |[a, b]: [usize; 2]| {
         format!("{} with {}", name(a), if a == b { "itself".to_owned() } else { name(b) })
@@ -160,7 +125,7 @@ fn causes(
     let width = titles.iter().map(|title| title.chars().count()).max().unwrap_or(0);
     for (cause, title) in shown.iter().zip(titles) {
         let note = if cause.has_consistent_pair() { "" } else { " (inconsistent heaps)" };
-        writeln!(out, "  {title:width$}  {}{note}", breakdown(cause.counts()))?;
+        writeln!(out, "  {title:width$}  {}{note}", cause.counts())?;
     }
     if shown.len() < causes.len() {
         writeln!(out, "  and {} more; --pairs lists all", causes.len() - shown.len())?;
@@ -168,10 +133,11 @@ fn causes(
     Ok(())
 }
 
-fn pairs(out: &mut dyn Write, Checked { grammar, result, .. }: &Checked) -> io::Result<()> {
+fn pairs(out: &mut dyn Write, Checked { result, .. }: &Checked) -> io::Result<()> {
+    let grammar = result.grammar();
     for (number, pair) in (1..).zip(result.pairs()) {
         let note = if pair.is_consistent() { "" } else { " (inconsistent heap)" };
-        writeln!(out, "\nPair {number}: {}{note}", label(pair.joinability()))?;
+        writeln!(out, "\nPair {number}: {}{note}", pair.joinability())?;
         writeln!(out, "  {}", grammar.write_heap(&pair.heap()))?;
         for step in pair.first_steps().map_err(io::Error::other)? {
             let (rule, heap) =

@@ -14,7 +14,7 @@ pub struct Arguments {
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The format of OUT (hrg, json or sid), if its extension does not tell
+    /// The format of OUT (hrg, json, sid or ggx), if its extension does not tell
     #[arg(long, value_name = "EXTENSION", value_parser = arguments::format)]
     to: Option<Format>,
 }
@@ -23,20 +23,8 @@ pub fn run(Arguments { file, output, to }: &Arguments, common: &Common) -> Resul
     let format = files::format(output, *to, "--to")?;
     let grammar = files::grammar(file, common.from)?;
     let written = grammar.write(format)?;
-    crate::warn(written.warnings());
-    let to_file = !files::is_standard(output);
-    if to_file {
-        files::write(output, written.text())?;
-    }
-    if common.json {
-        crate::print_json(&serde_json::json!({
-            "output": output.to_string_lossy(),
-            "rules": grammar.rules().len(),
-            "text": (!to_file).then(|| written.text()),
-            "warnings": ([grammar.warnings(), written.warnings()].concat()),
-        }))?;
-    } else if !to_file {
-        crate::print(|out| out.write_all(written.text().as_bytes()))?;
-    }
+    let warnings = [grammar.warnings(), written.warnings()].concat();
+    let fields = serde_json::json!({"rules": grammar.rules().len(), "warnings": warnings});
+    files::deliver(output, &written, common.json.then_some(fields))?;
     Ok(Status::Yes)
 }

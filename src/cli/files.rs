@@ -4,37 +4,71 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use grafold::{Format, Grammar};
+use grafold::{Format, Grammar, Written};
 
 use crate::Result;
+
+/// More than any reader accepts.
+const MOST_BYTES: u64 = 65 << 20;
 
 /// Whether `path` stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// The input at `path`, and its name in messages.
-pub fn open(path: &Path) -> Result<(Box<dyn Read>, String)> {
-    if is_standard(path) {
-        return Ok((Box::new(io::stdin()), "<stdin>".to_owned()));
-    }
-    let name = path.display().to_string();
-    Ok((Box::new(File::open(path).map_err(|error| format!("{name}: {error}"))?), name))
+/// What messages call the input at `path`.
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// The input at `path`, or as much as it takes for a reader to refuse it as too long.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut read = |input: &mut dyn Read| input.take(MOST_BYTES).read_to_end(&mut bytes);
+    let outcome = match is_standard(path) {
+        true => read(&mut io::stdin()),
+        false => File::open(path).and_then(|mut file| read(&mut file)),
+    };
+    outcome.map_err(|error| format!("{}: {error}", name(path)))?;
+    Ok(bytes)
 }
 
 /// The format that `flag` gives, or else the extension of `path`.
 pub fn format(path: &Path, given: Option<Format>, flag: &str) -> Result<Format> {
+    let choice = if flag == "--to" { "hrg, json, sid or ggx" } else { "hrg, json or sid" };
     let unknown =
-        || format!("cannot tell the format of `{}`; give {flag} hrg, json or sid", path.display());
+        || format!("cannot tell the format of `{}`; give {flag} {choice}", path.display());
     Ok(given.or_else(|| Format::from_path(path)).ok_or_else(unknown)?)
 }
 
 /// Reads a grammar and shows its warnings.
 pub fn grammar(path: &Path, from: Option<Format>) -> Result<Grammar> {
-    let (input, name) = open(path)?;
-    let grammar = Grammar::read(input, format(path, from, "--from")?, &name)?;
+    let text = read(path)?;
+    let grammar = Grammar::parse(text, format(path, from, "--from")?, &name(path))?;
     crate::warn(grammar.warnings());
     Ok(grammar)
+}
+
+/// Writes a file and shows its warnings.
+pub fn save(path: &Path, written: &Written) -> Result<()> {
+    crate::warn(written.warnings());
+    write(path, written.text())
+}
+
+/// Ends a command whose result is one file, which may be standard output. `fields` go into its JSON.
+pub fn deliver(path: &Path, written: &Written, fields: Option<serde_json::Value>) -> Result<()> {
+    if is_standard(path) {
+        crate::warn(written.warnings());
+    } else {
+        save(path, written)?;
+    }
+    let text = is_standard(path).then(|| written.text());
+    let Some(mut fields) = fields else {
+        return crate::print(|out| out.write_all(text.unwrap_or_default().as_bytes()));
+    };
+    fields["output"] = path.to_string_lossy().into();
+    fields["text"] = text.into();
+    crate::print_json(&fields)
 }
 
 /// Writes the whole of `text` to `path`, or leaves it as it was.

@@ -1,14 +1,14 @@
 //! `grafold fold`
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use grafold::{FoldOptions, Folded, Format, Grammar, Heap};
+use grafold::{FoldOptions, Folded, Grammar, Heap};
 use serde_json::json;
 
 use crate::arguments::{Common, MergeMode};
 use crate::notation::{step_line, steps_json};
-use crate::{Result, Status, files};
+use crate::{Result, Status, heaps};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,16 +23,12 @@ pub struct Arguments {
     #[arg(long)]
     trace: bool,
     /// Which external nodes of a rule may match the same node
-    #[arg(long, value_enum, value_name = "WHICH", default_value = "attestor")]
+    #[arg(long, value_enum, value_name = "WHICH", default_value_t)]
     merge: MergeMode,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
-    if files::is_standard(&arguments.file) && files::is_standard(&arguments.heap) {
-        return Err("only one of the grammar and the heap can come from standard input".into());
-    }
-    let grammar = files::grammar(&arguments.file, common.from)?;
-    let heap = read_heap(&grammar, &arguments.heap)?;
+    let (grammar, heap) = heaps::with_grammar(&arguments.file, common.from, &arguments.heap)?;
     let mut options =
         FoldOptions::new().merge(arguments.merge.into()).all(arguments.all).trace(arguments.trace);
     if let Some(timeout) = common.timeout {
@@ -54,36 +50,6 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         crate::print(|out| write_text(out, &grammar, arguments.trace.then_some(&heap), &folded))?;
     }
     Ok(if folded.incomplete().is_none() { Status::Yes } else { Status::Unknown })
-}
-
-/// `argument` is a file if there is one of that name or it looks like one, and else the heap itself.
-fn read_heap(grammar: &Grammar, argument: &Path) -> Result<Heap> {
-    let text = argument.to_string_lossy();
-    let named = Format::from_path(argument);
-    let looks_like_file = (named.is_some() || text.contains('/')) && !text.contains(['=', '(']);
-    if files::is_standard(argument) || looks_like_file || argument.exists() && !argument.is_dir() {
-        let (input, name) = files::open(argument)?;
-        let mut input = io::BufReader::new(input);
-        let format = match named {
-            Some(format) => format,
-            None => format_of(io::BufRead::fill_buf(&mut input)?),
-        };
-        return Ok(grammar.read_heap(input, format, &name)?);
-    }
-    let heap = grammar.parse_heap(&*text, format_of(text.as_bytes()), "<heap>")?;
-    if text != "null" && !text.contains([' ', '=', '(', ':']) {
-        crate::warn(&[format!("there is no file `{text}`, so the heap is one node of that name")]);
-    }
-    Ok(heap)
-}
-
-/// No heap in `.hrg` notation starts with a brace, and every one in JSON does.
-fn format_of(start: &[u8]) -> Format {
-    if start.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{') {
-        Format::Json
-    } else {
-        Format::Hrg
-    }
 }
 
 /// One normal form a line; with `traced`, a paragraph of heaps and steps for each.

@@ -1,19 +1,23 @@
 //! The `grafold` command: arguments, files, progress and exit status.
 
 mod arguments;
+mod attestor;
 mod check;
 mod check_json;
 mod check_text;
 mod convert;
+mod draw;
 mod files;
 mod fold;
+mod heaps;
 mod notation;
 mod progress;
+mod serve;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::arguments::{Arguments, Command};
 
@@ -29,25 +33,43 @@ enum Status {
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
-    let status = run(&Arguments::parse()).unwrap_or_else(|error| {
+    let arguments = Arguments::parse_from(attestor::respell(std::env::args_os().collect()));
+    let status = run(&arguments).unwrap_or_else(|error| {
         note(format_args!("error: {error}"));
         Status::BadInput
     });
     ExitCode::from(status as u8)
 }
 
-fn run(Arguments { command, common }: &Arguments) -> Result<Status> {
+fn run(Arguments { command, common, attestor }: &Arguments) -> Result<Status> {
     if let Some(threads) = common.threads {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads.into())
             .use_current_thread()
             .build_global()?;
     }
+    let Some(command) = command else { return attestor::run(attestor, common) };
+    if *attestor != attestor::Arguments::default() {
+        return Err("the options of Attestor's checker take the place of a command".into());
+    }
     match command {
         Command::Check(arguments) => check::run(arguments, common),
         Command::Fold(arguments) => fold::run(arguments, common),
         Command::Convert(arguments) => convert::run(arguments, common),
+        Command::Draw(arguments) => draw::run(arguments, common),
+        Command::Serve(arguments) => serve::run(arguments, common),
+        Command::Completions { shell } => completions(*shell, common.json),
     }
+}
+
+fn completions(shell: clap_complete::Shell, json: bool) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "grafold", &mut script);
+    match json {
+        true => print_json(&serde_json::json!({"text": String::from_utf8(script)?}))?,
+        false => print(|out| out.write_all(&script))?,
+    }
+    Ok(Status::Yes)
 }
 
 /// Writes a line to standard error, if that is still open.

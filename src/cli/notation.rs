@@ -3,16 +3,10 @@
 use grafold::{Grammar, Step};
 use serde_json::{Value, json};
 
-/// `L#2`: the second rule of `L`.
-pub fn rule_name(grammar: &Grammar, rule: usize) -> String {
-    let rule = &grammar.rules()[rule];
-    format!("{}#{}", rule.nonterminal(), rule.number())
-}
-
 /// `L#2 (list.hrg:7)`
 pub fn rule_with_place(grammar: &Grammar, rule: usize) -> String {
-    let place = grammar.rules()[rule].place();
-    format!("{} ({}:{})", rule_name(grammar, rule), place.file(), place.line())
+    let rule = &grammar.rules()[rule];
+    format!("{} ({}:{})", rule.name(), rule.place().file(), rule.place().line())
 }
 
 /// `L#2 (list.hrg:7) folds a.next=b L(b,c) to L(a,c)`

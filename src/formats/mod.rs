@@ -1,7 +1,9 @@
 //! File formats: text in and values out, and back. `docs/formats.md` describes each.
 
+mod ggx;
 mod hrg;
 mod json;
+mod read;
 mod scanner;
 mod sid;
 mod source;
@@ -10,7 +12,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use self::source::Source;
 use crate::{Error, Grammar, Heap};
 
 /// A file format for heap grammars.
@@ -23,6 +24,8 @@ pub enum Format {
     Json,
     /// Attestor's systems of inductive predicate definitions.
     Sid,
+    /// AGG's XML, with the rules reversed so that they fold. It can be written, but not read.
+    Ggx,
 }
 
 impl Format {
@@ -32,6 +35,7 @@ impl Format {
             "hrg" => Some(Self::Hrg),
             "json" => Some(Self::Json),
             "sid" => Some(Self::Sid),
+            "ggx" => Some(Self::Ggx),
             _ => None,
         }
     }
@@ -42,11 +46,11 @@ impl Format {
     }
 }
 
-/// The result of [`Grammar::write`].
+/// The contents of a file to be saved: a grammar, a report or a drawing.
 #[derive(Clone, Debug)]
 pub struct Written {
-    text: String,
-    warnings: Vec<String>,
+    pub(crate) text: String,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Written {
@@ -55,7 +59,7 @@ impl Written {
         &self.text
     }
 
-    /// What the format could not hold. None of it affects folding.
+    /// What the format could not hold.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -96,13 +100,17 @@ impl Grammar {
     /// With the place, if the text is no grammar, uses a feature that is not supported, or is past
     /// a limit.
     pub fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
-        let text = source::decode(text.as_ref(), name)?;
-        let source = Source::new(name, &text);
-        match format {
-            Format::Hrg => hrg::read_grammar(&source),
-            Format::Json => json::read_grammar(&source),
-            Format::Sid => sid::read_grammar(&source),
-        }
+        Self::parse_all(&[(text.as_ref(), format, name)])
+    }
+
+    /// Makes one grammar of several texts, each with its format and name as for
+    /// [`parse`](Self::parse). One in Attestor's formats may use the nonterminals of the others.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse`](Self::parse), or if two texts disagree on a nonterminal.
+    pub fn parse_all(inputs: &[(&[u8], Format, &str)]) -> Result<Self, Error> {
+        read::grammar(inputs)
     }
 
     /// Reads a heap over this grammar to the end of `input`.
@@ -125,15 +133,7 @@ impl Grammar {
         format: Format,
         name: &str,
     ) -> Result<Heap, Error> {
-        let text = source::decode(text.as_ref(), name)?;
-        let source = Source::new(name, &text);
-        match format {
-            Format::Hrg => hrg::read_heap(&source, self),
-            Format::Json => json::read_heap(&source, self),
-            Format::Sid => {
-                Err(Error::unsupported(format!("{name}: a heap must be .hrg or .json, not .sid")))
-            }
-        }
+        read::heap(text.as_ref(), format, name, Some(self))
     }
 
     /// The grammar in `format`.
@@ -147,6 +147,7 @@ impl Grammar {
             Format::Hrg => hrg::write_grammar(self)?,
             Format::Json => json::write_grammar(self),
             Format::Sid => sid::write_grammar(self, &mut warnings)?,
+            Format::Ggx => ggx::write_grammar(self, &mut warnings)?,
         };
         Ok(Written { text, warnings })
     }
@@ -155,6 +156,17 @@ impl Grammar {
     /// to read it back.
     pub fn write_heap(&self, heap: &Heap) -> String {
         hrg::write_heap(self, heap)
+    }
+}
+
+impl Heap {
+    /// Parses a heap with no grammar: any nonterminal will do, and an untyped node is a `Node`.
+    ///
+    /// # Errors
+    ///
+    /// With the place, if the text is no heap.
+    pub fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
+        read::heap(text.as_ref(), format, name, None)
     }
 }
 

@@ -7,8 +7,11 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::heap::Name;
+use crate::heap::{Name, Part};
 use crate::{Error, ErrorKind, Place, limits};
+
+/// Finds a part of one of a file's graphs: its rules in order, then its blocked heaps.
+pub(super) type Locator<'a> = Box<dyn Fn(usize, Part) -> Place + 'a>;
 
 pub(super) fn io_error(name: &str, error: &std::io::Error) -> Error {
     Error::new(ErrorKind::Io, format!("{name}: {error}"))

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
+use indexmap::IndexSet;
 
 use super::alphabet::Alphabet;
 use super::typing::{self, Typing};
@@ -72,6 +73,11 @@ impl Rule {
         self.number
     }
 
+    /// `L#2` for the second rule of `L`.
+    pub fn name(&self) -> String {
+        format!("{}#{}", self.name, self.number)
+    }
+
     /// Where the rule starts.
     pub fn place(&self) -> &Place {
         &self.place
@@ -100,9 +106,11 @@ impl Draft {
         });
         let first = &self.nonterminals[number];
         if first.rank != rank {
-            let (known, line) = (first.rank, first.place.line);
-            let message =
-                format!("wrong rank: `{name}` has rank {known} on line {line}, but {rank} here");
+            let (known, Place { file, line, .. }) = (first.rank, &first.place);
+            let of = if *file == place.file { String::new() } else { format!(" of {file}") };
+            let message = format!(
+                "wrong rank: `{name}` has rank {known} on line {line}{of}, but {rank} here"
+            );
             return Err(Error::invalid(message).at(place.clone()));
         }
         Ok(number)
@@ -162,6 +170,26 @@ impl Draft {
         Ok(())
     }
 
+    /// Adds the nonterminals and rules of a grammar that stands on its own and blocks no heaps.
+    pub fn include(&mut self, grammar: &Grammar) -> Result<(), Error> {
+        let mut heads = Vec::new();
+        for Nonterminal { name, rank, declared, place } in grammar.nonterminals() {
+            let head = self.declare(name, *rank, place)?;
+            if let Some(bits) = declared {
+                let marks: Vec<_> = (0..*rank).map(|i| bits >> i & 1 == 1).collect();
+                self.declare_reduction(head, &marks, place)?;
+            }
+            heads.push(head);
+        }
+        self.warnings.extend_from_slice(grammar.warnings());
+        grammar.rules().iter().cloned().try_for_each(
+            |Rule { head, body, folding, place, .. }| {
+                self.add_rule(heads[head], body, folding, place.clone())
+                    .map_err(|f| f.error.at(place))
+            },
+        )
+    }
+
     /// `locate` gives the place of a part of a rule; blocked heaps are numbered after the rules.
     pub fn finish(mut self, locate: impl Fn(usize, Part) -> Place) -> Result<Grammar, Error> {
         let mut alphabet = Alphabet::new(&self.nonterminals);
@@ -183,7 +211,9 @@ impl Draft {
         let parts = Parts { draft: self, alphabet, graphs, reduction, typing: OnceLock::new() };
         let mut grammar = Grammar(Arc::new(parts));
         let idle = merge::idle_rules(&grammar);
-        Arc::get_mut(&mut grammar.0).expect("it has no clone yet").draft.warnings.extend(idle);
+        let draft = &mut Arc::get_mut(&mut grammar.0).expect("it has no clone yet").draft;
+        let distinct: IndexSet<_> = draft.warnings.drain(..).chain(idle).collect();
+        draft.warnings.extend(distinct);
         Ok(grammar)
     }
 }

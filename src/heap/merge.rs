@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::alphabet::NULL_COLOR;
 use super::{Folding, Grammar};
-use crate::Error;
 use crate::graph::Color;
+use crate::{Error, limits};
 
 /// Which external nodes of a rule may match the same node of a heap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,6 +37,18 @@ impl MergePattern {
             "the merge pattern {:?} must number the rule's {rank} externals from 0, by first occurrence",
             self.0
         )))
+    }
+}
+
+impl Grammar {
+    /// The merge of each instance of a rule that may fold, with Attestor's merges.
+    pub(crate) fn merges(&self, rule: usize) -> Result<Vec<MergePattern>, Error> {
+        let mut patterns = Vec::new();
+        Merger::new(self, rule, Merge::Attestor).for_each(&mut |pattern, _| {
+            patterns.push(pattern.clone());
+            limits::INSTANCES.check(patterns.len())
+        })?;
+        Ok(patterns)
     }
 }
 

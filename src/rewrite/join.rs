@@ -1,5 +1,6 @@
 //! Decides whether the two sides of a critical pair meet again.
 
+use std::fmt;
 use std::ops::ControlFlow;
 
 use super::{Overlap, Reducer, State, System};
@@ -18,6 +19,17 @@ pub enum Joinability {
     NotJoinable,
     /// A limit was reached before this was known.
     Undecided,
+}
+
+impl fmt::Display for Joinability {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Strong => "strongly joinable",
+            Self::Weak => "weakly joinable",
+            Self::NotJoinable => "not joinable",
+            Self::Undecided => "undecided",
+        })
+    }
 }
 
 /// A pair's label, or why it has none.

@@ -4,7 +4,7 @@ use super::infer;
 use super::parse::{self, Statement};
 use crate::formats::scanner::{Scanner, TextHeap};
 use crate::formats::source::Source;
-use crate::heap::Draft;
+use crate::heap::{DEFAULT_TYPE, Draft, Name};
 use crate::{Error, Grammar, Heap, limits};
 
 pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
@@ -59,7 +59,10 @@ fn misspelt_null(source: &Source, body: &TextHeap) -> Option<String> {
     Some(format!("{place}: `{name}` is an ordinary node; the NULL node is written `null`"))
 }
 
-pub(in crate::formats) fn read_heap(source: &Source, grammar: &Grammar) -> Result<Heap, Error> {
+pub(in crate::formats) fn read_heap(
+    source: &Source,
+    grammar: Option<&Grammar>,
+) -> Result<Heap, Error> {
     let mut scanner = Scanner::new(source, true);
     let mut body = TextHeap::default();
     parse::items(&mut scanner, &mut body)?;
@@ -67,8 +70,13 @@ pub(in crate::formats) fn read_heap(source: &Source, grammar: &Grammar) -> Resul
         return Err(scanner.expected("a heap such as `@head=a a.next=b`"));
     }
     let TextHeap { mut heap, offsets, node_offsets, .. } = body;
-    grammar.admit(&heap).map_err(|flaw| offsets.locate(source, flaw))?;
-    let expected = grammar.expected_types(&heap);
+    let admitted = grammar.map_or(Ok(()), |grammar| grammar.admit(&heap));
+    admitted.map_err(|flaw| offsets.locate(source, flaw))?;
+    let default = Name::new_static(DEFAULT_TYPE);
+    let expected = match grammar {
+        Some(grammar) => grammar.expected_types(&heap),
+        None => vec![Ok(&default); heap.nodes.len()],
+    };
     for ((node, expected), offset) in heap.nodes.iter_mut().zip(expected).zip(node_offsets) {
         if node.ty.is_empty() {
             let clash = |types| source.invalid(offset, infer::clash(&node.name, types));

@@ -107,6 +107,20 @@ impl fmt::Display for Rule {
     }
 }
 
+impl Rule {
+    /// `L(a,b) ->`, with a word on how the rule may fold if that is limited.
+    pub(crate) fn head_text(&self) -> String {
+        let mut body = self.body.clone();
+        body.name_nodes();
+        let head = Printer::new(&body, |_| false).edge(self.nonterminal(), &body.externals, 0);
+        match &self.folding {
+            Folding::All => format!("{head} ->"),
+            Folding::Never => format!("unfold {head} ->"),
+            Folding::Only(patterns) => format!("{head}, only {} ->", serde_json::json!(patterns)),
+        }
+    }
+}
+
 fn rule_line(rule: &Rule, marks: u32, typed: impl Fn(usize) -> bool) -> String {
     let mut body = rule.body.clone();
     body.name_nodes();

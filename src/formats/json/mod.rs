@@ -5,5 +5,5 @@ mod read;
 mod schema;
 mod write;
 
-pub(super) use read::{read_grammar, read_heap};
+pub(super) use read::{read_heap, read_rules};
 pub(super) use write::write_grammar;

@@ -10,14 +10,17 @@ use serde_json::value::RawValue;
 
 use super::outline::{self, Outline};
 use super::schema::{self, Abstraction, Keyword};
-use crate::formats::source::{Source, normal_name};
+use crate::formats::source::{Locator, Source, normal_name};
 use crate::heap::{Draft, Flaw, Folding, HeapNode, Hyperedge, Name, Part, Selector, Variable};
 use crate::{Error, Grammar, Heap, Place, limits, parallel};
 
 const TYPICAL_RULE_BYTES: usize = 500;
 const INDEXED: &str = "indexed grammars are not supported, and this one has an `index`";
 
-pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
+pub(in crate::formats) fn read_rules<'a>(
+    source: &'a Source,
+    draft: &mut Draft,
+) -> Result<Locator<'a>, Error> {
     let total = Total::default();
     let (entries, mut bodies) = parallel::stream(
         source.text.len() / TYPICAL_RULE_BYTES,
@@ -27,10 +30,9 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
     let entries = entries.map_err(|error| Problem::Syntax(error).locate(source, source.text))?;
     total.check().map_err(|error| error.at(source.place(0)))?;
 
-    let mut draft = Draft::default();
     let (mut rules, mut blocked) = (Vec::new(), Vec::new());
     for entry in &entries {
-        let head = declare(source, entry, &mut draft)?;
+        let head = declare(source, entry, draft)?;
         for (&(text, is_blocked), body) in entry.graphs.iter().zip(&mut bodies) {
             let Body { heap, folding, unknown } =
                 body.map_err(|problem| problem.locate(source, text))?;
@@ -47,17 +49,21 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
         }
     }
     rules.append(&mut blocked);
-    draft.finish(|number, part| place_of(source, rules[number], part))
+    Ok(Box::new(move |number, part| place_of(source, rules[number], part)))
 }
 
-pub(in crate::formats) fn read_heap(source: &Source, grammar: &Grammar) -> Result<Heap, Error> {
+pub(in crate::formats) fn read_heap(
+    source: &Source,
+    grammar: Option<&Grammar>,
+) -> Result<Heap, Error> {
     let locate = |problem: Problem| problem.locate(source, source.text);
     let Body { mut heap, unknown, .. } =
         Body::read(source.text, &Total::default()).map_err(locate)?;
     if let Some(key) = unknown.first().filter(|_| heap.nodes.is_empty()) {
         return Err(source.invalid(0, format!("this is no heap: it has `{key}`, but no `nodes`")));
     }
-    grammar.admit(&heap).map_err(|flaw| locate(Problem::Flaw(flaw)))?;
+    let admitted = grammar.map_or(Ok(()), |grammar| grammar.admit(&heap));
+    admitted.map_err(|flaw| locate(Problem::Flaw(flaw)))?;
     heap.name_nodes();
     Ok(heap)
 }

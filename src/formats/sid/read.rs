@@ -3,15 +3,18 @@
 use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
+use crate::Error;
 use crate::formats::scanner::{Scanner, TextHeap};
-use crate::formats::source::Source;
+use crate::formats::source::{Locator, Source};
 use crate::heap::{Draft, Folding, Hyperedge, Name, Selector};
-use crate::{Error, Grammar};
 
-pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
+pub(in crate::formats) fn read_rules<'a>(
+    source: &'a Source,
+    draft: &mut Draft,
+) -> Result<Locator<'a>, Error> {
     let scanner = &mut Scanner::new(source, true);
-    let (mut draft, mut offsets) = (Draft::default(), Vec::new());
-    while draft.nonterminals.is_empty() || !scanner.rest().is_empty() {
+    let mut offsets = Vec::new();
+    while offsets.is_empty() || !scanner.rest().is_empty() {
         let place = source.place(scanner.offset);
         let name = scanner.name("a predicate such as `L(a{T}, !b{T})`")?;
         let (mut parameters, mut marks) = (TextHeap::default(), Vec::new());
@@ -47,7 +50,7 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
             }
         }
     }
-    draft.finish(|rule, part| offsets[rule].place(source, part))
+    Ok(Box::new(move |rule, part| offsets[rule].place(source, part)))
 }
 
 /// Reads what follows one `<=`.

@@ -5,6 +5,7 @@
 
 mod options;
 mod pair;
+mod paths;
 mod result;
 mod survey;
 
@@ -50,7 +51,7 @@ impl Grammar {
     ///
     /// If folding need not terminate, or there are too many merged instances.
     pub fn check(&self, options: &CheckOptions) -> Result<Confluence, Error> {
-        let budget = Budget::with_timeout(options.timeout);
+        let budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
         let Some(threads) = options.threads else { return self.check_within(options, &budget) };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool =

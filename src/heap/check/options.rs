@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use crate::Merge;
@@ -26,8 +27,10 @@ pub struct CheckOptions {
     pub(super) heaps: Heaps,
     pub(super) threads: Option<usize>,
     pub(super) timeout: Option<Duration>,
+    pub(super) interrupt: Option<Arc<AtomicBool>>,
     pub(super) stats: bool,
     pub(super) strong_pairs: bool,
+    pub(super) for_report: bool,
     pub(super) progress: Option<Progress>,
 }
 
@@ -67,6 +70,11 @@ impl CheckOptions {
         Self { timeout: Some(timeout), ..self }
     }
 
+    /// Stops as at a timeout once another thread sets `flag`.
+    pub fn interrupt(self, flag: Arc<AtomicBool>) -> Self {
+        Self { interrupt: Some(flag), ..self }
+    }
+
     /// Whether to collect [`Stats`](crate::Stats), which slows the check a little.
     pub fn stats(self, stats: bool) -> Self {
         Self { stats, ..self }
@@ -76,6 +84,12 @@ impl CheckOptions {
     /// They are always counted.
     pub fn strong_pairs(self, strong_pairs: bool) -> Self {
         Self { strong_pairs, ..self }
+    }
+
+    /// Whether to list as many strongly joinable pairs as a [report](crate::Confluence::report) can
+    /// use. Unlike [`strong_pairs`](Self::strong_pairs), this never makes the check meet a limit.
+    pub fn for_report(self, for_report: bool) -> Self {
+        Self { for_report, ..self }
     }
 
     /// Calls `report`, from any thread, with the units of work done and their total.

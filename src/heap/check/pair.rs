@@ -4,12 +4,9 @@ use smol_str::format_smolstr;
 
 use super::survey::Record;
 use super::{Confluence, PairCounts, Subject};
-use crate::Error;
-use crate::budget::Budget;
-use crate::graph::{Graph, Host, Node};
-use crate::heap::replay::{self, Move};
-use crate::heap::{Heap, HeapNode, Hyperedge, Name, Selector, Step, Variable, Witness};
-use crate::rewrite::{Fold, Joinability, Overlap, Reducer};
+use crate::graph::{Graph, Node};
+use crate::heap::{Heap, HeapNode, Hyperedge, Name, Selector, Variable};
+use crate::rewrite::{Joinability, Overlap};
 
 /// A smallest heap in which two folds conflict.
 #[derive(Clone, Copy, Debug)]
@@ -40,68 +37,19 @@ impl CriticalPair<'_> {
         self.joint(&self.images()).tidy(|_| true)
     }
 
-    /// The two conflicting folds.
-    ///
-    /// # Errors
-    ///
-    /// If the checker rejects one, which is a bug.
-    pub fn first_steps(&self) -> Result<[Step; 2], Error> {
-        let Subject { grammar, options, .. } = self.subject;
-        let images = self.images();
-        let joint = self.joint(&images);
-        let step = |side| {
-            let moves = [self.first_move(side, &images)];
-            Ok(replay::steps(grammar, options.merge, &joint, &moves)?.remove(0))
-        };
-        Ok([step(0)?, step(1)?])
-    }
-
-    /// Two different normal forms of [`heap`](Self::heap). Every pair that is weakly joinable or not
-    /// joinable has them, and some undecided ones do.
-    ///
-    /// # Errors
-    ///
-    /// If the checker cannot confirm the witness within its limit.
-    pub fn witness(&self) -> Result<Option<Witness>, Error> {
-        if !self.record.diverges {
-            return Ok(None);
-        }
-        let Subject { grammar, options, instances, system } = self.subject;
-        let images = self.images();
-        let (mut host, mut reducer) = (Host::default(), Reducer::default());
-        let paths = [0, 1].map(|side| {
-            let mut moves = vec![self.first_move(side, &images)];
-            self.overlap().after_fold(side, &images, &mut host);
-            let record = |fold: Fold| moves.push(instances.to_move(grammar, fold.rule, fold.nodes));
-            let outcome =
-                reducer.normalize(system, &mut host, &mut Budget::with_timeout(None), record);
-            outcome.expect("the budget has no bound, and the survey made the same folds");
-            moves
-        });
-        replay::witness(grammar, options.merge, &self.joint(&images), &paths).map(Some)
-    }
-
-    fn overlap(&self) -> Overlap<'_> {
+    pub(super) fn overlap(&self) -> Overlap<'_> {
         let rules = self.record.rules.map(|rule| &self.subject.system.rules[rule]);
         Overlap { rules, links: &self.links[self.record.links.clone()] }
     }
 
-    fn images(&self) -> [Vec<Node>; 2] {
+    pub(super) fn images(&self) -> [Vec<Node>; 2] {
         let mut images = Default::default();
         self.overlap().images(&mut images);
         images
     }
 
-    fn first_move(&self, side: usize, images: &[Vec<Node>; 2]) -> Move {
-        self.subject.instances.to_move(
-            &self.subject.grammar,
-            self.record.rules[side],
-            &images[side],
-        )
-    }
-
     /// The pinned joint graph, its nodes numbered as in the kernel.
-    fn joint(&self, images: &[Vec<Node>; 2]) -> Heap {
+    pub(super) fn joint(&self, images: &[Vec<Node>; 2]) -> Heap {
         let (alphabet, signature) =
             (self.subject.grammar.alphabet(), self.subject.system.signature);
         let (mut heap, mut graph) = (Heap::default(), Graph::default());

@@ -1,9 +1,11 @@
 //! The verdict, and what it rests on.
 
+use std::fmt;
+
 use super::survey::{Gap, Survey};
 use super::{Cause, CriticalPair, Heaps, Subject};
 use crate::heap::consistency::Consistency;
-use crate::heap::{Merge, Witness};
+use crate::heap::{Grammar, Merge, Witness};
 use crate::rewrite::{Joinability, Stats};
 use crate::{Error, ErrorKind};
 
@@ -19,7 +21,17 @@ pub enum Verdict {
     Unknown,
 }
 
-/// Numbers of critical pairs, by [`Joinability`].
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Confluent => "confluent",
+            Self::NotConfluent => "not confluent",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+/// Numbers of critical pairs, by [`Joinability`]. `Display` lists those that are not zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct PairCounts {
@@ -39,13 +51,28 @@ impl PairCounts {
         self.strong + self.weak + self.not_joinable + self.undecided
     }
 
-    pub(super) fn count(&mut self, label: Joinability) {
-        *match label {
+    /// Those that are not zero.
+    pub(crate) fn by_label(self) -> impl DoubleEndedIterator<Item = (Joinability, u64)> {
+        let counts = [
+            (Joinability::Strong, self.strong),
+            (Joinability::Weak, self.weak),
+            (Joinability::NotJoinable, self.not_joinable),
+            (Joinability::Undecided, self.undecided),
+        ];
+        counts.into_iter().filter(|(_, count)| *count > 0)
+    }
+
+    pub(crate) fn count(&mut self, label: Joinability) {
+        *self.of(label) += 1;
+    }
+
+    pub(crate) fn of(&mut self, label: Joinability) -> &mut u64 {
+        match label {
             Joinability::Strong => &mut self.strong,
             Joinability::Weak => &mut self.weak,
             Joinability::NotJoinable => &mut self.not_joinable,
             Joinability::Undecided => &mut self.undecided,
-        } += 1;
+        }
     }
 
     pub(super) fn add(&mut self, other: Self) {
@@ -53,6 +80,13 @@ impl PairCounts {
         self.weak += other.weak;
         self.not_joinable += other.not_joinable;
         self.undecided += other.undecided;
+    }
+}
+
+impl fmt::Display for PairCounts {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let parts: Vec<_> = self.by_label().map(|(label, n)| format!("{n} {label}")).collect();
+        f.pad(&parts.join(", "))
     }
 }
 
@@ -108,16 +142,16 @@ impl Confluence {
                 let [a, b] = rules.map(|rule| {
                     let rule =
                         &self.subject.grammar.rules()[self.subject.instances.placements[rule].rule];
-                    format!(
-                        "{}#{} (line {})",
-                        rule.nonterminal(),
-                        rule.number(),
-                        rule.place().line()
-                    )
+                    format!("{} (line {})", rule.name(), rule.place().line())
                 });
                 format!("the critical pairs of {a} with {b} take more than the limit of steps")
             }
         }
+    }
+
+    /// The grammar that was checked.
+    pub fn grammar(&self) -> &Grammar {
+        &self.subject.grammar
     }
 
     /// The answer.
@@ -189,7 +223,8 @@ impl Confluence {
     }
 
     /// The pairs that are not strongly joinable, smallest first; then the others, if
-    /// [`CheckOptions::strong_pairs`](crate::CheckOptions::strong_pairs) asked for them.
+    /// [`CheckOptions::strong_pairs`](crate::CheckOptions::strong_pairs) or
+    /// [`CheckOptions::for_report`](crate::CheckOptions::for_report) asked for them.
     pub fn pairs(&self) -> impl ExactSizeIterator<Item = CriticalPair<'_>> {
         let (subject, links) = (&self.subject, &self.survey.links[..]);
         self.survey.records.iter().map(move |record| CriticalPair { subject, record, links })

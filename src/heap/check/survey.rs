@@ -21,6 +21,8 @@ const STEPS_FOR_TWO_RULES: u64 = 300_000_000;
 const CAPACITY: u64 = 128 << 20;
 /// Running out of steps counts as so many bytes, so the survey stops when it has happened four times.
 const GIVING_UP: u64 = CAPACITY / 4;
+/// The strongly joinable pairs that are kept for a report, shared out equally among the tasks.
+const SAMPLE: u64 = 100_000;
 const MOST_SEEDS: usize = 4_000_000;
 
 /// A critical pair, in a form that takes little memory.
@@ -200,7 +202,9 @@ impl Context<'_> {
         let judgement = joiner.judge(system, overlap, images, budget);
         let label = judgement.label.unwrap_or(Joinability::Undecided);
         survey.counts.count(label);
-        if label != Joinability::Strong || options.strong_pairs {
+        let is_listed = label != Joinability::Strong || options.strong_pairs;
+        let is_sampled = || survey.counts.strong * system.rules.len() as u64 <= SAMPLE;
+        if is_listed || options.for_report && is_sampled() {
             let (nodes, edges) = overlap.size();
             let constants = rules.map(|rule| instances.placements[rule].constants);
             let unused =
@@ -215,7 +219,7 @@ impl Context<'_> {
                 consistent: options.heaps == Heaps::Consistent || is_consistent(),
                 size: (nodes - unused + edges) as u32,
             });
-            survey.weight += 48 + 2 * overlap.links.len() as u64;
+            survey.weight += if is_listed { 48 + 2 * overlap.links.len() as u64 } else { 0 };
         }
         judgement.label.map(drop)
     }

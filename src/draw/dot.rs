@@ -1,0 +1,94 @@
+//! Frames of scenes as one graph in Graphviz's DOT, each in a cluster of its own.
+
+use std::fmt::Write;
+
+use super::scene::{Look, Scene, Shape, Stroke};
+
+pub(crate) struct Dot {
+    text: String,
+    clusters: usize,
+}
+
+impl Dot {
+    pub fn new(title: &str) -> Self {
+        let text = format!(
+            "digraph {{\n  graph [label={}, labelloc=t, rankdir=LR, fontname=monospace];\n  \
+             node [fontname=monospace, width=0.3, height=0.3, margin=0.05];\n  \
+             edge [fontname=monospace, fontsize=11];\n",
+            quoted(title)
+        );
+        Self { text, clusters: 0 }
+    }
+
+    pub fn add(&mut self, caption: &str, scene: &Scene, frame: usize) {
+        self.clusters += 1;
+        let cluster = self.clusters;
+        let mut line = |line: String| writeln!(self.text, "  {line}").expect("a string has room");
+        line(format!("subgraph cluster_{cluster} {{\n    label={};", quoted(caption)));
+        for (number, vertex) in scene.vertices.iter().enumerate() {
+            let Some(look) = vertex.presence.look(frame) else { continue };
+            let (shape, shaded) = match vertex.shape {
+                Shape::Round { ringed: true, shaded } => ("ellipse, peripheries=2", shaded),
+                Shape::Round { shaded, .. } => ("ellipse", shaded),
+                Shape::Box => ("box", false),
+                Shape::Bare => ("plain", false),
+            };
+            let plain = if shaded { "#d3d8de" } else { "white" };
+            let fill = look.tint.map_or(plain, |tone| ["#cbe5fa", "#ffdcb8"][tone]);
+            let label = quoted([&*vertex.text, &vertex.note].join("\n").trim_end_matches('\n'));
+            let pen = pen(look, "filled");
+            line(format!(
+                "  v{cluster}_{number} [label={label}, shape={shape}, fillcolor=\"{fill}\", {pen}];"
+            ));
+        }
+        for link in &scene.links {
+            let Some(look) = link.presence.look(frame) else { continue };
+            let [mut from, mut to] = link.ends;
+            if link.backward {
+                std::mem::swap(&mut from, &mut to);
+            }
+            let (label, dir) = match link.stroke {
+                Stroke::Line => (link.label.clone(), "none"),
+                Stroke::Arrow => {
+                    (link.label.clone(), if link.backward { "back" } else { "forward" })
+                }
+                Stroke::BoxedArrow => {
+                    (format!("[{}]", link.label), if link.backward { "back" } else { "forward" })
+                }
+            };
+            let (label, pen) = (quoted(&label), pen(look, "solid"));
+            line(format!(
+                "  v{cluster}_{from} -> v{cluster}_{to} [label={label}, dir={dir}, {pen}];"
+            ));
+        }
+        line("}".into());
+    }
+
+    /// In place of a graph that is too large to draw.
+    pub fn add_text(&mut self, caption: &str, text: &str) {
+        self.clusters += 1;
+        let label = quoted(&format!("{caption}\n{text}"));
+        self.text += &format!("  text{} [shape=note, label={label}];\n", self.clusters);
+    }
+
+    pub fn finish(self) -> String {
+        self.text + "}\n"
+    }
+}
+
+/// The first tone is thick and blue, the second dashed and orange, and both are thick, dashed and black.
+fn pen(look: Look, style: &str) -> String {
+    let (color, width, dashed) = match look.marked {
+        [false, false] => ("black", 1, ""),
+        [true, false] => ("#0072b2", 3, ""),
+        [false, true] => ("#c25400", 1, ",dashed"),
+        [true, true] => ("black", 3, ",dashed"),
+    };
+    format!("color=\"{color}\", penwidth={width}, style=\"{style}{dashed}\"")
+}
+
+/// Graphviz reads backslash escapes and character entities in a label.
+fn quoted(text: &str) -> String {
+    let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
+    format!("\"{}\"", text.replace('\n', r"\n"))
+}

@@ -1,0 +1,95 @@
+//! Where everything in a scene goes, in all its frames.
+
+use super::geometry::{Font, Point, Rect, point};
+use super::grid::{self, Cell};
+use super::label::{self, COLLISION, CROSSED};
+use super::route::{self, Route};
+use super::scene::{Scene, Shape, Stroke, Vertex};
+
+/// How far the ring of a round vertex is from its outline.
+pub(super) const RING: f32 = 3.5;
+const MARGIN: f32 = 8.0;
+const LEAST_UNIT: Point = point(38.0, 33.0);
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub(super) outlines: Vec<Rect>,
+    pub(super) routes: Vec<Route>,
+    /// Those of the links, then the notes of the vertices.
+    pub(super) labels: Vec<Option<Rect>>,
+}
+
+impl Layout {
+    /// The same scene always gets the same layout.
+    pub fn new(scene: &Scene) -> Self {
+        let mut cells = grid::place(scene);
+        if scene.downward {
+            cells.iter_mut().for_each(|cell| cell.reverse());
+        }
+        let unit = unit(scene, &cells);
+        // Spread the grid until the labels fit. Only a collision is worth a much larger picture.
+        let mut best = Self::spread(scene, &cells, unit);
+        for (factor, bad) in [(1.2, CROSSED), (1.5, COLLISION), (2.0, COLLISION), (3.0, COLLISION)]
+        {
+            if best.1 >= bad {
+                let wider = Self::spread(scene, &cells, unit * factor);
+                best = if wider.1 < best.1 { wider } else { best };
+            }
+        }
+        best.0
+    }
+
+    fn spread(scene: &Scene, cells: &[Cell], unit: Point) -> (Self, f32) {
+        let place = |(vertex, &[x, y]): (&Vertex, &Cell)| Rect {
+            center: point(x as f32 * unit.x.round(), y as f32 * unit.y.round()),
+            ..outline(vertex)
+        };
+        let outlines: Vec<_> = scene.vertices.iter().zip(cells).map(place).collect();
+        let routes = route::routes(scene, &outlines);
+        let (labels, worst) = label::place(scene, &outlines, &routes);
+        (Self { outlines, routes, labels }, worst)
+    }
+
+    pub(super) fn bounds(&self) -> Rect {
+        let rects = (self.outlines.iter())
+            .chain(self.routes.iter().map(|route| &route.bounds))
+            .chain(self.labels.iter().flatten());
+        Rect::around(rects.flat_map(|rect| rect.corners())).grown(MARGIN)
+    }
+}
+
+fn outline(Vertex { shape, text, .. }: &Vertex) -> Rect {
+    let (center, text) = (Point::default(), Font::Large.half_size(text));
+    match *shape {
+        Shape::Round { ringed, .. } => {
+            let half = point((text.x + 5.0).max(13.0).round(), 13.0);
+            Rect { center, half, radius: 13.0 }.grown(if ringed { RING } else { 0.0 })
+        }
+        Shape::Box => Rect { center, half: point((text.x + 6.0).round(), 11.0), radius: 2.0 },
+        Shape::Bare => Rect { center, half: text + point(3.0, 2.0), radius: 4.0 },
+    }
+}
+
+/// The size of a cell at which vertices side by side leave room for what is between them.
+fn unit(scene: &Scene, cells: &[Cell]) -> Point {
+    let widths: Vec<_> = scene.vertices.iter().map(|vertex| outline(vertex).half.x).collect();
+    let mut unit = LEAST_UNIT;
+    let mut make_room = |[a, b]: [usize; 2], gap: f32| {
+        let [x, y] = [0, 1].map(|axis| (cells[a][axis] - cells[b][axis]).abs());
+        if x > 0 && y < 2 {
+            unit.x = unit.x.max((widths[a] + gap + widths[b]) / x as f32);
+        }
+    };
+    for (a, vertex) in scene.vertices.iter().enumerate() {
+        let meets = |&b: &usize| scene.vertices[b].presence.meets(&vertex.presence);
+        (0..a).filter(meets).for_each(|b| make_room([a, b], 16.0));
+    }
+    for link in &scene.links {
+        let ends = if link.stroke == Stroke::BoxedArrow { 36.0 } else { 20.0 };
+        make_room(link.ends, 2.0 * route::label_size(link).x + ends);
+    }
+    if scene.links.iter().any(|link| link.stroke == Stroke::BoxedArrow) {
+        unit.y += 10.0;
+    }
+    unit
+}

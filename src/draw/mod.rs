@@ -1,0 +1,20 @@
+//! Draws graphs. A [`Scene`] says what there is, [`Layout`] where it goes, and a [`Picture`] is one
+//! frame of it in lines, shapes and text, which `svg` and `tikz` write out. `dot` writes the scene
+//! itself, for Graphviz to lay out.
+//!
+//! Nothing here knows of heaps, rules or verdicts.
+
+pub(crate) mod dot;
+mod geometry;
+mod grid;
+mod label;
+mod layout;
+mod picture;
+mod route;
+mod scene;
+pub(crate) mod svg;
+pub(crate) mod tikz;
+
+pub(crate) use layout::Layout;
+pub(crate) use picture::Picture;
+pub(crate) use scene::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex, printable};

@@ -1,0 +1,165 @@
+//! One frame of a scene as lines, shapes and text.
+
+use super::geometry::{Curve, Font, Point, Rect, point};
+use super::layout::{Layout, RING};
+use super::scene::{Look, Scene, Shape, Stroke, Vertex};
+
+/// All frames of a scene have one size, with the origin at the top left.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Picture {
+    pub(super) size: Point,
+    /// From the back to the front.
+    pub(super) marks: Vec<Mark>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Mark {
+    Curve(Curve, Pen),
+    Arrowhead([Point; 3], Pen),
+    Rect(Rect, Pen, Fill),
+    /// Centred on a point of its baseline.
+    Text(Point, String, Font),
+}
+
+/// The two tones differ in form as well as in colour, and one mark can have both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pen {
+    Plain,
+    Thin,
+    /// The first tone: a broad band behind the mark.
+    Band,
+    /// The second tone: the mark itself is dashed.
+    Dashed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fill {
+    None,
+    Paper,
+    Shade,
+    Tint(usize),
+}
+
+const ARROWHEAD: Point = point(9.0, 3.8);
+
+impl Picture {
+    pub fn new(scene: &Scene, layout: &Layout, frame: usize) -> Self {
+        let bounds = layout.bounds();
+        let mut picture = Self { size: bounds.half * 2.0, marks: Vec::new() };
+        let (labels, notes) = layout.labels.split_at(scene.links.len());
+        let links = scene.links.iter().zip(&layout.routes).zip(labels.iter().flatten());
+        let links =
+            links.filter_map(|(link, label)| Some((link, label, link.0.presence.look(frame)?)));
+        for ((link, route), _, look) in links.clone() {
+            picture.link(route.curve, link.stroke, look);
+        }
+        for ((vertex, &outline), note) in scene.vertices.iter().zip(&layout.outlines).zip(notes) {
+            let Some(look) = vertex.presence.look(frame) else { continue };
+            picture.vertex(vertex, outline, look);
+            note.inspect(|note| picture.text(note.center, &vertex.note, Font::Small));
+        }
+        for ((link, _), &label, look) in links {
+            let is_boxed = link.stroke == Stroke::BoxedArrow;
+            if is_boxed {
+                picture.shape(Rect { radius: 2.0, ..label }, Fill::Paper, look);
+            }
+            picture.text(
+                label.center,
+                &link.label,
+                if is_boxed { Font::Large } else { Font::Small },
+            );
+        }
+        picture
+            .marks
+            .sort_by_key(|m| !matches!(m, Mark::Curve(_, Pen::Band) | Mark::Rect(_, Pen::Band, _)));
+        picture.shift(bounds.corners()[0] * -1.0);
+        picture
+    }
+
+    /// Sets pictures out in rows, each under its caption.
+    pub fn sheet(pictures: impl IntoIterator<Item = (String, Self)>) -> Self {
+        const WIDTH: f32 = 960.0;
+        const GAP: f32 = 16.0;
+        let (mut sheet, mut corner) = (Self::default(), point(GAP, GAP));
+        for (caption, mut picture) in pictures {
+            let title = Font::Large.half_size(&caption);
+            let size = point(picture.size.x.max(2.0 * title.x + GAP), picture.size.y + 32.0);
+            if corner.x > GAP && corner.x + size.x > WIDTH {
+                corner = point(GAP, sheet.size.y);
+            }
+            let frame = Rect { center: corner + size * 0.5, half: size * 0.5, radius: 6.0 };
+            sheet.marks.push(Mark::Rect(frame, Pen::Thin, Fill::None));
+            sheet.text(corner + point(GAP / 2.0 + title.x, GAP), &caption, Font::Large);
+            picture.shift(corner + point((size.x - picture.size.x) / 2.0, 28.0));
+            sheet.marks.append(&mut picture.marks);
+            corner.x += size.x + GAP;
+            sheet.size =
+                point(sheet.size.x.max(corner.x), sheet.size.y.max(corner.y + size.y + GAP));
+        }
+        sheet
+    }
+
+    pub fn width(&self) -> f32 {
+        self.size.x
+    }
+
+    fn link(&mut self, mut curve: Curve, stroke: Stroke, look: Look) {
+        if look.marked[0] {
+            self.marks.push(Mark::Curve(curve, Pen::Band));
+        }
+        let plain = if stroke == Stroke::Line { Pen::Thin } else { Pen::Plain };
+        let pen = if look.marked[1] { Pen::Dashed } else { plain };
+        if stroke != Stroke::Line {
+            let (tip, reach) = (curve.0[3], ARROWHEAD.x - 1.0);
+            let head = Rect { center: tip, ..Rect::default() }.grown(reach);
+            curve = curve.reversed().leaving(head, 0.9).reversed();
+            let back = (curve.0[3] - tip).unit();
+            let (base, side) = (tip + back * ARROWHEAD.x, back.normal() * ARROWHEAD.y);
+            self.marks.push(Mark::Arrowhead([tip, base + side, base - side], pen));
+        }
+        self.marks.push(Mark::Curve(curve, pen));
+    }
+
+    fn vertex(&mut self, vertex: &Vertex, outline: Rect, look: Look) {
+        match vertex.shape {
+            Shape::Round { ringed, shaded } => {
+                let fill = if shaded { Fill::Shade } else { Fill::Paper };
+                if ringed {
+                    self.shape(outline, Fill::Paper, look);
+                    self.shape(outline.grown(-RING), fill, Look::default());
+                } else {
+                    self.shape(outline, fill, look);
+                }
+            }
+            Shape::Box => self.shape(outline, Fill::Paper, look),
+            Shape::Bare => {}
+        }
+        self.text(outline.center, &vertex.text, Font::Large);
+    }
+
+    fn shape(&mut self, rect: Rect, fill: Fill, look: Look) {
+        if look.marked[0] {
+            self.marks.push(Mark::Rect(rect, Pen::Band, Fill::None));
+        }
+        let pen = if look.marked[1] { Pen::Dashed } else { Pen::Plain };
+        self.marks.push(Mark::Rect(rect, pen, look.tint.map_or(fill, Fill::Tint)));
+    }
+
+    fn text(&mut self, center: Point, text: &str, font: Font) {
+        let baseline = center + point(0.0, 0.32 * font.height());
+        self.marks.push(Mark::Text(baseline, text.to_owned(), font));
+    }
+
+    fn shift(&mut self, by: Point) {
+        for mark in &mut self.marks {
+            let points = match mark {
+                Mark::Curve(curve, _) => &mut curve.0[..],
+                Mark::Arrowhead(points, _) => points,
+                Mark::Rect(Rect { center: at, .. }, ..) | Mark::Text(at, ..) => {
+                    std::slice::from_mut(at)
+                }
+            };
+            points.iter_mut().for_each(|at| *at = *at + by);
+        }
+    }
+}

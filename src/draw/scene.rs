@@ -1,0 +1,107 @@
+//! What is to be drawn: one graph that changes from frame to frame.
+
+use std::borrow::Cow;
+
+/// A set of frames, one bit each.
+pub(crate) type Frames = u64;
+pub(crate) const MOST_FRAMES: usize = Frames::BITS as usize;
+
+/// Each vertex and link has one place for all the frames that it is in.
+#[derive(Debug, Default)]
+pub(crate) struct Scene {
+    pub vertices: Vec<Vertex>,
+    /// Those that leave one vertex are drawn side by side in this order, where that is possible.
+    pub links: Vec<Link>,
+    /// Whether links run from top to bottom, as suits a tree, and not from left to right.
+    pub downward: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Vertex {
+    pub shape: Shape,
+    pub text: String,
+    /// Small print beside it, or nothing.
+    pub note: String,
+    pub presence: Presence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Round {
+        ringed: bool,
+        shaded: bool,
+    },
+    Box,
+    /// Text with no outline.
+    Bare,
+}
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    pub ends: [usize; 2],
+    pub stroke: Stroke,
+    pub label: String,
+    /// Whether it runs against the direction of the scene, as `prev` does in a list.
+    pub backward: bool,
+    pub presence: Presence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stroke {
+    Arrow,
+    /// An arrow through a box that holds its label.
+    BoxedArrow,
+    Line,
+}
+
+/// The frames in which something is shown, and in which it is emphasised in either of two tones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Presence {
+    pub shown: Frames,
+    pub marked: [Frames; 2],
+    pub tinted: [Frames; 2],
+}
+
+/// A [`Presence`] in one frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Look {
+    pub marked: [bool; 2],
+    pub tint: Option<usize>,
+}
+
+impl Presence {
+    pub(super) fn look(&self, frame: usize) -> Option<Look> {
+        let has = |frames: Frames| frames >> frame & 1 == 1;
+        let (marked, tint) = (self.marked.map(has), self.tinted.into_iter().position(has));
+        has(self.shown).then_some(Look { marked, tint })
+    }
+
+    pub(super) fn meets(&self, other: &Self) -> bool {
+        self.shown & other.shown != 0
+    }
+}
+
+impl Scene {
+    /// Makes one link, with a list of labels, of those that would differ only in their label.
+    pub fn bundle_links(&mut self) {
+        let mut bundles = indexmap::IndexMap::<_, Link>::new();
+        for (number, link) in self.links.drain(..).enumerate() {
+            let apart = (link.stroke == Stroke::BoxedArrow).then_some(number);
+            bundles
+                .entry((link.ends, link.stroke, link.presence, apart))
+                .and_modify(|bundle| bundle.label += &format!(",{}", link.label))
+                .or_insert(link);
+        }
+        self.links.extend(bundles.into_values());
+    }
+}
+
+/// `text` with an escape for each character that has no glyph or that XML forbids.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    if !text.contains(hidden) {
+        return text.into();
+    }
+    let show = |c: char| if hidden(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(show).collect()
+}

@@ -1,0 +1,104 @@
+//! A picture as SVG. Its look is in `picture.css`, which a page may override.
+
+use std::fmt::{self, Display, Formatter};
+
+use quick_xml::escape::escape;
+
+use super::Picture;
+use super::geometry::{Font, Point};
+use super::picture::{Fill, Mark, Pen};
+
+pub(crate) const STYLE: &str = include_str!("picture.css");
+
+/// A file of its own. `description` is for those who cannot see it.
+pub(crate) fn document(picture: &Picture, description: &str) -> String {
+    let (size, description) = (Size(picture.size), escape(description));
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+         <svg xmlns=\"http://www.w3.org/2000/svg\" {size} xml:space=\"preserve\">\n\
+         <title>{description}</title>\n<style>\n{STYLE}</style>\n\
+         <rect width=\"100%\" height=\"100%\" class=\"ground\"/>\n{}\n</svg>\n",
+        Marks(picture)
+    )
+}
+
+/// An element of a page that has [`STYLE`].
+pub(crate) fn element(picture: &Picture, description: &str) -> String {
+    let (size, description) = (Size(picture.size), escape(description));
+    format!("<svg {size} aria-label=\"{description}\">{}</svg>", Marks(picture))
+}
+
+struct Size(Point);
+
+impl Display for Size {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let [w, h] = [self.0.x, self.0.y].map(|length| length.ceil().max(1.0) as u32);
+        write!(f, r#"class="picture" role="img" width="{w}" height="{h}" viewBox="0 0 {w} {h}""#)
+    }
+}
+
+/// To half a pixel.
+struct Number(f32);
+
+impl Display for Number {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let halves = (self.0 * 2.0).round() as i32;
+        let (sign, half) =
+            (if halves < 0 { "-" } else { "" }, if halves % 2 == 0 { "" } else { ".5" });
+        write!(f, "{sign}{}{half}", halves.abs() / 2)
+    }
+}
+
+struct At(Point);
+
+impl Display for At {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{} {}", Number(self.0.x), Number(self.0.y))
+    }
+}
+
+fn class(pen: Pen) -> &'static str {
+    match pen {
+        Pen::Plain => "p",
+        Pen::Thin => "t",
+        Pen::Band => "a",
+        Pen::Dashed => "b",
+    }
+}
+
+struct Marks<'a>(&'a Picture);
+
+impl Display for Marks<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.0.marks.iter().try_for_each(|mark| match mark {
+            Mark::Curve(curve, pen) => {
+                let ([a, b, c, d], class) = (curve.0.map(At), class(*pen));
+                match curve.is_straight() {
+                    true => write!(f, r#"<path d="M{a} {d}" class="{class}"/>"#),
+                    false => write!(f, r#"<path d="M{a}C{b} {c} {d}" class="{class}"/>"#),
+                }
+            }
+            Mark::Arrowhead(points, pen) => {
+                let [a, b, c] = points.map(At);
+                write!(f, r#"<path d="M{a} {b} {c}Z" class="h{}"/>"#, class(*pen))
+            }
+            Mark::Rect(rect, pen, fill) => {
+                let (corner, size) = (rect.corners()[0], rect.half * 2.0);
+                let [x, y, w, h, r] = [corner.x, corner.y, size.x, size.y, rect.radius].map(Number);
+                let fill = match fill {
+                    Fill::None => "",
+                    Fill::Paper => " f",
+                    Fill::Shade => " fs",
+                    Fill::Tint(tone) => [" fa", " fb"][*tone],
+                };
+                let class = class(*pen);
+                write!(f, r#"<rect x="{x}" y="{y}" width="{w}" height="{h}" rx="{r}" class="{class}{fill}"/>"#)
+            }
+            Mark::Text(at, text, font) => {
+                let class = if *font == Font::Small { r#" class="s""# } else { "" };
+                let (x, y) = (Number(at.x), Number(at.y));
+                write!(f, r#"<text x="{x}" y="{y}"{class}>{}</text>"#, escape(text))
+            }
+        })
+    }
+}

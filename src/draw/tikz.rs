@@ -1,0 +1,128 @@
+//! A picture as TikZ, and text as LaTeX. A picture needs `\usepackage{tikz}` and nothing else.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::Picture;
+use super::geometry::{Font, Point};
+use super::picture::{Fill, Mark, Pen};
+
+/// TeX points for each pixel, at which 9 pt typewriter type is as wide as the layout expects.
+const POINTS: f32 = 0.62;
+
+const STYLES: &str = r"  plain/.style={draw=black, line width=.6pt}, thin/.style={draw=black!65, line width=.45pt},
+  band/.style={draw={rgb,255:red,156;green,205;blue,243}, line width=4.6pt, line join=round},
+  dash/.style={draw={rgb,255:red,194;green,84;blue,0}, line width=1.1pt, dash pattern=on 3pt off 1.8pt},
+  plain tip/.style={fill=black}, dash tip/.style={fill={rgb,255:red,194;green,84;blue,0}},
+  tint a/.style={fill={rgb,255:red,203;green,229;blue,250}},
+  tint b/.style={fill={rgb,255:red,255;green,220;blue,184}},
+  large/.style={anchor=base, inner sep=0pt, font=\ttfamily\fontsize{9}{9}\selectfont},
+  small/.style={anchor=base, inner sep=0pt, font=\ttfamily\fontsize{8}{8}\selectfont}";
+
+/// A picture, shrunk if need be to a width and height in points.
+pub(crate) struct Tikz<'a>(pub &'a Picture, pub [f32; 2]);
+
+impl Tikz<'_> {
+    /// Whether `picture` is at most so many points wide when it is shrunk by a little at most.
+    pub fn fits(picture: &Picture, width: f32) -> bool {
+        picture.width() * POINTS * 0.8 <= width
+    }
+}
+
+impl Display for Tikz<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self(Picture { size, marks }, [width, height]) = self;
+        let scale = (width / (size.x * POINTS)).min(height / (size.y * POINTS)).min(1.0);
+        // Coordinates are scaled here, since TeX overflows on large ones.
+        let unit = POINTS * scale;
+        let at = |at: Point| format!("({:.1},{:.1})", at.x * unit, at.y * unit);
+        let shrink = match scale < 1.0 {
+            true => format!(" every node/.style={{scale={scale:.3}}},"),
+            false => String::new(),
+        };
+        writeln!(f, "\\begin{{tikzpicture}}[x=1pt, y=-1pt,{shrink}\n{STYLES}]")?;
+        writeln!(f, r"\useasboundingbox (0,0) rectangle {};", at(*size))?;
+        for mark in marks {
+            match mark {
+                Mark::Curve(curve, pen) => {
+                    let ([a, b, c, d], pen) = (curve.0.map(at), style(*pen));
+                    match curve.is_straight() {
+                        true => writeln!(f, r"\path[{pen}] {a} -- {d};"),
+                        false => writeln!(f, r"\path[{pen}] {a} .. controls {b} and {c} .. {d};"),
+                    }
+                }
+                Mark::Arrowhead(points, pen) => {
+                    let [a, b, c] = points.map(at);
+                    writeln!(f, r"\path[{} tip] {a} -- {b} -- {c} -- cycle;", style(*pen))
+                }
+                Mark::Rect(rect, pen, fill) => {
+                    let ([a, b], radius) = (rect.corners().map(at), rect.radius * unit * 0.98);
+                    let fill = match fill {
+                        Fill::None => "",
+                        Fill::Paper => ", fill=white",
+                        Fill::Shade => ", fill=black!17",
+                        Fill::Tint(tone) => [", tint a", ", tint b"][*tone],
+                    };
+                    let pen = style(*pen);
+                    writeln!(
+                        f,
+                        r"\path[{pen}{fill}, rounded corners={radius:.1}pt] {a} rectangle {b};"
+                    )
+                }
+                Mark::Text(place, text, font) => {
+                    let font = if *font == Font::Small { "small" } else { "large" };
+                    writeln!(f, r"\node[{font}] at {} {{{}}};", at(*place), Typewriter(text))
+                }
+            }?;
+        }
+        write!(f, r"\end{{tikzpicture}}")
+    }
+}
+
+fn style(pen: Pen) -> &'static str {
+    match pen {
+        Pen::Plain => "plain",
+        Pen::Thin => "thin",
+        Pen::Band => "band",
+        Pen::Dashed => "dash",
+    }
+}
+
+/// Text that prints as itself in a typewriter font, in the OT1 or the T1 encoding.
+pub(crate) struct Typewriter<'a>(pub &'a str);
+
+/// What stands for a character that pdflatex does not have.
+pub(crate) const MISSING: &str = r"\textrm{\tiny U+";
+
+impl Display for Typewriter<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        const ONLY_IN_T1: &str = "ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
+        let mut previous = ' ';
+        for c in self.0.chars() {
+            // An empty group keeps two signs from forming a ligature.
+            if previous.is_ascii_punctuation() && "-,<>`'".contains(c) {
+                f.write_str("{}")?;
+            }
+            match c {
+                '\\' | '{' | '}' | '$' | '&' | '#' | '^' | '_' | '%' | '~' | '"' => {
+                    write!(f, r"\symbol{{{}}}", u32::from(c))
+                }
+                ' ' if previous == ' ' => f.write_str(r"\ "),
+                ' '..='~' => write!(f, "{c}"),
+                'À'..='ſ' if c.is_alphabetic() && !ONLY_IN_T1.contains(c) => write!(f, "{c}"),
+                _ => match greek(c) {
+                    Some(name) => write!(f, r"\ensuremath{{{name}}}"),
+                    None => write!(f, "{MISSING}{:04X}}}", u32::from(c)),
+                },
+            }?;
+            previous = c;
+        }
+        Ok(())
+    }
+}
+
+fn greek(c: char) -> Option<&'static str> {
+    const SMALL: &str = r"\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o \pi \rho \varsigma \sigma \tau \upsilon \varphi \chi \psi \omega";
+    const CAPITAL: &str = r"A B \Gamma \Delta E Z H \Theta I K \Lambda M N \Xi O \Pi P \Sigma \Sigma T \Upsilon \Phi X \Psi \Omega";
+    let (names, first) = if c < 'α' { (CAPITAL, 'Α') } else { (SMALL, 'α') };
+    names.split(' ').nth(u32::from(c).checked_sub(first.into())? as usize)
+}

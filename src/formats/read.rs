@@ -1,0 +1,60 @@
+//! Hands each input to the reader of its format.
+
+use super::source::{self, Locator, Source};
+use super::{Format, hrg, json, sid};
+use crate::heap::Draft;
+use crate::{Error, Grammar, Heap};
+
+pub(super) fn grammar(inputs: &[(&[u8], Format, &str)]) -> Result<Grammar, Error> {
+    let texts = inputs.iter().map(|&(bytes, _, name)| source::decode(bytes, name));
+    let texts = texts.collect::<Result<Vec<_>, _>>()?;
+    let sources: Vec<_> =
+        inputs.iter().zip(&texts).map(|((.., name), text)| Source::new(name, text)).collect();
+    let (mut draft, mut locators) = (Draft::default(), Vec::new());
+    // For each rule and each blocked heap: its input, and its number there.
+    let (mut rules, mut blocked) = (Vec::new(), Vec::new());
+    for (input, (source, &(_, format, name))) in sources.iter().zip(inputs).enumerate() {
+        let locator: Locator = match format {
+            Format::Hrg if inputs.len() == 1 => return hrg::read_grammar(source),
+            Format::Hrg => {
+                // Its types are inferred from its own rules, so it cannot lean on other inputs.
+                let own = hrg::read_grammar(source)?;
+                draft.include(&own)?;
+                Box::new(move |rule, _| own.rules()[rule].place().clone())
+            }
+            Format::Json => json::read_rules(source, &mut draft)?,
+            Format::Sid => sid::read_rules(source, &mut draft)?,
+            Format::Ggx => return Err(ggx_refused(name)),
+        };
+        locators.push(locator);
+        let mut numbers = (0..).map(|number| (input, number));
+        rules.extend(numbers.by_ref().take(draft.rules.len() - rules.len()));
+        blocked.extend(numbers.take(draft.blocked.len() - blocked.len()));
+    }
+    rules.append(&mut blocked);
+    draft.finish(|graph, part| locators[rules[graph].0](rules[graph].1, part))
+}
+
+pub(super) fn heap(
+    bytes: &[u8],
+    format: Format,
+    name: &str,
+    grammar: Option<&Grammar>,
+) -> Result<Heap, Error> {
+    let text = source::decode(bytes, name)?;
+    let source = Source::new(name, &text);
+    match format {
+        Format::Hrg => hrg::read_heap(&source, grammar),
+        Format::Json => json::read_heap(&source, grammar),
+        Format::Sid => {
+            Err(Error::unsupported(format!("{name}: a heap must be .hrg or .json, not .sid")))
+        }
+        Format::Ggx => Err(ggx_refused(name)),
+    }
+}
+
+fn ggx_refused(name: &str) -> Error {
+    Error::unsupported(format!(
+        "{name}: reading AGG's .ggx is not supported; it can only be written"
+    ))
+}

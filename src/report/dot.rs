@@ -1,0 +1,52 @@
+//! Reports and drawings for Graphviz.
+
+use super::content::{Content, Pair};
+use super::figure::Figure;
+use crate::draw::dot::Dot;
+
+pub(super) fn report(content: &Content) -> String {
+    let Content { title, verdict, summary, omitted, .. } = content;
+    let lines = [&format!("{title}: {verdict}"), &omitted.rules, &omitted.pairs];
+    let lines = lines[..1].iter().copied().chain(summary).chain(lines[1..].iter().copied());
+    let lines: Vec<_> = lines.map(String::as_str).filter(|line| !line.is_empty()).collect();
+    let mut dot = Dot::new(&lines.join("\n"));
+    content.witness.iter().for_each(|witness| pair(&mut dot, "Witness", witness));
+    for rule in &content.rules {
+        match &rule.figure {
+            Some(figure) => dot.add(&rule.caption, &figure.scene, 0),
+            None => dot.add_text(&rule.caption, &rule.text),
+        }
+    }
+    for group in &content.groups {
+        for shown in &group.pairs {
+            pair(
+                &mut dot,
+                &format!("Pair {} ({}, {})", shown.number, group.title, shown.label),
+                shown,
+            );
+        }
+    }
+    dot.finish()
+}
+
+fn pair(dot: &mut Dot, title: &str, pair: &Pair) {
+    let mut add = |caption: &str, text: &str, frame| match &pair.figure {
+        Some(figure) => dot.add(caption, &figure.scene, frame),
+        None => dot.add_text(caption, text),
+    };
+    add(&format!("{title}\nmatch A is thick, match B is dashed"), &pair.heap, 0);
+    for (side, path) in ["A", "B"].into_iter().zip(&pair.paths) {
+        for (number, fold) in (1..).zip(&path.folds) {
+            let end =
+                if path.is_complete && number == path.folds.len() { ", a normal form" } else { "" };
+            let caption = format!("{title}\npath {side}, fold {number}: by {}{end}", fold.rule);
+            add(&caption, &fold.result, fold.frame);
+        }
+    }
+}
+
+pub(super) fn drawing(figures: &[(String, Figure)]) -> String {
+    let mut dot = Dot::new("");
+    figures.iter().for_each(|(caption, figure)| dot.add(caption, &figure.scene, 0));
+    dot.finish()
+}

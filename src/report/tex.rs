@@ -1,0 +1,122 @@
+//! Reports and drawings as documents for pdflatex.
+
+use super::content::{Content, Pair};
+use super::figure::Figure;
+use crate::Written;
+use crate::draw::tikz::{MISSING, Tikz, Typewriter};
+
+const PREAMBLE: &str = r"% Written by grafold. Each tikzpicture stands alone, and needs only \usepackage{tikz}.
+\documentclass[a4paper]{article}
+\usepackage[margin=2cm]{geometry}
+\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
+\usepackage{tikz}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{6pt}
+\raggedright
+\raggedbottom
+\begin{document}
+";
+
+const LEGEND: &str = "A double ring is a pinned node and a shaded one is external. A box is a \
+    nonterminal edge, with numbered tentacles or, for rank two, on an arrow. What path A folds next \
+    has a broad blue band, and what path B folds next is dashed and orange. A tinted box was made by \
+    a fold.";
+
+/// In points. The width is that of the text in an article of the standard class.
+const LARGEST: [f32; 2] = [345.0, 520.0];
+const HALF_PAGE: f32 = 232.0;
+
+pub(super) fn report(content: &Content) -> Written {
+    let Content { title, verdict, counts, omitted, .. } = content;
+    let mut parts = vec![format!(r"\section*{{{}: {verdict}}}", code(title))];
+    parts.extend(content.summary.iter().map(|line| prose(line)));
+    parts.extend((counts.total() > 0).then(|| format!("Pairs: {counts}.")));
+    parts.extend(content.warnings.iter().map(|warning| format!("Warning: {}", prose(warning))));
+    parts.push(format!(r"{{\small {LEGEND}\par}}"));
+    if let Some(witness) = &content.witness {
+        parts.push(r"\subsection*{Smallest witness}".into());
+        pair(&mut parts, witness);
+    }
+    parts.extend([r"\subsection*{Grammar}".into(), prose(&omitted.rules)]);
+    let rules = content.rules.iter().map(|rule| {
+        let caption =
+            format!("{} ({})\\\\ {}", code(&rule.name), code(&rule.place), code(&rule.text));
+        block(&caption, rule.figure.as_ref(), 0)
+    });
+    parts.push(rules.collect());
+    parts.extend([r"\subsection*{Critical pairs}".into(), prose(&omitted.pairs)]);
+    for group in &content.groups {
+        parts.push(format!(r"\subsubsection*{{{}: {}}}", code(&group.title), group.counts));
+        for shown in &group.pairs {
+            parts.push(format!(r"\textbf{{Pair {}: {}.}}\nopagebreak", shown.number, shown.label));
+            pair(&mut parts, shown);
+        }
+    }
+    document(&parts)
+}
+
+fn pair(parts: &mut Vec<String>, pair: &Pair) {
+    let figure = pair.figure.as_ref();
+    let note = if pair.consistent { "" } else { " The heap is inconsistent." };
+    parts.push(block(&format!("{}\\\\ {}{note}", code(&pair.heap), pair.explanation), figure, 0));
+    for (side, path) in ["A", "B"].into_iter().zip(&pair.paths) {
+        let blocks = (1..).zip(&path.folds).map(|(number, fold)| {
+            let [rule, matched, replacement] =
+                [&fold.rule, &fold.matched, &fold.replacement].map(|t| code(t));
+            let end = if path.is_complete && number == path.folds.len() {
+                ", which leaves a normal form"
+            } else {
+                ""
+            };
+            let result = if figure.is_none() {
+                format!("\\\\ {}", code(&fold.result))
+            } else {
+                String::new()
+            };
+            let caption = format!(
+                r"\textbf{{{side}{number}.}} {rule} folds {matched} to {replacement}{end}.{result}"
+            );
+            block(&caption, figure, fold.frame)
+        });
+        parts.push(blocks.collect());
+    }
+}
+
+pub(super) fn drawing(figures: &[(String, Figure)]) -> Written {
+    let blocks = figures.iter().map(|(caption, figure)| block(&code(caption), Some(figure), 0));
+    document(&[r"\mbox{}".into(), blocks.collect()])
+}
+
+/// A picture under its caption, which a page break does not split. Narrow ones go two to a line.
+fn block(caption: &str, figure: Option<&Figure>, frame: usize) -> String {
+    let Some(picture) = figure.map(|figure| figure.picture(frame)) else {
+        return format!("\\par {caption}\\par\n");
+    };
+    let (share, size) = match Tikz::fits(&picture, HALF_PAGE) {
+        true => (".49", [HALF_PAGE, LARGEST[1]]),
+        false => ("", LARGEST),
+    };
+    format!(
+        "\\begin{{minipage}}[t]{{{share}\\linewidth}}\\raggedright\\small {caption}\\par\\smallskip\n\
+         {}\n\\par\\bigskip\\end{{minipage}}\\hspace{{.015\\linewidth}}%\n",
+        Tikz(&picture, size)
+    )
+}
+
+fn code(text: &str) -> String {
+    format!(r"\texttt{{{}}}", Typewriter(text))
+}
+
+/// A sentence, which may quote the user. Only plain words are left in the text's font.
+fn prose(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || ".,:;()'".contains(c);
+    let word = |word: &str| if word.chars().all(is_plain) { word.to_owned() } else { code(word) };
+    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
+fn document(parts: &[String]) -> Written {
+    let text = format!("{PREAMBLE}\n{}\n\n\\end{{document}}\n", parts.join("\n\n"));
+    let warning =
+        "pdflatex lacks some characters of the names, so they are shown as U+ and their code";
+    Written { warnings: Vec::from_iter(text.contains(MISSING).then(|| warning.into())), text }
+}
