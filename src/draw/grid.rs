@@ -6,7 +6,7 @@
 use fastrand::Rng;
 use indexmap::IndexMap;
 
-use super::scene::{Frames, Scene};
+use super::scene::{Frames, Scene, Stroke};
 
 /// Along the scene's direction and across it. Neighbours are two units apart, so that a parent can
 /// stand between its children.
@@ -18,8 +18,10 @@ const TRIES: usize = 8;
 
 // What flaws cost, where a link of the shortest length costs 1.
 const AGAINST_THE_FLOW: f32 = 1.2;
-const OUT_OF_ORDER: f32 = 2.0;
+const CROOKED: f32 = 0.9;
+const OUT_OF_ORDER: f32 = 1.2;
 const CROSSING: f32 = 4.0;
+const PAST_A_VERTEX: f32 = 3.0;
 const THROUGH_A_VERTEX: f32 = 9.0;
 
 pub(super) fn place(scene: &Scene) -> Vec<Cell> {
@@ -37,6 +39,8 @@ struct Bond {
     ends: [usize; 2],
     frames: Frames,
     weight: f32,
+    /// Whether it is best level, as the arrows of a list are.
+    level: bool,
 }
 
 struct Grid {
@@ -54,16 +58,20 @@ impl Grid {
     fn new(scene: &Scene) -> Self {
         let count = scene.vertices.len();
         let (mut bonds, mut order) = (IndexMap::new(), Vec::new());
-        let mut last_from = vec![None; count];
+        let mut last_from = vec![[None; 2]; count];
         for link in scene.links.iter().filter(|link| link.ends[0] != link.ends[1]) {
             let ([from, to], frames) = (link.ends, link.presence.shown);
             let ends = if link.backward { [to, from] } else { [from, to] };
-            let new = Bond { ends, frames: 0, weight: 0.0 };
+            let new = Bond { ends, frames: 0, weight: 0.0, level: false };
             let bond = bonds.entry((from.min(to), from.max(to))).or_insert(new);
+            let weight = if frames & 1 == 1 { 1.0 } else { 0.35 };
             bond.frames |= frames;
-            bond.weight = if bond.frames & 1 == 1 { 1.0 } else { 0.4 };
-            if !link.backward
-                && let Some((sibling, its_frames)) = last_from[from].replace((to, frames))
+            bond.weight = (bond.weight + weight / 4.0).max(weight);
+            bond.level |= !scene.downward && link.stroke != Stroke::Line;
+            let last = &mut last_from[from][usize::from(link.backward)];
+            if (link.stroke == Stroke::Line || scene.downward && !link.backward)
+                && let Some((sibling, its_frames)) = last.replace((to, frames))
+                && sibling != to
                 && its_frames & frames != 0
             {
                 order.push([sibling, to]);
@@ -224,7 +232,8 @@ impl Grid {
         self.ends(bond).map_or(0.0, |[from, to]| {
             let [along, across] = minus(to, from).map(|d| d as f32);
             let length = (along * along + across * across) / 4.0;
-            bond.weight * (length + AGAINST_THE_FLOW * (2.0 - along).max(0.0))
+            let crooked = if bond.level && across != 0.0 { CROOKED } else { 0.0 };
+            bond.weight * (length + crooked + AGAINST_THE_FLOW * (2.0 - along).max(0.0))
         })
     }
 
@@ -234,10 +243,8 @@ impl Grid {
     }
 
     fn obstruction(&self, bond: &Bond, vertex: usize) -> f32 {
-        let is_hit = bond.frames & self.placed[vertex] != 0
-            && !bond.ends.contains(&vertex)
-            && self.ends(bond).is_some_and(|ends| grazes(ends, self.cells[vertex]));
-        if is_hit { THROUGH_A_VERTEX } else { 0.0 }
+        let is_near = bond.frames & self.placed[vertex] != 0 && !bond.ends.contains(&vertex);
+        self.ends(bond).filter(|_| is_near).map_or(0.0, |ends| graze(ends, self.cells[vertex]))
     }
 
     /// Of `bond` with all vertices and with the bonds in `others`.
@@ -301,9 +308,13 @@ fn cross(a: [Cell; 2], b: [Cell; 2]) -> bool {
     side(a, b[0]) * side(a, b[1]) < 0 && side(b, a[0]) * side(b, a[1]) < 0
 }
 
-/// Whether the segment passes `cell` at less than nine tenths of a unit.
-fn grazes(ends: [Cell; 2], cell: Cell) -> bool {
+/// What it costs that the segment passes `cell`, if it does so within a unit.
+fn graze(ends: [Cell; 2], cell: Cell) -> f32 {
     let (a, b) = (minus(ends[1], ends[0]), minus(cell, ends[0]));
     let (squared, progress) = (a[0] * a[0] + a[1] * a[1], a[0] * b[0] + a[1] * b[1]);
-    0 < progress && progress < squared && 5 * side(ends, cell).pow(2) <= 4 * squared
+    match side(ends, cell).pow(2) {
+        area if progress <= 0 || progress >= squared || area > squared => 0.0,
+        area if 5 * area > 4 * squared => PAST_A_VERTEX,
+        _ => THROUGH_A_VERTEX,
+    }
 }

@@ -9,7 +9,7 @@ use super::scene::{Scene, Shape, Stroke, Vertex};
 /// How far the ring of a round vertex is from its outline.
 pub(super) const RING: f32 = 3.5;
 const MARGIN: f32 = 8.0;
-const LEAST_UNIT: Point = point(38.0, 33.0);
+const LEAST_UNIT: Point = point(42.0, 35.0);
 
 #[derive(Debug)]
 pub(crate) struct Layout {
@@ -85,11 +85,16 @@ fn unit(scene: &Scene, cells: &[Cell]) -> Point {
         (0..a).filter(meets).for_each(|b| make_room([a, b], 16.0));
     }
     for link in &scene.links {
-        let ends = if link.stroke == Stroke::BoxedArrow { 36.0 } else { 20.0 };
+        let ends = if link.stroke == Stroke::BoxedArrow { 40.0 } else { 28.0 };
         make_room(link.ends, 2.0 * route::label_size(link).x + ends);
     }
     if scene.links.iter().any(|link| link.stroke == Stroke::BoxedArrow) {
-        unit.y += 10.0;
+        unit.y += 8.0;
     }
-    unit
+    // A vertex with many links needs room to tell them apart.
+    let mut degrees = vec![0u32; scene.vertices.len()];
+    let first_frame = scene.links.iter().filter(|link| link.presence.shown & 1 == 1);
+    first_frame.flat_map(|link| link.ends).for_each(|end| degrees[end] += 1);
+    let crowd = degrees.into_iter().max().unwrap_or(0).clamp(5, 9) - 5;
+    unit + point(4.0, 6.0) * crowd as f32
 }

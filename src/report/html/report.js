@@ -62,7 +62,7 @@
       }
       cause.hidden = pairs.every((pair) => pair.hidden);
     }
-    control("shown")?.replaceChildren(`${all(".pair:not([hidden])").length} of ${all(".pair").length} pairs on this page pass`);
+    control("shown")?.replaceChildren(`${all(".pair:not([hidden])").length} of ${all(".pair").length} pairs shown`);
   };
 
   /** Opens the cause or pair that a link names, and lifts the filters if they hide it.
