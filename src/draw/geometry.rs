@@ -67,6 +67,16 @@ impl Point {
     }
 }
 
+/// Twice the area of the triangle, with a sign for the side of the segment that `at` is on.
+pub(super) fn side([from, to]: [Point; 2], at: Point) -> f32 {
+    (to - from).normal().dot(at - from)
+}
+
+/// Whether two segments cross, and do not just touch.
+pub(super) fn cross(a: [Point; 2], b: [Point; 2]) -> bool {
+    (side(a, b[0]) * side(a, b[1]) < 0.0) & (side(b, a[0]) * side(b, a[1]) < 0.0)
+}
+
 /// All text is set in a monospaced font, so its size is known without the font.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Font {

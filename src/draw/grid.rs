@@ -1,155 +1,142 @@
-//! Puts the vertices of a scene on a grid.
+//! Puts the vertices of a scene on a grid, for all frames at once, so that vertices that never meet
+//! may share a place.
 //!
-//! dagre lays out the first frame in layers. A small scene is then improved by annealing, over all
-//! frames at once: that straightens lists, and lets vertices that never meet share a place.
+//! A placement is grown vertex by vertex from a few starts. For a larger scene one of those is
+//! dagre's layout of the first frame, which is slower but keeps wide trees free of crossings. The
+//! cheapest is then improved by annealing, if it is small.
+
+use std::cmp::Reverse;
 
 use fastrand::Rng;
-use indexmap::IndexMap;
 
-use super::scene::{Frames, Scene, Stroke};
+use super::geometry::{Point, point};
+use super::scene::Scene;
+use super::tangle::{NOWHERE, Tangle};
 
 /// Along the scene's direction and across it. Neighbours are two units apart, so that a parent can
 /// stand between its children.
 pub(super) type Cell = [i32; 2];
 
+const LEAST_FOR_DAGRE: usize = 14;
 const MOST_TO_ANNEAL: usize = 48;
-const SWEEPS: usize = 24;
 const TRIES: usize = 8;
-
-// What flaws cost, where a link of the shortest length costs 1.
-const AGAINST_THE_FLOW: f32 = 1.2;
-const CROOKED: f32 = 0.9;
-const OUT_OF_ORDER: f32 = 1.2;
-const CROSSING: f32 = 4.0;
-const PAST_A_VERTEX: f32 = 3.0;
-const THROUGH_A_VERTEX: f32 = 9.0;
+const HEAT: f32 = 1.5;
 
 pub(super) fn place(scene: &Scene) -> Vec<Cell> {
-    let mut grid = Grid::new(scene);
-    grid.layer();
-    (0..grid.cells.len()).for_each(|vertex| grid.insert(vertex));
-    if grid.cells.len() <= MOST_TO_ANNEAL {
-        grid.anneal();
+    let (roots, sweeps) = if scene.prominent { (8, 80) } else { (3, 8) };
+    let (tangle, count) = (&Tangle::new(scene), scene.vertices.len());
+    let first: Vec<_> = (0..count).filter(|&v| scene.vertices[v].presence.shown & 1 == 1).collect();
+    let empty = || Grid { scene, tangle, cells: vec![NOWHERE; count] };
+    let roots = if count <= MOST_TO_ANNEAL { roots } else { 1 };
+    let roots = first.iter().step_by(first.len().div_ceil(roots).max(1));
+    let layered = (first.len() >= LEAST_FOR_DAGRE).then(|| empty().layered(&first));
+    let starts = roots.map(|&root| empty().rooted(root)).chain(layered);
+    let grown = starts.map(Grid::grown).map(|grid| (grid.total(f32::INFINITY), grid));
+    let (cost, mut grid) =
+        grown.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_else(|| (0.0, empty().grown()));
+    if count <= MOST_TO_ANNEAL {
+        grid.anneal(cost, sweeps);
     }
-    grid.cells
+    grid.cells.iter().map(|cell| [cell.x as i32, cell.y as i32]).collect()
 }
 
-/// All links between two vertices, as one that runs with the flow.
-struct Bond {
-    ends: [usize; 2],
-    frames: Frames,
-    weight: f32,
-    /// Whether it is best level, as the arrows of a list are.
-    level: bool,
+struct Grid<'a> {
+    scene: &'a Scene,
+    tangle: &'a Tangle,
+    cells: Vec<Point>,
 }
 
-struct Grid {
-    cells: Vec<Cell>,
-    /// The frames of each vertex; none until it is placed.
-    placed: Vec<Frames>,
-    frames: Vec<Frames>,
-    bonds: Vec<Bond>,
-    bonds_at: Vec<Vec<usize>>,
-    /// Pairs of vertices, of which the first should come first across the flow.
-    order: Vec<[usize; 2]>,
-}
-
-impl Grid {
-    fn new(scene: &Scene) -> Self {
-        let count = scene.vertices.len();
-        let (mut bonds, mut order) = (IndexMap::new(), Vec::new());
-        let mut last_from = vec![[None; 2]; count];
-        for link in scene.links.iter().filter(|link| link.ends[0] != link.ends[1]) {
-            let ([from, to], frames) = (link.ends, link.presence.shown);
-            let ends = if link.backward { [to, from] } else { [from, to] };
-            let new = Bond { ends, frames: 0, weight: 0.0, level: false };
-            let bond = bonds.entry((from.min(to), from.max(to))).or_insert(new);
-            let weight = if frames & 1 == 1 { 1.0 } else { 0.35 };
-            bond.frames |= frames;
-            bond.weight = (bond.weight + weight / 4.0).max(weight);
-            bond.level |= !scene.downward && link.stroke != Stroke::Line;
-            let last = &mut last_from[from][usize::from(link.backward)];
-            if (link.stroke == Stroke::Line || scene.downward && !link.backward)
-                && let Some((sibling, its_frames)) = last.replace((to, frames))
-                && sibling != to
-                && its_frames & frames != 0
-            {
-                order.push([sibling, to]);
-            }
-        }
-        let bonds: Vec<_> = bonds.into_values().collect();
-        let mut bonds_at = vec![Vec::new(); count];
-        for (number, bond) in bonds.iter().enumerate() {
-            bond.ends.iter().for_each(|&end| bonds_at[end].push(number));
-        }
-        let frames = scene.vertices.iter().map(|vertex| vertex.presence.shown).collect();
-        Self { cells: vec![[0; 2]; count], placed: vec![0; count], frames, bonds, bonds_at, order }
+impl Grid<'_> {
+    fn cost(&self, vertex: usize, bound: f32) -> f32 {
+        self.tangle.cost(&self.cells, vertex, bound)
     }
 
-    fn layer(&mut self) {
+    fn total(&self, bound: f32) -> f32 {
+        self.tangle.total(&self.cells, bound)
+    }
+
+    fn is_placed(&self, vertex: usize) -> bool {
+        !self.cells[vertex].x.is_nan()
+    }
+
+    fn rooted(mut self, root: usize) -> Self {
+        self.cells[root] = Point::default();
+        self
+    }
+
+    fn layered(mut self, vertices: &[usize]) -> Self {
         use dagre::graph::{Graph, GraphOptions};
-        let first = || (0..self.cells.len()).filter(|&vertex| self.frames[vertex] & 1 == 1);
-        let vertices: Vec<_> = first().collect();
         let mut graph =
             Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
-        for vertex in &vertices {
+        for vertex in vertices {
             let size = dagre::NodeLabel { width: 1.0, height: 1.0, ..Default::default() };
             graph.set_node(format!("v{vertex}"), Some(size));
         }
-        for bond in self.bonds.iter().filter(|bond| bond.frames & 1 == 1) {
+        for bond in self.tangle.bonds.iter().filter(|bond| bond.frames & 1 == 1) {
             let [from, to] = bond.ends.map(|end| format!("v{end}"));
             graph.set_edge(from, to, Some(dagre::EdgeLabel::default()), None);
         }
         let spacing =
             dagre::LayoutOptions { nodesep: 1.0, ranksep: 1.0, edgesep: 1.0, ..Default::default() };
-        if !vertices.is_empty() {
-            dagre::layout(&mut graph, Some(spacing));
-        }
-        for vertex in vertices {
+        dagre::layout(&mut graph, Some(spacing));
+        for &vertex in vertices {
             let node = graph.node(&format!("v{vertex}")).expect("it was added");
-            self.cells[vertex] = [node.y, node.x].map(|at| at.unwrap_or(0.0).floor() as i32);
-            if self.is_free(vertex) {
-                self.placed[vertex] = self.frames[vertex];
+            let [along, across] = [node.y, node.x].map(|at| at.unwrap_or(0.0).floor() as f32);
+            self.cells[vertex] = point(along, across);
+            if !self.tangle.is_free(&self.cells, vertex) {
+                self.cells[vertex] = NOWHERE;
+            }
+        }
+        self
+    }
+
+    /// Places the rest: the first frame first, and there those with the most placed neighbours.
+    fn grown(mut self) -> Self {
+        loop {
+            let urgency = |&vertex: &usize| {
+                let ties = self.tangle.neighbours(vertex).filter(|&n| self.is_placed(n)).count();
+                (self.scene.vertices[vertex].presence.shown & 1 == 0, Reverse(ties))
+            };
+            match (0..self.cells.len()).filter(|&v| !self.is_placed(v)).min_by_key(urgency) {
+                Some(vertex) => self.insert(vertex),
+                None => return self,
             }
         }
     }
 
-    /// Puts a vertex that has no place at the best one near its neighbours.
+    /// Puts a vertex at the best place near its neighbours.
     fn insert(&mut self, vertex: usize) {
-        if self.placed[vertex] != 0 {
-            return;
-        }
-        let near: Vec<_> = self.neighbours(vertex).filter(|&n| self.placed[n] != 0).collect();
-        let mean = |axis: usize| {
-            near.iter().map(|&n| self.cells[n][axis]).sum::<i32>() / near.len().max(1) as i32
-        };
-        let (center, mut best) = ([mean(0), mean(1)], (f32::INFINITY, [0; 2]));
-        self.placed[vertex] = self.frames[vertex];
-        let mut reach = 3;
-        while best.0 == f32::INFINITY {
-            for (along, across) in
-                (-reach..=reach).flat_map(|a| (-reach..=reach).map(move |b| (a, b)))
-            {
-                self.cells[vertex] = [center[0] + along, center[1] + across];
-                let cost = self.cost(vertex, best.0);
-                if cost < best.0 {
-                    best = (cost, self.cells[vertex]);
+        let near = self.tangle.neighbours(vertex).filter(|&n| self.is_placed(n));
+        let sum = near.clone().fold(Point::default(), |sum, n| sum + self.cells[n]);
+        let mean = sum * (1.0 / near.count().max(1) as f32);
+        let (center, mut best) = (point(mean.x.round(), mean.y.round()), (f32::INFINITY, NOWHERE));
+        let mut ring = 0;
+        // Near places tend to be cheap, and a low bound saves most of the work on the others.
+        while ring <= 3 || best.0 == f32::INFINITY {
+            for along in (-ring..=ring).rev() {
+                let step = if i32::abs(along) == ring { 1 } else { 2 * ring as usize };
+                for across in (-ring..ring + 1).step_by(step) {
+                    self.cells[vertex] = center + point(along as f32, across as f32);
+                    let cost = self.cost(vertex, best.0);
+                    if cost < best.0 {
+                        best = (cost, self.cells[vertex]);
+                    }
                 }
             }
-            reach *= 2;
+            ring += 1;
         }
         self.cells[vertex] = best.1;
     }
 
-    fn anneal(&mut self) {
+    fn anneal(&mut self, cost: f32, sweeps: usize) {
         let mut rng = Rng::with_seed(1);
-        let mut best = (self.total_cost(), self.cells.clone());
-        for sweep in 0..SWEEPS {
-            let heat = 0.9 * (1.0 - 1.25 * sweep as f32 / SWEEPS as f32).max(0.0);
+        let mut best = (cost, self.cells.clone());
+        for sweep in 0..sweeps {
+            let heat = HEAT * (1.0 - 1.25 * sweep as f32 / sweeps as f32).max(0.0);
             for vertex in 0..self.cells.len() {
                 self.shake(vertex, heat, &mut rng);
             }
-            let cost = self.total_cost();
+            let cost = self.total(best.0);
             if cost < best.0 - 1e-3 {
                 best = (cost, self.cells.clone());
             }
@@ -162,13 +149,12 @@ impl Grid {
     fn shake(&mut self, vertex: usize, heat: f32, rng: &mut Rng) {
         let mut current = self.cost(vertex, f32::INFINITY);
         for _ in 0..TRIES {
-            let near = self.neighbours(vertex).nth(rng.usize(..=self.bonds_at[vertex].len()));
+            let mut neighbours = self.tangle.neighbours(vertex);
+            let near = neighbours.nth(rng.usize(..=neighbours.len())).unwrap_or(vertex);
             let old = self.cells[vertex];
-            let new = self.cells[near.unwrap_or(vertex)].map(|at| at + rng.i32(-2..=2));
+            let new = self.cells[near] + point(rng.i8(-2..=2).into(), rng.i8(-2..=2).into());
             let mut allowed = current - heat * rng.f32().ln();
-            let is_there =
-                |&other: &usize| self.cells[other] == new && self.meet(vertex, other) && new != old;
-            let other = (0..self.cells.len()).find(is_there);
+            let other = self.tangle.company(vertex).iter().copied().find(|&v| self.cells[v] == new);
             if let Some(other) = other {
                 allowed += self.cost(other, f32::INFINITY);
                 self.cells[other] = old;
@@ -176,7 +162,7 @@ impl Grid {
             self.cells[vertex] = new;
             let cost = self.cost(vertex, allowed);
             if cost < allowed
-                && other.is_none_or(|other| cost + self.cost(other, allowed) < allowed)
+                && other.is_none_or(|other| cost + self.cost(other, allowed - cost) < allowed)
             {
                 current = cost;
             } else {
@@ -188,133 +174,31 @@ impl Grid {
 
     /// Moves all that lies beyond some line by one unit, for as long as that helps.
     fn slide(&mut self, mut cost: f32) {
-        let mut improved = true;
+        let (along, across) = (point(1.0, 0.0), point(0.0, 1.0));
+        let moves = [
+            (along, along, -1.0),
+            (along, across, 1.0),
+            (along, across, -1.0),
+            (across, across, -1.0),
+            (along, along, 1.0),
+        ];
+        let (mut improved, mut moved) = (true, Vec::new());
         while std::mem::take(&mut improved) {
-            for (axis, by) in [(0, [-1, 0]), (0, [0, 1]), (0, [0, -1]), (1, [0, -1]), (0, [1, 0])] {
-                let mut lines: Vec<_> = self.cells.iter().map(|cell| cell[axis]).collect();
-                lines.sort_unstable();
+            for (axis, direction, sign) in moves {
+                let mut lines: Vec<_> = self.cells.iter().map(|cell| cell.dot(axis)).collect();
+                lines.sort_unstable_by(f32::total_cmp);
                 lines.dedup();
                 for line in lines.into_iter().skip(1).rev() {
-                    let before = self.cells.clone();
-                    for cell in self.cells.iter_mut().filter(|cell| cell[axis] >= line) {
-                        *cell = [cell[0] + by[0], cell[1] + by[1]];
-                    }
-                    match self.total_cost() {
-                        new if new < cost - 1e-3 => (cost, improved) = (new, true),
-                        _ => self.cells = before,
+                    let by = |cell: Point| if cell.dot(axis) >= line { sign } else { 0.0 };
+                    moved.clear();
+                    moved.extend(self.cells.iter().map(|&cell| cell + direction * by(cell)));
+                    let new = self.tangle.total(&moved, cost);
+                    if new < cost - 1e-3 {
+                        (cost, improved) = (new, true);
+                        std::mem::swap(&mut self.cells, &mut moved);
                     }
                 }
             }
         }
-    }
-
-    fn neighbours(&self, vertex: usize) -> impl Iterator<Item = usize> {
-        self.bonds_at[vertex].iter().map(move |&bond| {
-            let [from, to] = self.bonds[bond].ends;
-            from + to - vertex
-        })
-    }
-
-    fn meet(&self, vertex: usize, other: usize) -> bool {
-        vertex != other && self.frames[vertex] & self.placed[other] != 0
-    }
-
-    fn is_free(&self, vertex: usize) -> bool {
-        let is_close = |cell: Cell| minus(cell, self.cells[vertex]).iter().all(|d| d.abs() < 2);
-        !(0..self.cells.len()).any(|other| is_close(self.cells[other]) && self.meet(vertex, other))
-    }
-
-    fn ends(&self, bond: &Bond) -> Option<[Cell; 2]> {
-        bond.ends.iter().all(|&end| self.placed[end] != 0).then(|| bond.ends.map(|e| self.cells[e]))
-    }
-
-    fn stretch(&self, bond: &Bond) -> f32 {
-        self.ends(bond).map_or(0.0, |[from, to]| {
-            let [along, across] = minus(to, from).map(|d| d as f32);
-            let length = (along * along + across * across) / 4.0;
-            let crooked = if bond.level && across != 0.0 { CROOKED } else { 0.0 };
-            bond.weight * (length + crooked + AGAINST_THE_FLOW * (2.0 - along).max(0.0))
-        })
-    }
-
-    fn disorder(&self, &[first, second]: &[usize; 2]) -> f32 {
-        let is_wrong = self.meet(first, second) && self.cells[first][1] >= self.cells[second][1];
-        if is_wrong && self.placed[first] != 0 { OUT_OF_ORDER } else { 0.0 }
-    }
-
-    fn obstruction(&self, bond: &Bond, vertex: usize) -> f32 {
-        let is_near = bond.frames & self.placed[vertex] != 0 && !bond.ends.contains(&vertex);
-        self.ends(bond).filter(|_| is_near).map_or(0.0, |ends| graze(ends, self.cells[vertex]))
-    }
-
-    /// Of `bond` with all vertices and with the bonds in `others`.
-    fn entanglement(&self, bond: &Bond, others: &[Bond]) -> f32 {
-        let Some(own) = self.ends(bond) else { return 0.0 };
-        let crossed = |other: &&Bond| {
-            other.frames & bond.frames != 0 && self.ends(other).is_some_and(|e| cross(own, e))
-        };
-        let obstructions = (0..self.cells.len()).map(|vertex| self.obstruction(bond, vertex));
-        obstructions.sum::<f32>() + CROSSING * others.iter().filter(crossed).count() as f32
-    }
-
-    /// The part of the total that depends on the place of `vertex`, or anything from `bound` up.
-    fn cost(&self, vertex: usize, bound: f32) -> f32 {
-        let bonds = || self.bonds_at[vertex].iter().map(|&bond| &self.bonds[bond]);
-        let mut cost: f32 = bonds().map(|bond| self.stretch(bond)).sum();
-        if cost >= bound || !self.is_free(vertex) {
-            return f32::INFINITY;
-        }
-        cost += self.drift(vertex);
-        let pairs = self.order.iter().filter(|pair| pair.contains(&vertex));
-        cost += pairs.map(|pair| self.disorder(pair)).sum::<f32>();
-        cost += self.bonds.iter().map(|bond| self.obstruction(bond, vertex)).sum::<f32>();
-        for bond in bonds() {
-            if cost < bound {
-                cost += self.entanglement(bond, &self.bonds);
-            }
-        }
-        cost
-    }
-
-    /// A slight pull towards the first vertex, which keeps unconnected parts together.
-    fn drift(&self, vertex: usize) -> f32 {
-        let [along, across] = minus(self.cells[vertex], self.cells[0]);
-        0.01 * (along.abs() + 2 * across.abs()) as f32
-    }
-
-    fn total_cost(&self) -> f32 {
-        if !(0..self.cells.len()).all(|vertex| self.is_free(vertex)) {
-            return f32::INFINITY;
-        }
-        let bonds = self.bonds.iter().enumerate();
-        (bonds.map(|(i, bond)| self.stretch(bond) + self.entanglement(bond, &self.bonds[..i])))
-            .chain(self.order.iter().map(|pair| self.disorder(pair)))
-            .chain((0..self.cells.len()).map(|vertex| self.drift(vertex)))
-            .sum()
-    }
-}
-
-fn minus(a: Cell, b: Cell) -> [i64; 2] {
-    [i64::from(a[0] - b[0]), i64::from(a[1] - b[1])]
-}
-
-/// Twice the area of the triangle, with a sign for the side of the segment that `cell` is on.
-fn side([from, to]: [Cell; 2], cell: Cell) -> i64 {
-    let (a, b) = (minus(to, from), minus(cell, from));
-    a[0] * b[1] - a[1] * b[0]
-}
-
-fn cross(a: [Cell; 2], b: [Cell; 2]) -> bool {
-    side(a, b[0]) * side(a, b[1]) < 0 && side(b, a[0]) * side(b, a[1]) < 0
-}
-
-/// What it costs that the segment passes `cell`, if it does so within a unit.
-fn graze(ends: [Cell; 2], cell: Cell) -> f32 {
-    let (a, b) = (minus(ends[1], ends[0]), minus(cell, ends[0]));
-    let (squared, progress) = (a[0] * a[0] + a[1] * a[1], a[0] * b[0] + a[1] * b[1]);
-    match side(ends, cell).pow(2) {
-        area if progress <= 0 || progress >= squared || area > squared => 0.0,
-        area if 5 * area > 4 * squared => PAST_A_VERTEX,
-        _ => THROUGH_A_VERTEX,
     }
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::geometry::{Font, Point, Rect, point};
-use super::route::{Route, label_size};
+use super::route::{Route, girth, label_size};
 use super::scene::{Presence, Scene, Stroke};
 
 /// The cost of covering a vertex or another label. Being crossed by a link costs less.
@@ -86,7 +86,7 @@ impl Labeller<'_> {
             let normal = curve.direction(t).normal();
             let normal = normal * (side * 1f32.copysign(normal.dot(outward)));
             Rect {
-                center: curve.at(t) + normal * (half.dot(normal.abs()) + 3.0),
+                center: curve.at(t) + normal * (half.dot(normal.abs()) + girth(link) + 2.0),
                 half,
                 radius: 0.0,
             }
@@ -122,7 +122,17 @@ impl Labeller<'_> {
         let solids = (links..).zip(self.outlines.iter().copied()).chain(labels);
         let room = Rect { half: rect.half + point(2.0, 0.5), ..rect };
         let covered = solids.filter(|(other, solid)| solid.overlaps(room) && meets(*other)).count();
-        let crosses = |&link: &usize| link != label && self.routes[link].cuts(room) && meets(link);
+        let crosses = |&link: &usize| {
+            let room = Rect { half: rect.half + point(1.0, -1.0), ..rect };
+            let its = &self.scene.links[link];
+            (link != label || its.stroke != Stroke::BoxedArrow)
+                && meets(link)
+                && self.routes[link].cuts(if link == label {
+                    rect.grown(-2.0)
+                } else {
+                    room.grown(girth(its))
+                })
+        };
         COLLISION * covered as f32 + CROSSED * (0..links).filter(crosses).count() as f32
     }
 }

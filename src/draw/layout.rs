@@ -29,9 +29,9 @@ impl Layout {
         let unit = unit(scene, &cells);
         // Spread the grid until the labels fit. Only a collision is worth a much larger picture.
         let mut best = Self::spread(scene, &cells, unit);
-        for (factor, bad) in [(1.2, CROSSED), (1.5, COLLISION), (2.0, COLLISION), (3.0, COLLISION)]
-        {
-            if best.1 >= bad {
+        let worth_it = if scene.prominent { 1.8 } else { 1.3 };
+        for factor in [1.25, 1.5, 1.75, 2.2, 3.0] {
+            if best.1 >= if factor < worth_it { CROSSED } else { COLLISION } {
                 let wider = Self::spread(scene, &cells, unit * factor);
                 best = if wider.1 < best.1 { wider } else { best };
             }

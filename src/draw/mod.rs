@@ -13,6 +13,7 @@ mod picture;
 mod route;
 mod scene;
 pub(crate) mod svg;
+mod tangle;
 pub(crate) mod tikz;
 
 pub(crate) use layout::Layout;

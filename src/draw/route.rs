@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use super::geometry::{Curve, Font, Point, Rect, point};
+use super::geometry::{Curve, Font, Point, Rect, cross, point};
 use super::scene::{Link, Scene, Stroke};
 
 const SEGMENTS: usize = 8;
@@ -43,7 +43,16 @@ impl Route {
         }
         let middles = self.points[SEGMENTS / 2] - other.points[SEGMENTS / 2];
         let close = self.points[1..SEGMENTS].iter().filter(|&&at| other.distance(at) < 6.0).count();
-        12.0 * close.saturating_sub(1) as f32 + if middles.length() < room { 45.0 } else { 0.0 }
+        let crowded = if middles.length() < room { 45.0 } else { 0.0 };
+        12.0 * close.saturating_sub(1) as f32
+            + crowded
+            + if self.crosses(other) { 14.0 } else { 0.0 }
+    }
+
+    fn crosses(&self, other: &Self) -> bool {
+        let halved = |route: &Self| [0, 2, 4, 6].map(|i| [route.points[i], route.points[i + 2]]);
+        let others = halved(other);
+        halved(self).into_iter().any(|own| others.iter().any(|&other| cross(own, other)))
     }
 }
 
@@ -53,6 +62,11 @@ pub(super) fn label_size(link: &Link) -> Point {
         Stroke::BoxedArrow => Font::Large.half_size(&link.label) + point(5.0, 2.5),
         _ => Font::Small.half_size(&link.label),
     }
+}
+
+/// Half the width of a link at its broadest, with a little space.
+pub(super) fn girth(link: &Link) -> f32 {
+    if link.presence.marked[0] == 0 { 1.0 } else { 4.0 }
 }
 
 pub(super) fn routes(scene: &Scene, outlines: &[Rect]) -> Vec<Route> {
@@ -87,8 +101,11 @@ impl Router<'_> {
         let twins = self.scene.links.iter().filter(is_twin).count();
         let normal = (to.center - from.center).unit().normal();
         // The labels of two twins can go on the outside.
-        let on_the_line = link.stroke == Stroke::BoxedArrow || twins > 2;
-        let clearance = if on_the_line { label_size(link).dot(normal.abs()) + 2.0 } else { 6.0 };
+        let clearance = match (link.stroke, label_size(link).dot(normal.abs())) {
+            (Stroke::BoxedArrow, label) => label + 2.0,
+            (_, label) if twins > 2 => label + 8.0,
+            _ => 6.0,
+        };
         let bends = BENDS.into_iter().filter(|&bend| twins != 2 || bend >= clearance.min(60.0));
         let candidates = bends.flat_map(|bend| [bend, -bend]).map(|bend| {
             let control = |t| from.center.towards(to.center, t) + normal * (bend * 4.0 / 3.0);

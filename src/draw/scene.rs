@@ -14,6 +14,8 @@ pub(crate) struct Scene {
     pub links: Vec<Link>,
     /// Whether links run from top to bottom, as suits a tree, and not from left to right.
     pub downward: bool,
+    /// Whether it is one of the few that are seen first, and worth ten times the work.
+    pub prominent: bool,
 }
 
 #[derive(Debug)]

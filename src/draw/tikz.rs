@@ -9,10 +9,10 @@ use super::picture::{Fill, Mark, Pen};
 /// TeX points for each pixel, at which 9 pt typewriter type is as wide as the layout expects.
 const POINTS: f32 = 0.62;
 
-const STYLES: &str = r"  plain/.style={draw=black, line width=.6pt}, thin/.style={draw=black!65, line width=.45pt},
+const STYLES: &str = r"  plain line/.style={draw=black, line width=.6pt}, faint line/.style={draw=black!65, line width=.45pt},
   band/.style={draw={rgb,255:red,156;green,205;blue,243}, line width=4.6pt, line join=round},
-  dash/.style={draw={rgb,255:red,194;green,84;blue,0}, line width=1.1pt, dash pattern=on 3pt off 1.8pt},
-  plain tip/.style={fill=black}, dash tip/.style={fill={rgb,255:red,194;green,84;blue,0}},
+  dashed line/.style={draw={rgb,255:red,194;green,84;blue,0}, line width=1.1pt, dash pattern=on 3pt off 1.8pt},
+  plain line tip/.style={fill=black}, dashed line tip/.style={fill={rgb,255:red,194;green,84;blue,0}},
   tint a/.style={fill={rgb,255:red,203;green,229;blue,250}},
   tint b/.style={fill={rgb,255:red,255;green,220;blue,184}},
   large/.style={anchor=base, inner sep=0pt, font=\ttfamily\fontsize{9}{9}\selectfont},
@@ -80,10 +80,10 @@ impl Display for Tikz<'_> {
 
 fn style(pen: Pen) -> &'static str {
     match pen {
-        Pen::Plain => "plain",
-        Pen::Thin => "thin",
+        Pen::Plain => "plain line",
+        Pen::Thin => "faint line",
         Pen::Band => "band",
-        Pen::Dashed => "dash",
+        Pen::Dashed => "dashed line",
     }
 }
 

@@ -13,11 +13,12 @@ use crate::{
 const MOST_RULES: usize = 60;
 const MATRIX_RULES: usize = 32;
 const MOST_STEPS: usize = (MOST_FRAMES - 1) / 2;
+const PROMINENT_CAUSES: usize = 8;
 const MOST_WARNINGS: usize = 20;
 /// In the unit of [`figure::size`]: a larger heap is given as text.
 const LARGEST_HEAP: usize = 160;
 /// The same, for all pictures of pairs together. It keeps a page under 2 MB.
-const ROOM: usize = 13_500;
+const ROOM: usize = 12_000;
 /// Text from the user is cut off after so many characters.
 const LONGEST_TEXT: usize = 2_000;
 
@@ -117,6 +118,7 @@ impl Content {
         let flow = Flow::of_grammar(grammar);
         let picked = selection::pick(&tallies, all_pairs);
         let pairs = parallel::map_slow(&picked, |&(n, pair)| Pair::new(grammar, &flow, n, pair));
+        let prominent = |pair: Pair| Pair { figure: pair.figure.map(Figure::prominent), ..pair };
         let (mut groups, mut room) = (Vec::<Group>::new(), ROOM);
         for pair in pairs {
             let pair = pair?;
@@ -127,7 +129,8 @@ impl Content {
                     groups.push(Group::new(grammar, &tallies, pair.rules));
                     groups.len() - 1
                 });
-            groups[at].pairs.push(pair);
+            let leads = at < PROMINENT_CAUSES && groups[at].pairs.is_empty();
+            groups[at].pairs.push(if leads { prominent(pair) } else { pair });
         }
         groups.sort_by_key(|group| group.number);
 
@@ -150,7 +153,7 @@ impl Content {
             is_complete: result.is_complete(),
             summary: summary(result),
             warnings: grammar.warnings().iter().take(MOST_WARNINGS).map(|w| shown(w)).collect(),
-            witness: witness.transpose()?,
+            witness: witness.transpose()?.map(prominent),
             omitted: Omitted::new(result, &tallies, &groups, rules.len()),
             rules,
             matrix,
@@ -238,7 +241,8 @@ impl Rule {
             place: place(rule),
             caption: figure::caption(rule),
             text: shown(&rule.to_string()),
-            figure: (figure::size(&rule.body) <= LARGEST_HEAP).then(|| Figure::of_rule(rule, flow)),
+            figure: (figure::size(&rule.body) <= LARGEST_HEAP)
+                .then(|| Figure::of_rule(rule, flow).prominent()),
         }
     }
 }

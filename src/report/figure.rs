@@ -56,6 +56,12 @@ impl Figure {
         builder.finish()
     }
 
+    /// Takes more care over its layout.
+    pub fn prominent(mut self) -> Self {
+        self.scene.prominent = true;
+        self
+    }
+
     /// The slow part of drawing, which happens once.
     pub fn lay_out(&self) -> &Layout {
         self.layout.get_or_init(|| Layout::new(&self.scene))

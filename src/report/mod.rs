@@ -18,6 +18,9 @@ use self::flow::Flow;
 use crate::draw::{Picture, printable, svg};
 use crate::{Confluence, Error, Grammar, Heap, Written, limits, parallel};
 
+/// The rules of a grammar up to this size, in the unit of [`figure::size`], get the most care.
+const PROMINENT_SIZE: usize = 2_000;
+
 /// What a report or a drawing is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -129,7 +132,13 @@ impl Grammar {
             fits.map_err(|error| error.at(rule.place().clone()))?;
         }
         let flow = Flow::of_grammar(self);
-        let figure = |rule| (figure::caption(rule), Figure::of_rule(rule, &flow));
+        let figure = |rule| {
+            let figure = Figure::of_rule(rule, &flow);
+            (
+                figure::caption(rule),
+                if total < PROMINENT_SIZE { figure.prominent() } else { figure },
+            )
+        };
         drawing(medium, "The rules of a grammar", &Vec::from_iter(self.rules().iter().map(figure)))
     }
 
@@ -156,7 +165,8 @@ impl Heap {
 
 fn draw_heap(heap: &Heap, flow: &Flow, medium: Medium) -> Result<Written, Error> {
     limits::PICTURE_SIZE.check(figure::size(heap))?;
-    drawing(medium, &printable(&heap.to_string()), &[(String::new(), Figure::of_heap(heap, flow))])
+    let figure = Figure::of_heap(heap, flow).prominent();
+    drawing(medium, &printable(&heap.to_string()), &[(String::new(), figure)])
 }
 
 fn drawing(
