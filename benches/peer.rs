@@ -71,14 +71,23 @@ fn main() -> Result<()> {
     }
 
     heading("The whole process (target: 300 times)");
-    for file in THESIS.map(data) {
-        let [ours] = medians(1.0, [&mut || check(&file, &[])])?;
+    let peer_process = |file: &Path| -> Result<Option<f64>> {
         let flag = if file.extension().is_some_and(|e| e == "sid") { "-sid" } else { "-g" };
         let time = |line: &String| {
-            medians(0.0, [&mut || output(command(line)?.arg(flag).arg(&file)).map(drop)])
+            medians(0.0, [&mut || output(command(line)?.arg(flag).arg(file)).map(drop)])
         };
-        row(&file, ours, peer.as_ref().map(time).transpose()?.map(|[seconds]| seconds));
+        Ok(peer.as_ref().map(time).transpose()?.map(|[seconds]| seconds))
+    };
+    for file in THESIS.map(data) {
+        let [ours] = medians(1.0, [&mut || check(&file, &[])])?;
+        row(&file, ours, peer_process(&file)?);
     }
+
+    heading("With an HTML report, against the peer with no report (target: 10 times)");
+    let (file, page) = (data("DLList.json"), scratch.path().join("report.html"));
+    let [ours] = medians(2.0, [&mut || check(&file, &["--report", &page.to_string_lossy()])])?;
+    row(&file, ours, peer_process(&file)?);
+    println!("\nThe page has {:.2} MB (target: under 2 MB).", page.metadata()?.len() as f64 / 1e6);
 
     let (small, large) = (tree(8)?, tree(10)?);
     let [eight, ten, one, two] = medians(

@@ -1,29 +1,26 @@
 //! Frames of scenes as one graph in Graphviz's DOT, each in a cluster of its own.
 
-use std::fmt::Write;
-
 use super::scene::{Look, Scene, Shape, Stroke};
 
 pub(crate) struct Dot {
-    text: String,
-    clusters: usize,
+    head: String,
+    clusters: Vec<String>,
 }
 
 impl Dot {
     pub fn new(title: &str) -> Self {
-        let text = format!(
+        let head = format!(
             "digraph {{\n  graph [label={}, labelloc=t, rankdir=LR, fontname=monospace];\n  \
              node [fontname=monospace, width=0.3, height=0.3, margin=0.05];\n  \
              edge [fontname=monospace, fontsize=11];\n",
             quoted(title)
         );
-        Self { text, clusters: 0 }
+        Self { head, clusters: Vec::new() }
     }
 
     pub fn add(&mut self, caption: &str, scene: &Scene, frame: usize) {
-        self.clusters += 1;
-        let cluster = self.clusters;
-        let mut line = |line: String| writeln!(self.text, "  {line}").expect("a string has room");
+        let (cluster, mut text) = (self.clusters.len() + 1, String::new());
+        let mut line = |line: String| text.extend(["  ", &line, "\n"]);
         line(format!("subgraph cluster_{cluster} {{\n    label={};", quoted(caption)));
         for (number, vertex) in scene.vertices.iter().enumerate() {
             let Some(look) = vertex.presence.look(frame) else { continue };
@@ -62,17 +59,18 @@ impl Dot {
             ));
         }
         line("}".into());
+        self.clusters.push(text);
     }
 
     /// In place of a graph that is too large to draw.
     pub fn add_text(&mut self, caption: &str, text: &str) {
-        self.clusters += 1;
         let label = quoted(&format!("{caption}\n{text}"));
-        self.text += &format!("  text{} [shape=note, label={label}];\n", self.clusters);
+        self.clusters.push(format!("  text{} [shape=note, label={label}];\n", self.clusters.len()));
     }
 
+    /// Graphviz stacks clusters from the bottom up, so the last is written first.
     pub fn finish(self) -> String {
-        self.text + "}\n"
+        self.head + &String::from_iter(self.clusters.into_iter().rev()) + "}\n"
     }
 }
 

@@ -1,9 +1,9 @@
 //! Puts the vertices of a scene on a grid, for all frames at once, so that vertices that never meet
 //! may share a place.
 //!
-//! A placement is grown vertex by vertex from a few starts. For a larger scene one of those is
-//! dagre's layout of the first frame, which is slower but keeps wide trees free of crossings. The
-//! cheapest is then improved by annealing, if it is small.
+//! A larger scene that is nearly a tree is laid out in layers by dagre. Where that leaves crossings,
+//! and for all other scenes, placements are grown vertex by vertex from a few roots, which is also far
+//! quicker. The cheapest is improved by annealing, if it is small.
 
 use std::cmp::Reverse;
 
@@ -17,29 +17,49 @@ use super::tangle::{NOWHERE, Tangle};
 /// stand between its children.
 pub(super) type Cell = [i32; 2];
 
-const LEAST_FOR_DAGRE: usize = 14;
+const LEAST_FOR_LAYERS: usize = 12;
+/// With many more, dagre takes seconds.
+const MOST_CYCLES: usize = 40;
 const MOST_TO_ANNEAL: usize = 48;
 const TRIES: usize = 8;
 const HEAT: f32 = 1.5;
 
 pub(super) fn place(scene: &Scene) -> Vec<Cell> {
-    let (roots, sweeps) = if scene.prominent { (8, 80) } else { (3, 8) };
-    let (tangle, count) = (&Tangle::new(scene), scene.vertices.len());
-    let first: Vec<_> = (0..count).filter(|&v| scene.vertices[v].presence.shown & 1 == 1).collect();
-    let empty = || Grid { scene, tangle, cells: vec![NOWHERE; count] };
-    let roots = if count <= MOST_TO_ANNEAL { roots } else { 1 };
-    let roots = first.iter().step_by(first.len().div_ceil(roots).max(1));
-    let layered = (first.len() >= LEAST_FOR_DAGRE).then(|| empty().layered(&first));
-    let starts = roots.map(|&root| empty().rooted(root)).chain(layered);
-    let grown = starts.map(Grid::grown).map(|grid| (grid.total(f32::INFINITY), grid));
-    let (cost, mut grid) =
-        grown.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_else(|| (0.0, empty().grown()));
-    if count <= MOST_TO_ANNEAL {
-        grid.anneal(cost, sweeps);
-    }
+    let tangle = &Tangle::new(scene);
+    let grid = best(Grid { scene, tangle, cells: vec![NOWHERE; scene.vertices.len()] });
     grid.cells.iter().map(|cell| [cell.x as i32, cell.y as i32]).collect()
 }
 
+fn best(empty: Grid) -> Grid {
+    let Grid { scene, tangle, .. } = empty;
+    let count = scene.vertices.len();
+    let first: Vec<_> = (0..count).filter(|&v| scene.vertices[v].presence.shown & 1 == 1).collect();
+    let bonds = tangle.bonds.iter().filter(|bond| bond.frames & 1 == 1).count();
+    let suits_layers = first.len() >= LEAST_FOR_LAYERS && bonds <= first.len() + MOST_CYCLES;
+    let layered = match suits_layers.then(|| empty.clone().layered(&first).grown().turned()) {
+        Some(grid) if tangle.knots(&grid.cells) == 0.0 => return grid,
+        layered => layered,
+    };
+    let is_small = count <= MOST_TO_ANNEAL;
+    let (roots, sweeps) = if scene.prominent { (8, 80) } else { (3, 8) };
+    let roots = first.iter().step_by(first.len().div_ceil(if is_small { roots } else { 1 }).max(1));
+    let grids = roots.map(|&root| empty.clone().rooted(root).grown()).chain(layered);
+    // In a large picture, crossings matter more than long links do.
+    let cost = |grid: &Grid| match is_small {
+        true => grid.total(f32::INFINITY),
+        false => tangle.knots(&grid.cells),
+    };
+    match grids.map(|grid| (cost(&grid), grid)).min_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((cost, mut grid)) if is_small => {
+            grid.anneal(cost, sweeps);
+            grid
+        }
+        Some((_, grid)) => grid,
+        None => empty.grown(),
+    }
+}
+
+#[derive(Clone)]
 struct Grid<'a> {
     scene: &'a Scene,
     tangle: &'a Tangle,
@@ -88,6 +108,13 @@ impl Grid<'_> {
             }
         }
         self
+    }
+
+    /// Mirrored, if that puts more siblings in their order.
+    fn turned(self) -> Self {
+        let cells = self.cells.iter().map(|cell| point(cell.x, -cell.y)).collect();
+        let mirrored = Self { cells, ..self };
+        if mirrored.total(f32::INFINITY) < self.total(f32::INFINITY) { mirrored } else { self }
     }
 
     /// Places the rest: the first frame first, and there those with the most placed neighbours.

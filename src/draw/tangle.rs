@@ -120,7 +120,12 @@ impl Tangle {
         if cost >= bound || !(0..cells.len()).all(|vertex| self.is_free(cells, vertex)) {
             return f32::INFINITY;
         }
-        cost + sum(&self.bonds, |bond| bond.entanglement(cells, &bond.rivals[..bond.earlier]))
+        cost + self.knots(cells)
+    }
+
+    /// The part of the total that comes from links that cross each other or a vertex.
+    pub fn knots(&self, cells: &[Point]) -> f32 {
+        sum(&self.bonds, |bond| bond.entanglement(cells, &bond.rivals[..bond.earlier]))
     }
 }
 

@@ -62,6 +62,9 @@ pub(super) fn write_grammar(
     if types.contains(&(Kind::Node, Name::new_static(NULL))) {
         warnings.push("in AGG an external node matches only its own type, and never NULL".into());
     }
+    if let Some((_, name)) = types.iter().find(|(_, name)| name.contains('%')) {
+        warnings.push(format!("AGG shows the name `{name}` only up to its %"));
+    }
     let mut selectors = grammar.rules().iter().flat_map(|rule| &rule.body.selectors);
     if selectors.any(|selector| selector.annotation.is_some()) {
         warnings.push(".ggx cannot hold the annotations of selectors, so they are left out".into());

@@ -44,7 +44,9 @@ pub(super) fn report(content: &Content) -> Written {
         block(&caption, rule.figure.as_ref(), 0)
     });
     parts.push(rules.collect());
-    parts.extend([r"\subsection*{Critical pairs}".into(), prose(&omitted.pairs)]);
+    if counts.total() > 0 {
+        parts.extend([r"\subsection*{Critical pairs}".into(), prose(&omitted.pairs)]);
+    }
     for group in &content.groups {
         parts.push(format!(r"\subsubsection*{{{}: {}}}", code(&group.title), group.counts));
         for shown in &group.pairs {
@@ -59,6 +61,7 @@ fn pair(parts: &mut Vec<String>, pair: &Pair) {
     let figure = pair.figure.as_ref();
     let note = if pair.consistent { "" } else { " The heap is inconsistent." };
     parts.push(block(&format!("{}\\\\ {}{note}", code(&pair.heap), pair.explanation), figure, 0));
+    let mut folds = String::new();
     for (side, path) in ["A", "B"].into_iter().zip(&pair.paths) {
         let blocks = (1..).zip(&path.folds).map(|(number, fold)| {
             let [rule, matched, replacement] =
@@ -78,8 +81,9 @@ fn pair(parts: &mut Vec<String>, pair: &Pair) {
             );
             block(&caption, figure, fold.frame)
         });
-        parts.push(blocks.collect());
+        folds.extend(blocks);
     }
+    parts.push(folds);
 }
 
 pub(super) fn drawing(figures: &[(String, Figure)]) -> Written {
