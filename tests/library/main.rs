@@ -4,10 +4,22 @@ mod bad_input;
 mod check;
 mod fold;
 mod formats;
+mod ggx;
 mod public_data;
+mod report;
 mod scale;
+mod typeset;
 
 use grafold::{CheckOptions, Confluence, FoldOptions, Format, Grammar};
+
+/// Names that mean something in HTML, LaTeX, DOT or XML.
+const AWKWARD: [&str; 6] = ["</script>", r"a_b%$\", "\"x\"", "Größe", "&lt{^}#~", r"\N--"];
+
+/// A grammar that is not confluent, with `name` as a nonterminal, a type, a selector and a node.
+fn named(name: &str) -> Grammar {
+    let name = serde_json::to_string(name).unwrap();
+    hrg(&"N(N:N,b:N) -> N.N=b; N(a,b) -> a.N=x N(x,b)".replace('N', &name))
+}
 
 /// Rules are separated by line breaks or semicolons.
 fn hrg(rules: &str) -> Grammar {

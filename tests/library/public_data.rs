@@ -7,7 +7,7 @@ use grafold::{CheckOptions, ErrorKind, Format, Grammar, Heaps, Merge, Verdict};
 
 use crate::check;
 
-fn data(file: &str) -> PathBuf {
+pub fn data(file: &str) -> PathBuf {
     let shared = std::env::var_os("GRAFOLD_SHARED").expect("GRAFOLD_SHARED is not set");
     PathBuf::from(shared).join("data/attestor").join(file)
 }

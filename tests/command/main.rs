@@ -1,6 +1,10 @@
 //! The `grafold` command: output, exit status and files.
 #![cfg(feature = "cli")]
 
+mod attestor;
+mod pictures;
+mod serve;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 
@@ -37,6 +41,45 @@ fn run_with_input(line: &str, input: &str) -> Run {
 
 fn run(line: &str) -> Run {
     run_with_input(line, "")
+}
+
+/// A folder that is removed at the end of a test.
+struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Runs a command line in which `~` is the folder.
+    fn run(&self, line: &str) -> Run {
+        run(&line.replace('~', &shlex::try_quote(self.0.path().to_str().unwrap()).unwrap()))
+    }
+}
+
+#[test]
+fn each_command_has_an_example_in_its_help_and_a_completion() {
+    let (help, script) = (run("--help").out, run("completions bash").out);
+    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands = commands.map_while(|line| line.split_whitespace().next());
+    let commands: Vec<_> = commands.filter(|&command| command != "help").collect();
+    assert!(commands.contains(&"serve"));
+    for command in commands {
+        assert!(run(&format!("{command} --help")).out.contains(&format!(" grafold {command} ")));
+        assert!(script.contains(&format!("grafold,{command})")), "{command}");
+    }
 }
 
 #[test]
@@ -145,6 +188,12 @@ fn bad_input_and_bad_usage_exit_with_2_and_print_no_result() {
         ("check examples/list.hrg --timeout soon", "seconds"),
         ("fold examples/list.hrg missing.json", "missing.json: "),
         ("fold examples/list.hrg 'a.next='", "<heap>:1:8: expected a node"),
+        ("check examples/list.hrg --report list.pdf", "must end in .html, .tex or .dot"),
+        ("draw examples/list.hrg -o list.html", "svg, tex or dot"),
+        ("draw 'a.next=' -o - --to svg", "<heap>:1:8: expected a node"),
+        ("serve missing.hrg", "missing.hrg: "),
+        ("-g missing.json", "missing.json: "),
+        ("-pg Tree", "SLList, DLList, BT"),
         ("convert examples/list.hrg -o list.txt", "give --to"),
         ("convert examples/list.hrg -o missing/list.json", "missing/list.json: No such file"),
     ] {
@@ -159,15 +208,13 @@ fn bad_input_and_bad_usage_exit_with_2_and_print_no_result() {
 
 #[test]
 fn convert_writes_the_whole_file_or_leaves_it_alone() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("größe.SID");
-    let out = shlex::try_quote(path.to_str().unwrap()).unwrap();
-    assert_eq!(run(&format!("convert examples/list.hrg -o {out}")).status, 0);
-    let before = std::fs::read(&path).unwrap();
-    assert_eq!(run(&format!("check {out} --json")).json()["instances"], 4);
+    let folder = Scratch::new();
+    assert_eq!(folder.run("convert examples/list.hrg -o ~/größe.SID").status, 0);
+    let before = folder.read("größe.SID");
+    assert_eq!(folder.run("check ~/größe.SID --json").json()["instances"], 4);
 
-    let refused = run(&format!("convert examples/dll-peeled.hrg -o {out}"));
+    let refused = folder.run("convert examples/dll-peeled.hrg -o ~/größe.SID");
     assert!(refused.status == 2 && refused.err.contains("dll-peeled.hrg:3:1: .sid cannot hold"));
-    assert_eq!(std::fs::read(&path).unwrap(), before);
-    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    assert_eq!(folder.read("größe.SID"), before);
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
 }
