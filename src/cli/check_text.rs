@@ -72,6 +72,12 @@ fn witness(out: &mut dyn Write, checked: &Checked, witness: &Witness) -> io::Res
         }
     }
     writeln!(out, "  check it with  {}", fold_command(checked, &heap))?;
+    if checked.origin.0.is_none() {
+        writeln!(
+            out,
+            "  where FILE holds the whole grammar, as convert and --export-grammar write it"
+        )?;
+    }
     if result.witness_pair().is_some_and(|pair| !pair.is_consistent())
         && result.pairs().any(is_bad_and_consistent)
     {
@@ -114,9 +120,12 @@ fn causes(out: &mut dyn Write, Checked { pairs, result, .. }: &Checked) -> io::R
     }
     writeln!(out, "\n{}, by the rules that conflict:", counted(causes.len(), "cause"))?;
     let shown = &causes[..if *pairs { causes.len() } else { causes.len().min(MOST_CAUSES) }];
-    let name = |rule: usize| {
-        let rule = &result.grammar().rules()[rule];
-        format!("{} (line {})", rule.name(), rule.place().line())
+    let grammar = result.grammar();
+    let is_one_file =
+        grammar.rules().windows(2).all(|r| r[0].place().file() == r[1].place().file());
+    let name = |index: usize| match &grammar.rules()[index] {
+        rule if is_one_file => format!("{} (line {})", rule.name(), rule.place().line()),
+        _ => rule_with_place(grammar, index),
     };
     let title = |[a, b]: [usize; 2]| {
         format!("{} with {}", name(a), if a == b { "itself".to_owned() } else { name(b) })

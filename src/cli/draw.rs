@@ -17,7 +17,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The format of OUT (svg, tex or dot), if its extension does not tell
-    #[arg(long, value_name = "EXTENSION")]
+    #[arg(long, value_name = "EXTENSION", value_parser = ["svg", "tex", "dot"], ignore_case = true, hide_possible_values = true)]
     to: Option<String>,
 }
 

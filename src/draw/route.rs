@@ -43,7 +43,8 @@ impl Route {
         }
         let middles = self.points[SEGMENTS / 2] - other.points[SEGMENTS / 2];
         let close = self.points[1..SEGMENTS].iter().filter(|&&at| other.distance(at) < 6.0).count();
-        let crowded = if middles.length() < room { 45.0 } else { 0.0 };
+        // A wide box is worth a wide bend.
+        let crowded = if middles.length() < room { 45f32.max(3.0 * room - 45.0) } else { 0.0 };
         12.0 * close.saturating_sub(1) as f32
             + crowded
             + if self.crosses(other) { 14.0 } else { 0.0 }

@@ -205,7 +205,11 @@ impl Omitted {
             }
             false => String::new(),
         };
-        let mut matrix = some_rules(MATRIX_RULES);
+        let early = match result.is_complete() {
+            true => "",
+            false => "The search ended early, so there may be more pairs. ",
+        };
+        let mut matrix = early.to_owned() + &some_rules(MATRIX_RULES);
         let listed: u64 = tallies.values().map(|tally| tally.counts.strong).sum();
         if listed < all.strong {
             matrix += &format!(
@@ -218,9 +222,9 @@ impl Omitted {
         let is_cause = |counts: PairCounts| counts.strong < counts.total();
         let causes = tallies.values().filter(|tally| is_cause(tally.counts)).count()
             - groups.iter().filter(|group| is_cause(group.counts)).count();
-        let mut pairs = String::new();
+        let mut pairs = early.to_owned();
         if left.total() > 0 {
-            pairs = format!("Left out: {} of {} pairs ({left})", left.total(), all.total());
+            pairs += &format!("Left out: {} of {} pairs ({left})", left.total(), all.total());
             pairs += &if causes > 0 {
                 format!(" and {}", counted(causes, "whole cause"))
             } else {
@@ -283,7 +287,7 @@ impl Pair {
             }
             Joinability::Strong => "The paths meet again, but it takes a long search to show how.",
             Joinability::Weak => {
-                "The paths end in different heaps. They could meet only if no node were pinned."
+                "The paths end in different heaps. They would meet if pinned nodes could be renamed."
             }
             Joinability::NotJoinable => {
                 "The paths end in different heaps, and no other order of folds makes them meet."

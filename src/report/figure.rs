@@ -210,6 +210,8 @@ impl<'a> Builder<'a> {
             let ends = [selector.source, selector.target].map(|node| self.end(heap, node));
             let label = match &selector.annotation {
                 Some(annotation) => &format!("{}[{annotation}]", selector.label),
+                // Commas separate the labels of selectors that share an arrow.
+                None if selector.label.contains(',') => &format!("\"{}\"", selector.label),
                 None => &*selector.label,
             };
             self.link(ends, Stroke::Arrow, label, self.flow.is_backward(&selector.label));
@@ -242,8 +244,8 @@ impl<'a> Builder<'a> {
 
 fn show(presence: &mut Presence, frame: u64, marks: [bool; 2], tint: Option<usize>) {
     presence.shown |= frame;
-    for tone in 0..2 {
-        presence.marked[tone] |= if marks[tone] { frame } else { 0 };
+    for (tone, is_marked) in marks.into_iter().enumerate() {
+        presence.marked[tone] |= if is_marked { frame } else { 0 };
         presence.tinted[tone] |= if tint == Some(tone) { frame } else { 0 };
     }
 }

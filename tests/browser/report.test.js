@@ -64,6 +64,14 @@ for (const name of ["SimpleDLL.sid", "DLList.json", "LinkedTree2.sid", "BT.json"
   });
 }
 
+test("a wide box does not cover the arrow beside it", async () => {
+  const file = join(folder, "wide.hrg");
+  writeFileSync(file, "ListSegment(a,b) -> a.n=b\nListSegment(a,b) -> a.n=x ListSegment(x,b)\nT(a) -> a.l=l a.r=r T(l) T(r)");
+  const { page } = await openReport(file);
+  const [box, label] = await Promise.all(["ListSegment", "n"].map((text) => page.locator("#witness .joint").getByText(text, { exact: true }).boundingBox()));
+  assert.ok(label.x > box.x + box.width || label.x + label.width < box.x);
+});
+
 test("dark mode is dark, and print is light and has every step", async () => {
   const { page } = await openReport(data("DLList.json"), { colorScheme: "dark" });
   const ink = () => page.locator("#witness text").first().evaluate((text) => Number(getComputedStyle(text).fill.match(/\d+/)));

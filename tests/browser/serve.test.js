@@ -18,6 +18,7 @@ test("a served page follows its file, shows errors in place, and says when it is
 
   await verdict("not confluent");
   await page.fill("#text", "L(");
+  await page.evaluate(() => scrollTo({ top: 50 }));
   save("L(a,b) -> L(a,x) L(x)");
   await verdict("error");
   assert.match(await page.textContent("[role=alert]"), /list\.hrg:2:/);
@@ -25,6 +26,7 @@ test("a served page follows its file, shows errors in place, and says when it is
   await verdict("confluent");
   await page.waitForLoadState();
   assert.equal(await page.inputValue("#text"), "L(");
+  assert.equal(await page.evaluate(() => scrollY), 50);
   assert.deepEqual(log.errors, []);
   assert.deepEqual([...new Set(log.requests)], [`${address}state`]);
 

@@ -24,6 +24,8 @@ fn all_grammars_given_are_checked_as_one() {
         let both = folder.run(&format!("{line} --json"));
         assert_eq!((both.status, &both.json()["rules"]), (1, &json!(3)), "{line}");
     }
+    let causes = folder.run("-rp ~ -g list.json -sid pair.sid").out;
+    assert!(causes.rsplit("conflict:").next().unwrap().contains("pair.sid:1)"), "{causes}");
     assert!(folder.run("-rp ~ -g list.json -v").err.contains("list.json"));
     assert!(folder.run("-rp ~ -g list.json --debug").out.contains("edges pruned"));
 }

@@ -66,6 +66,19 @@ fn the_page_follows_the_file_however_it_is_saved() {
 }
 
 #[test]
+fn a_new_file_of_the_same_size_and_date_is_noticed() {
+    let server = Server::start();
+    for (second, verdict) in [('L', "g.hrg: confluent"), ('M', "g.hrg: not confluent")] {
+        server.folder.write("new", &format!("L(a,b) -> a.next=b\n{second}(a,b) -> a.next=b"));
+        let new = std::fs::File::options().write(true).open(server.folder.path("new"));
+        new.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        std::fs::rename(server.folder.path("new"), server.folder.path("g.hrg")).unwrap();
+        server.wait_for("2 rules");
+        server.wait_for(verdict);
+    }
+}
+
+#[test]
 fn nothing_else_is_served_and_to_nobody_else() {
     let server = Server::start();
     let (own, port) =

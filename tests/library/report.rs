@@ -112,6 +112,15 @@ fn an_unfinished_check_is_reported_as_unknown() {
     for medium in [Medium::Html, Medium::Tex, Medium::Dot] {
         let written = result.report(medium, &ReportOptions::new()).unwrap();
         assert!(written.text().contains(": unknown") && !written.text().contains(": confluent"));
+        assert!(medium == Medium::Tex || written.text().contains("there may be more pairs"));
+    }
+}
+
+#[test]
+fn one_selector_with_a_comma_does_not_look_like_two() {
+    for (heap, label) in [("a.x=b a.y=b", "x,y"), ("a.\"x,y\"=b", "\"x,y\"")] {
+        let svg = Heap::parse(heap, Format::Hrg, "heap").unwrap().draw(Medium::Svg).unwrap();
+        assert!(place(&texts(svg.text()), label).is_some(), "{heap}");
     }
 }
 

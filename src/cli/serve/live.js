@@ -44,6 +44,8 @@
       const [latest, state] = (await (await fetch("/state")).text()).split(" ");
       if (latest !== version) {
         save();
+        // Or the browser would go back to where it was on an error page.
+        history.scrollRestoration = "manual";
         location.reload();
         return;
       }

@@ -58,10 +58,10 @@ pub fn run(Arguments { file, port, question }: &Arguments, common: &Common) -> R
                 }
             });
         }
-        watch::each_version(file, |interrupt| {
+        watch::each_version(file, |contents, interrupt| {
             page().set_busy();
-            let html = match files::read(file) {
-                Err(error) => page::error(&name, &error.to_string(), None),
+            let html = match contents {
+                Err(error) => page::error(&name, &error, None),
                 Ok(text) => match report(&text, interrupt.clone()) {
                     Ok(report) => report.text().to_owned(),
                     Err(error) => {
