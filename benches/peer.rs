@@ -71,32 +71,37 @@ fn main() -> Result<()> {
     }
 
     heading("The whole process (target: 300 times)");
-    let peer_process = |file: &Path| -> Result<Option<f64>> {
+    // The two take turns, so that a slow spell of the machine hits both.
+    let processes = |file: &Path, flags: &[&str]| -> Result<()> {
         let flag = if file.extension().is_some_and(|e| e == "sid") { "-sid" } else { "-g" };
-        let time = |line: &String| {
-            medians(0.0, [&mut || output(command(line)?.arg(flag).arg(file)).map(drop)])
-        };
-        Ok(peer.as_ref().map(time).transpose()?.map(|[seconds]| seconds))
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        for _ in 0..9 {
+            ours.extend(medians(0.2, [&mut || check(file, flags)])?);
+            if let Some(line) = &peer {
+                let start = Instant::now();
+                output(command(line)?.arg(flag).arg(file))?;
+                theirs.push(start.elapsed().as_secs_f64());
+            }
+        }
+        row(file, median(ours), peer.is_some().then(|| median(theirs)));
+        Ok(())
     };
-    for file in THESIS.map(data) {
-        let [ours] = medians(1.0, [&mut || check(&file, &[])])?;
-        row(&file, ours, peer_process(&file)?);
-    }
+    THESIS.into_iter().try_for_each(|name| processes(&data(name), &[]))?;
 
     heading("With an HTML report, against the peer with no report (target: 10 times)");
-    let (file, page) = (data("DLList.json"), scratch.path().join("report.html"));
-    let [ours] = medians(2.0, [&mut || check(&file, &["--report", &page.to_string_lossy()])])?;
-    row(&file, ours, peer_process(&file)?);
+    let page = scratch.path().join("report.html");
+    processes(&data("DLList.json"), &["--report", &page.to_string_lossy()])?;
     println!("\nThe page has {:.2} MB (target: under 2 MB).", page.metadata()?.len() as f64 / 1e6);
 
     let (small, large) = (tree(8)?, tree(10)?);
-    let [eight, ten, one, two] = medians(
-        15.0,
+    let [eight, ten, one, two, both] = medians(
+        40.0,
         [
             &mut || check(&small, &[]),
             &mut || check(&large, &[]),
             &mut || check(&large, &["--threads", "1"]),
             &mut || check(&large, &["--threads", "2"]),
+            &mut || side_by_side(|| check(&large, &["--threads", "1"]).is_ok()),
         ],
     )?;
     println!("\nLarge grammars, whole process\n\n| Measure | Result | Target |\n|---|---|---|");
@@ -108,11 +113,22 @@ fn main() -> Result<()> {
         ten / eight
     );
     println!("| size 10, peak memory | {} MiB | under 1024 MiB |", peak_kibibytes(&large)? / 1024);
+    let ceiling = 2.0 * one / both;
     let (speedup, one, two) = (one / two, milliseconds(one), milliseconds(two));
     println!(
         "| size 10, one thread and two | {one} and {two}, {speedup:.2} times | at least 1.6 times |"
     );
+    println!("| what this machine gains from a second core | {ceiling:.2} times | |");
     Ok(())
+}
+
+/// Runs `job` twice at once.
+fn side_by_side(job: impl Fn() -> bool + Sync) -> Result<()> {
+    let passed = std::thread::scope(|scope| {
+        let other = scope.spawn(&job);
+        job() && other.join().unwrap_or(false)
+    });
+    passed.then_some(()).ok_or("a run beside another failed".into())
 }
 
 /// Runs the jobs in turn, at least five times and for at least `seconds`.
@@ -126,13 +142,15 @@ fn medians<const N: usize>(
         for (job, times) in jobs.iter_mut().zip(&mut times) {
             let start = Instant::now();
             job()?;
-            times.push(start.elapsed());
+            times.push(start.elapsed().as_secs_f64());
         }
     }
-    Ok(times.map(|mut times| {
-        times.sort();
-        times[times.len() / 2].as_secs_f64()
-    }))
+    Ok(times.map(median))
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }
 
 fn check(file: &Path, flags: &[&str]) -> Result<()> {
