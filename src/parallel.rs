@@ -13,11 +13,7 @@ const SMALL: usize = 512;
 
 /// Maps `items` in order.
 pub(crate) fn map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
-    if items.len() < SMALL {
-        items.iter().map(map).collect()
-    } else {
-        items.par_iter().map(map).collect()
-    }
+    map_from(SMALL, items, map)
 }
 
 /// Maps, in order, items that take some hundred microseconds each.
@@ -25,7 +21,16 @@ pub(crate) fn map_slow<T: Sync, R: Send>(
     items: &[T],
     map: impl Fn(&T) -> R + Sync + Send,
 ) -> Vec<R> {
-    if items.len() < 16 {
+    map_from(16, items, map)
+}
+
+/// Uses other threads if there are at least `least` items.
+fn map_from<T: Sync, R: Send>(
+    least: usize,
+    items: &[T],
+    map: impl Fn(&T) -> R + Sync + Send,
+) -> Vec<R> {
+    if items.len() < least {
         items.iter().map(map).collect()
     } else {
         items.par_iter().map(map).collect()

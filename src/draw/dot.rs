@@ -44,14 +44,11 @@ impl Dot {
             if link.backward {
                 std::mem::swap(&mut from, &mut to);
             }
+            let arrow = if link.backward { "back" } else { "forward" };
             let (label, dir) = match link.stroke {
                 Stroke::Line => (link.label.clone(), "none"),
-                Stroke::Arrow => {
-                    (link.label.clone(), if link.backward { "back" } else { "forward" })
-                }
-                Stroke::BoxedArrow => {
-                    (format!("[{}]", link.label), if link.backward { "back" } else { "forward" })
-                }
+                Stroke::Arrow => (link.label.clone(), arrow),
+                Stroke::BoxedArrow => (format!("[{}]", link.label), arrow),
             };
             let (label, pen) = (quoted(&label), pen(look, "solid"));
             line(format!(

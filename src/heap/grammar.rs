@@ -43,6 +43,13 @@ pub(crate) struct Nonterminal {
     pub place: Place,
 }
 
+impl Nonterminal {
+    /// For each tentacle, whether it is declared a reduction tentacle, if the file declares them.
+    pub fn marks(&self) -> Option<Vec<bool>> {
+        self.declared.map(|bits| (0..self.rank).map(|i| bits >> i & 1 == 1).collect())
+    }
+}
+
 /// One rule of a grammar. `Display` writes it in the notation of `.hrg` files, without types.
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -173,10 +180,9 @@ impl Draft {
     /// Adds the nonterminals and rules of a grammar that stands on its own and blocks no heaps.
     pub fn include(&mut self, grammar: &Grammar) -> Result<(), Error> {
         let mut heads = Vec::new();
-        for Nonterminal { name, rank, declared, place } in grammar.nonterminals() {
+        for nonterminal @ Nonterminal { name, rank, place, .. } in grammar.nonterminals() {
             let head = self.declare(name, *rank, place)?;
-            if let Some(bits) = declared {
-                let marks: Vec<_> = (0..*rank).map(|i| bits >> i & 1 == 1).collect();
+            if let Some(marks) = nonterminal.marks() {
                 self.declare_reduction(head, &marks, place)?;
             }
             heads.push(head);

@@ -91,6 +91,13 @@ pub(super) struct Path {
     pub is_complete: bool,
 }
 
+impl Path {
+    /// Whether the fold with this number, counted from one, leaves a normal form.
+    pub fn ends_at(&self, number: usize) -> bool {
+        self.is_complete && number == self.folds.len()
+    }
+}
+
 pub(super) struct Fold {
     pub rule: String,
     pub place: String,

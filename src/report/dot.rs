@@ -6,8 +6,8 @@ use crate::draw::dot::Dot;
 
 pub(super) fn report(content: &Content) -> String {
     let Content { title, verdict, summary, omitted, .. } = content;
-    let lines = [&format!("{title}: {verdict}"), &omitted.rules, &omitted.pairs];
-    let lines = lines[..1].iter().copied().chain(summary).chain(lines[1..].iter().copied());
+    let heading = format!("{title}: {verdict}");
+    let lines = [&heading].into_iter().chain(summary).chain([&omitted.rules, &omitted.pairs]);
     let lines: Vec<_> = lines.map(String::as_str).filter(|line| !line.is_empty()).collect();
     let mut dot = Dot::new(&lines.join("\n"));
     content.witness.iter().for_each(|witness| pair(&mut dot, "Witness", witness));
@@ -37,8 +37,7 @@ fn pair(dot: &mut Dot, title: &str, pair: &Pair) {
     add(&format!("{title}\nmatch A is thick, match B is dashed"), &pair.heap, 0);
     for (side, path) in ["A", "B"].into_iter().zip(&pair.paths) {
         for (number, fold) in (1..).zip(&path.folds) {
-            let end =
-                if path.is_complete && number == path.folds.len() { ", a normal form" } else { "" };
+            let end = if path.ends_at(number) { ", a normal form" } else { "" };
             let caption = format!("{title}\npath {side}, fold {number}: by {}{end}", fold.rule);
             add(&caption, &fold.result, fold.frame);
         }

@@ -101,10 +101,9 @@ fn tally(heap: &Heap) -> HashMap<Key, usize> {
     copies
 }
 
-/// No fold makes a node, so the first heap has them all, but for constants.
 struct Builder<'a> {
     flow: &'a Flow,
-    first: &'a Heap,
+    shows_types: bool,
     frames: usize,
     names_variables: bool,
     scene: Scene,
@@ -114,10 +113,13 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(first: &'a Heap, flow: &'a Flow, names_variables: bool) -> Self {
+    /// No fold makes a node, so the first heap has them all, but for constants.
+    fn new(first: &Heap, flow: &'a Flow, names_variables: bool) -> Self {
         let scene = Scene { downward: flow.downward, ..Scene::default() };
         let (nodes, edges) = Default::default();
-        Self { flow, first, frames: 0, names_variables, scene, nodes, edges }
+        let types: HashSet<_> =
+            first.nodes.iter().map(|node| &node.ty).filter(|ty| !is_constant(ty)).collect();
+        Self { flow, shows_types: types.len() > 1, frames: 0, names_variables, scene, nodes, edges }
     }
 
     fn frame(&mut self, heap: &Heap, matches: [Option<&Step>; 2], tint: Option<usize>) {
@@ -125,15 +127,13 @@ impl<'a> Builder<'a> {
         self.frames += 1;
         let attached: HashSet<_> = heap.tentacles().collect();
         let pinned: HashSet<_> = heap.variables.iter().map(|variable| variable.target).collect();
-        let types: HashSet<_> =
-            self.first.nodes.iter().map(|node| &node.ty).filter(|ty| !is_constant(ty)).collect();
         for (number, node) in heap.nodes.iter().enumerate() {
             // NULL is drawn anew at each edge, which keeps a tree a tree.
             if node.ty == NULL && attached.contains(&number) && !pinned.contains(&number) {
                 continue;
             }
             let vertex = self.nodes.get(&node.name).copied().filter(|_| node.ty != NULL);
-            let vertex = vertex.unwrap_or_else(|| self.node(heap, number, types.len() > 1));
+            let vertex = vertex.unwrap_or_else(|| self.node(heap, number));
             let has = |heap: &Heap| heap.nodes.iter().any(|other| other == node);
             let deletes =
                 |step: &Step| !is_constant(&node.ty) && has(step.matched()) && !has(step.result());
@@ -174,7 +174,7 @@ impl<'a> Builder<'a> {
         self.scene.vertices.len() - 1
     }
 
-    fn node(&mut self, heap: &Heap, number: usize, shows_type: bool) -> usize {
+    fn node(&mut self, heap: &Heap, number: usize) -> usize {
         let node = &heap.nodes[number];
         let variables = || heap.variables.iter().filter(|variable| variable.target == number);
         let external = heap.externals.iter().position(|&external| external == number);
@@ -184,7 +184,7 @@ impl<'a> Builder<'a> {
             return self.vertex(Shape::Bare, "null", &notes.join(" "));
         }
         notes.extend(external.map(|position| format!("({})", position + 1)));
-        notes.extend((shows_type || is_constant(&node.ty)).then(|| format!(":{}", node.ty)));
+        notes.extend((self.shows_types || is_constant(&node.ty)).then(|| format!(":{}", node.ty)));
         let shape = Shape::Round { ringed: variables().count() > 0, shaded: external.is_some() };
         let vertex = self.vertex(shape, &node.name, &notes.join(" "));
         self.nodes.insert(node.name.clone(), vertex);

@@ -66,11 +66,7 @@ fn pair(parts: &mut Vec<String>, pair: &Pair) {
         let blocks = (1..).zip(&path.folds).map(|(number, fold)| {
             let [rule, matched, replacement] =
                 [&fold.rule, &fold.matched, &fold.replacement].map(|t| code(t));
-            let end = if path.is_complete && number == path.folds.len() {
-                ", which leaves a normal form"
-            } else {
-                ""
-            };
+            let end = if path.ends_at(number) { ", which leaves a normal form" } else { "" };
             let result = if figure.is_none() {
                 format!("\\\\ {}", code(&fold.result))
             } else {

@@ -70,7 +70,7 @@ pub fn run(Arguments { file, port, question }: &Arguments, common: &Common) -> R
                 },
             };
             if !interrupt.load(std::sync::atomic::Ordering::Relaxed) {
-                page().publish(&html);
+                page().publish(html);
             }
         })
     })

@@ -23,8 +23,8 @@ impl Page {
         self.is_busy = true;
     }
 
-    pub fn publish(&mut self, html: &str) {
-        *self = Self { html: html.to_owned(), version: self.version + 1, is_busy: false };
+    pub fn publish(&mut self, html: String) {
+        *self = Self { html, version: self.version + 1, is_busy: false };
     }
 
     /// What the script polls.

@@ -57,10 +57,10 @@ fn graph(heap: &Heap) -> schema::Graph {
 }
 
 pub(in crate::formats) fn write_grammar(grammar: &Grammar) -> String {
-    let entry = |Nonterminal { name, rank, declared, .. }: &Nonterminal| Entry {
-        nonterminal: name.clone(),
-        rank: *rank,
-        reduction_tentacles: declared.map(|bits| (0..*rank).map(|i| bits >> i & 1 == 1).collect()),
+    let entry = |nonterminal: &Nonterminal| Entry {
+        nonterminal: nonterminal.name.clone(),
+        rank: nonterminal.rank,
+        reduction_tentacles: nonterminal.marks(),
         rules: Vec::new(),
         blocked: Vec::new(),
     };

@@ -17,11 +17,12 @@ const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");
 
 pub(super) fn report(content: &Content) -> String {
-    let pairs = content.witness.iter().chain(content.groups.iter().flat_map(|group| &group.pairs));
+    let page = Page { content };
+    let pairs = content.witness.iter().chain(page.pairs());
     let rules = content.rules.iter().flat_map(|rule| &rule.figure);
     let figures: Vec<_> = pairs.flat_map(|pair| &pair.figure).chain(rules).collect();
     parallel::map_slow(&figures, |figure| _ = figure.lay_out());
-    Page { content }.render().expect("a string has room")
+    page.render().expect("a string has room")
 }
 
 impl Page<'_> {
