@@ -45,12 +45,14 @@ mod error;
 mod formats;
 mod graph;
 mod heap;
+mod host_graph;
 mod limits;
 mod logic;
 mod normal;
 mod parallel;
 mod report;
 mod rewrite;
+mod system;
 mod translate;
 
 pub use complete::{
@@ -62,6 +64,7 @@ pub use error::{Error, ErrorKind, Place};
 pub use formats::{Format, Written};
 pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps, PairCounts, Verdict};
 pub use heap::{Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness};
+pub use host_graph::HostGraph;
 pub use logic::Problem;
 pub use normal::{
     Expansion, Finding, NormalForm, NormalStep, NormalizeOptions, Normalized, Profile, Properties,
@@ -69,4 +72,5 @@ pub use normal::{
 };
 pub use report::{Medium, ReportOptions};
 pub use rewrite::{Joinability, Level, Stats};
+pub use system::System;
 pub use translate::{SymbolicOptions, SymbolicRule, SymbolicRules};

@@ -22,6 +22,12 @@ pub(crate) const TRACE_SIZE: Limit =
     Limit { most: 2_000, what: "nodes and edges in a heap that is traced" };
 pub(crate) const GGX_SIZE: Limit =
     Limit { most: 1_000_000, what: "nodes and edges in a .ggx file" };
+pub(crate) const SYSTEM_RULES: Limit = Limit { most: 5_000, what: "rules in a rewriting system" };
+pub(crate) const LABELS: Limit = Limit { most: 100_000, what: "edge labels" };
+pub(crate) const SYSTEM_RULE_SIZE: Limit =
+    Limit { most: 500, what: "nodes and edges in a side or a condition of a rule" };
+pub(crate) const NESTING: Limit = Limit { most: 100, what: "levels of nesting" };
+pub(crate) const XML_NODES: Limit = Limit { most: 4_000_000, what: "elements and texts in XML" };
 pub(crate) const PICTURE_SIZE: Limit =
     Limit { most: 1_000, what: "nodes, edges and tentacles in a graph that is drawn" };
 pub(crate) const DRAWING_SIZE: Limit =

@@ -1,6 +1,8 @@
 //! File formats: text in and values out, and back. `docs/formats.md` describes each.
 
 mod ggx;
+mod gts;
+mod host_graph;
 mod hrg;
 mod json;
 pub(crate) mod latex;
@@ -10,6 +12,8 @@ mod sid;
 mod sl;
 mod smt;
 mod source;
+mod systems;
+mod xml;
 
 use std::fs::File;
 use std::io::Read;
@@ -24,7 +28,7 @@ const ALIASING: [&str; 2] = [
     "a grammar's new nodes are distinct, but existential variables may be equal",
 ];
 
-/// A file format for heap grammars.
+/// A file format. All but `.gts`, `.ggx` and `.gp2` hold heap grammars.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -34,8 +38,13 @@ pub enum Format {
     Json,
     /// Attestor's systems of inductive predicate definitions.
     Sid,
-    /// AGG's XML, with the rules reversed so that they fold. It can be written, but not read.
+    /// AGG's XML, which holds a [`System`](crate::System). A grammar is written with its rules
+    /// reversed, so that they fold.
     Ggx,
+    /// grafold's own notation for a [`System`](crate::System).
+    Gts,
+    /// A [`Program`](crate::Program) in GP 2.
+    Gp2,
     /// Predicates of separation logic in SMT-LIB, as SL-COMP uses it.
     Smt2,
     /// Predicates of separation logic as plain text. It can be written, but not read.
@@ -52,6 +61,8 @@ impl Format {
             "json" => Some(Self::Json),
             "sid" => Some(Self::Sid),
             "ggx" => Some(Self::Ggx),
+            "gts" => Some(Self::Gts),
+            "gp2" => Some(Self::Gp2),
             "smt2" => Some(Self::Smt2),
             "sl" => Some(Self::Sl),
             "tex" => Some(Self::Tex),
@@ -200,6 +211,11 @@ impl Grammar {
             Format::Json => json::write_grammar(self),
             Format::Sid => sid::write_grammar(self, &mut warnings)?,
             Format::Ggx => ggx::write_grammar(self, &mut warnings)?,
+            Format::Gts | Format::Gp2 => {
+                let message =
+                    "a heap grammar cannot be written as .gts or .gp2; .ggx holds its folds";
+                return Err(Error::unsupported(message));
+            }
             Format::Smt2 => {
                 warnings = logic_warnings(self)?;
                 smt::write_grammar(self)?

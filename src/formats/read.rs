@@ -34,7 +34,12 @@ pub(super) fn grammar(
                     format!("{name}: reading .sl or .tex is not supported; .smt2 can be read");
                 return Err(Error::unsupported(message));
             }
-            Format::Ggx => return Err(ggx_refused(name)),
+            Format::Ggx | Format::Gts | Format::Gp2 => {
+                let message = format!(
+                    "{name}: this needs a heap grammar; .gts, .ggx and .gp2 hold other rules"
+                );
+                return Err(Error::unsupported(message));
+            }
         };
         locators.push(locator);
         let mut numbers = (0..).map(|number| (input, number));
@@ -56,15 +61,6 @@ pub(super) fn heap(
     match format {
         Format::Hrg => hrg::read_heap(&source, grammar),
         Format::Json => json::read_heap(&source, grammar),
-        Format::Sid | Format::Smt2 | Format::Sl | Format::Tex => {
-            Err(Error::unsupported(format!("{name}: a heap must be .hrg or .json")))
-        }
-        Format::Ggx => Err(ggx_refused(name)),
+        _ => Err(Error::unsupported(format!("{name}: a heap must be .hrg or .json"))),
     }
-}
-
-fn ggx_refused(name: &str) -> Error {
-    Error::unsupported(format!(
-        "{name}: reading AGG's .ggx is not supported; it can only be written"
-    ))
 }

@@ -1,6 +1,6 @@
 //! The graph that is being rewritten.
 
-use super::{Color, EdgeId, Graph, Label, NONE, Node, Port, mix};
+use super::{Bounds, Color, EdgeId, Graph, Item, Label, NONE, Node, Port, mix};
 
 /// A hypergraph that is edited in place, in time proportional to the edit, and can be rolled back.
 ///
@@ -44,12 +44,13 @@ pub(super) struct Link {
 
 #[derive(Clone, Copy, Debug)]
 enum Edit {
+    CreatedNode,
     AddedEdge,
     RemovedEdge(EdgeId),
     RemovedNode(Node),
 }
 
-/// A moment to which [`Host::undo`] can return. Adding and pinning nodes is not undone.
+/// A moment to which [`Host::undo`] can return. Pins and [`Host::add_node`] are not undone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Mark(usize);
 
@@ -82,6 +83,16 @@ impl Host {
     pub fn add_node(&mut self, color: Color, pinned: bool) -> Node {
         self.nodes.push(HostNode { color, degree: 0, first: NONE, pinned, present: true });
         self.nodes.len() as Node - 1
+    }
+
+    /// Adds a node that [`undo`](Self::undo) takes away again.
+    pub fn create_node(&mut self, color: Color) -> Node {
+        self.history.push(Edit::CreatedNode);
+        self.add_node(color, false)
+    }
+
+    pub fn pin(&mut self, node: Node) {
+        self.nodes[node as usize].pinned = true;
     }
 
     /// Unpins every node from `first` on.
@@ -126,6 +137,25 @@ impl Host {
         self.history.push(Edit::RemovedNode(node));
     }
 
+    /// Removes an item if it is present, and with a node its edges.
+    pub fn remove(&mut self, item: Item) {
+        match item {
+            _ if !self.has(item) => {}
+            Item::Edge(edge) => self.remove_edge(edge),
+            Item::Node(node) => {
+                while let Some(link) = self.links.get(self.nodes[node as usize].first as usize) {
+                    self.remove_edge(link.edge);
+                }
+                self.remove_node(node);
+            }
+        }
+    }
+
+    /// Makes all edits so far final. No earlier mark may be used again.
+    pub fn forget(&mut self) {
+        self.history.clear();
+    }
+
     #[inline]
     pub fn mark(&self) -> Mark {
         Mark(self.history.len())
@@ -134,6 +164,7 @@ impl Host {
     pub fn undo(&mut self, Mark(length): Mark) {
         while self.history.len() > length {
             match self.history.pop().expect("the history is longer than the mark") {
+                Edit::CreatedNode => _ = self.nodes.pop(),
                 Edit::AddedEdge => {
                     let edge = self.edges.pop().expect("the edge was added");
                     edge.links().rev().for_each(|link| self.unlink(link));
@@ -183,6 +214,43 @@ impl Host {
 
     pub fn has_node(&self, node: Node) -> bool {
         self.nodes[node as usize].present
+    }
+
+    pub fn has(&self, item: Item) -> bool {
+        match item {
+            Item::Node(node) => self.has_node(node),
+            Item::Edge(edge) => self.edges[edge as usize].present,
+        }
+    }
+
+    /// The numbers in use, by removed items too.
+    pub fn bounds(&self) -> Bounds {
+        Bounds { nodes: self.nodes.len() as Node, edges: self.edge_bound() }
+    }
+
+    /// Roughly the steps to copy it.
+    pub fn weight(&self) -> usize {
+        8 + self.nodes.len() + self.edges.len() + self.links.len()
+    }
+
+    pub fn color(&self, node: Node) -> Color {
+        self.nodes[node as usize].color
+    }
+
+    pub fn degree(&self, node: Node) -> u32 {
+        self.nodes[node as usize].degree
+    }
+
+    pub fn is_pinned(&self, node: Node) -> bool {
+        self.nodes[node as usize].pinned
+    }
+
+    pub fn label(&self, edge: EdgeId) -> Label {
+        self.edges[edge as usize].label
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = Node> {
+        (0..).zip(&self.nodes).filter(|(_, node)| node.present).map(|(number, _)| number)
     }
 
     pub fn edges(&self) -> impl Iterator<Item = (EdgeId, Label)> {

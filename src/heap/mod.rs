@@ -28,7 +28,7 @@ pub(crate) use merge::MergePattern;
 pub use model::Heap;
 pub(crate) use model::{
     CONSTANTS, DEFAULT_TYPE, Flaw, HeapNode, Hyperedge, NULL, Name, Part, Selector, Variable,
-    is_constant,
+    is_constant, letter_names,
 };
 pub(crate) use normalizer::Normalizer;
 pub(crate) use typing::TentacleTypes;

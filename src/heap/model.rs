@@ -259,11 +259,7 @@ impl Heap {
     pub(crate) fn name_nodes(&mut self) {
         let named = self.nodes.iter().filter(|node| !node.name.is_empty());
         let taken: HashSet<Name> = named.map(|node| node.name.clone()).collect();
-        const LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";
-        let mut fresh = (0..).map(|n| match (&LETTERS[n % 26..][..1], n / 26) {
-            (letter, 0) => Name::new_static(letter),
-            (letter, round) => format_smolstr!("{letter}{round}"),
-        });
+        let mut fresh = letter_names();
         for node in self.externals.clone().into_iter().chain(0..self.nodes.len()) {
             let HeapNode { name, ty } = &mut self.nodes[node];
             if name.is_empty() {
@@ -273,6 +269,15 @@ impl Heap {
             }
         }
     }
+}
+
+/// `a` to `z`, then `a1` to `z1`, and so on.
+pub(crate) fn letter_names() -> impl Iterator<Item = Name> {
+    const LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";
+    (0..).map(|n| match (&LETTERS[n % 26..][..1], n / 26) {
+        (letter, 0) => Name::new_static(letter),
+        (letter, round) => format_smolstr!("{letter}{round}"),
+    })
 }
 
 /// The position of the first item that equals an earlier one.

@@ -17,7 +17,7 @@ pub(super) struct Statement {
 }
 
 /// Reads a keyword, unless it is used as the name of a nonterminal.
-pub(super) fn keyword(scanner: &mut Scanner, word: &str) -> bool {
+pub(in crate::formats) fn keyword(scanner: &mut Scanner, word: &str) -> bool {
     let start = scanner.offset;
     let found = scanner.word() == word && scanner.eat(word) && !scanner.rest().starts_with('(');
     if !found {

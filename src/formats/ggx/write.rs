@@ -9,8 +9,8 @@ use indexmap::IndexSet;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, Event};
 
-use super::require_no_blocked;
 use crate::draw::printable;
+use crate::formats::require_no_blocked;
 use crate::heap::{MergePattern, NULL, Name};
 use crate::{Error, Grammar, Rule, limits};
 
@@ -38,7 +38,7 @@ struct Reversed {
     kept: usize,
 }
 
-pub(super) fn write_grammar(
+pub(in crate::formats) fn write_grammar(
     grammar: &Grammar,
     warnings: &mut Vec<String>,
 ) -> Result<String, Error> {

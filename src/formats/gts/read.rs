@@ -1,0 +1,222 @@
+//! Reads `.gts`.
+
+use hashbrown::{HashMap, HashSet};
+use indexmap::IndexMap;
+use smallvec::SmallVec;
+use smol_str::ToSmolStr;
+
+use crate::formats::hrg::keyword;
+use crate::formats::scanner::Scanner;
+use crate::formats::source::Source;
+use crate::graph::{Graph, Item, Label, Node};
+use crate::heap::{DEFAULT_TYPE, Name};
+use crate::system::{Alphabet, Identify, Named, Rule, Start};
+use crate::{Error, System, limits};
+
+type Edge = (Label, SmallVec<[Node; 4]>);
+
+/// The nodes of one statement, with the types that have been written.
+type Nodes = IndexMap<Name, Option<Name>>;
+
+struct Reader<'a> {
+    scanner: Scanner<'a>,
+    system: System,
+    rule_names: HashSet<Name>,
+    /// The rank with which each label was first used.
+    ranks: HashMap<Name, usize>,
+    /// Whether the last statement was a rule or one of its conditions.
+    is_in_rule: bool,
+}
+
+pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> {
+    let mut reader = Reader::new(source, System::default());
+    while reader.scanner.next_line() {
+        reader.statement()?;
+        if !reader.scanner.at_line_end() {
+            return Err(reader.scanner.expected("the end of the line"));
+        }
+    }
+    Ok(reader.system)
+}
+
+impl<'a> Reader<'a> {
+    fn new(source: &'a Source<'a>, system: System) -> Self {
+        let ranks = system.alphabet.labels.iter().cloned().collect();
+        let scanner = Scanner::new(source, false);
+        Self { scanner, system, rule_names: HashSet::new(), ranks, is_in_rule: false }
+    }
+
+    fn statement(&mut self) -> Result<(), Error> {
+        let place = self.scanner.source.place(self.scanner.offset);
+        let word = self.choice(&["start", "rule", "unless", "matching", "identify", "dangling"])?;
+        let was_in_rule =
+            std::mem::replace(&mut self.is_in_rule, matches!(word, "rule" | "unless"));
+        match word {
+            "start" => {
+                let name = (self.system.starts.len() + 1).to_smolstr();
+                let graph = self.graph(Named::default())?;
+                self.system.starts.push(Start { name, place, graph });
+            }
+            "rule" => {
+                let name = self.scanner.name("the name of the rule")?;
+                if !self.rule_names.insert(name.clone()) {
+                    return Err(
+                        Error::invalid(format!("there is a rule `{name}` already")).at(place)
+                    );
+                }
+                let count = self.rule_names.len();
+                limits::SYSTEM_RULES.check(count).map_err(|error| error.at(place.clone()))?;
+                let (left, whole, deleted) = self.sides()?;
+                self.system.rules.push(Rule::new((name, place), left, whole, deleted)?);
+            }
+            "unless" => {
+                let Some(mut rule) = self.system.rules.pop().filter(|_| was_in_rule) else {
+                    return Err(Error::invalid("an `unless` line must follow its rule").at(place));
+                };
+                let names = rule.whole.names[..rule.left.node_count()].to_vec();
+                let whole = self.graph(Named { graph: rule.left.clone(), names })?;
+                rule.forbid(whole).map_err(|error| error.at(place))?;
+                self.system.rules.push(rule);
+            }
+            "matching" => {
+                self.system.semantics.injective = self.choice(&["injective"]).map(|_| true)?
+            }
+            "dangling" => {
+                self.system.semantics.deletes_dangling = self.choice(&["delete"]).map(|_| true)?;
+            }
+            _ => {
+                let is_all = self.choice(&["edges", "all"])? == "all";
+                self.system.semantics.identify =
+                    if is_all { Identify::All } else { Identify::Edges };
+            }
+        }
+        Ok(())
+    }
+
+    fn choice(&mut self, words: &[&'static str]) -> Result<&'static str, Error> {
+        let found =
+            words.iter().find(|&&word| self.scanner.word() == word && self.scanner.eat(word));
+        let expected = || self.scanner.expected(&format!("`{}`", words.join("` or `")));
+        found.copied().ok_or_else(expected)
+    }
+
+    /// Reads the rest of the line as more nodes and edges of `base`.
+    fn graph(&mut self, base: Named) -> Result<Named, Error> {
+        let types =
+            base.graph.colors().iter().map(|&c| self.system.alphabet.types[c as usize].clone());
+        let mut nodes = Nodes::from_iter(base.names.into_iter().zip(types.map(Some)));
+        let mut edges =
+            Vec::from_iter(base.graph.edges().map(|(label, ends)| (label, ends.into())));
+        edges.extend(self.items(&mut nodes, &mut Vec::new(), false)?);
+        self.assemble(&nodes, nodes.len(), &edges)
+    }
+
+    /// The left side, the whole rule and what it deletes.
+    fn sides(&mut self) -> Result<(Graph, Named, Vec<Item>), Error> {
+        self.scanner.expect(":")?;
+        let (mut nodes, mut on_right) = (Nodes::new(), Vec::new());
+        let start = self.scanner.offset;
+        let left = self.items(&mut nodes, &mut Vec::new(), false)?;
+        let left_nodes = nodes.len();
+        self.scanner.expect("=>")?;
+        let mut right = self.items(&mut nodes, &mut on_right, true)?;
+        let fits = limits::SYSTEM_RULE_SIZE.check(left.len().max(right.len()));
+        fits.map_err(|error| error.at(self.scanner.source.place(start)))?;
+        let mut deleted = Vec::new();
+        for (number, edge) in (0..).zip(&left) {
+            match right.iter().position(|other| other == edge) {
+                Some(kept) => _ = right.remove(kept),
+                None => deleted.push(Item::Edge(number)),
+            }
+        }
+        let mut is_dropping = keyword(&mut self.scanner, "drop");
+        while is_dropping {
+            let (offset, name) = (self.scanner.offset, self.scanner.name("a node to drop")?);
+            let node = nodes.get_index_of(&name).filter(|&node| node < left_nodes);
+            let flaw = match node.map(|node| node as Node) {
+                None => "is not on the left",
+                Some(node) if on_right.contains(&node) => "is on the right",
+                Some(node) if deleted.contains(&Item::Node(node)) => "is dropped already",
+                Some(node) => {
+                    deleted.push(Item::Node(node));
+                    is_dropping = self.scanner.eat(",") || !self.scanner.at_line_end();
+                    continue;
+                }
+            };
+            let message = format!("`{name}` cannot be dropped, as it {flaw}");
+            return Err(self.scanner.source.invalid(offset, message));
+        }
+        let whole = self.assemble(&nodes, nodes.len(), &[&left[..], &right].concat())?;
+        Ok((self.assemble(&nodes, left_nodes, &left)?.graph, whole, deleted))
+    }
+
+    /// Reads edges and bare nodes. `named` gets each node that occurs.
+    fn items(
+        &mut self,
+        nodes: &mut Nodes,
+        named: &mut Vec<Node>,
+        may_drop: bool,
+    ) -> Result<Vec<Edge>, Error> {
+        let mut edges = Vec::new();
+        while !self.scanner.at_line_end() && !self.scanner.rest().starts_with("=>") {
+            let offset = self.scanner.offset;
+            if may_drop && keyword(&mut self.scanner, "drop") {
+                self.scanner.offset = offset;
+                break;
+            }
+            let name = self.scanner.name("an edge such as `Link(a,b)`, or a node")?;
+            if !self.scanner.eat("(") {
+                self.scanner.offset = offset;
+                named.push(node(&mut self.scanner, nodes)?);
+                continue;
+            }
+            let mut ends = SmallVec::<[Node; 4]>::new();
+            self.scanner.arguments(|scanner| node(scanner, nodes).map(|node| ends.push(node)))?;
+            self.scanner.count(0, 1)?;
+            named.extend(&ends);
+            edges.push((self.label(name, ends.len(), offset)?, ends));
+        }
+        Ok(edges)
+    }
+
+    fn label(&mut self, name: Name, rank: usize, offset: usize) -> Result<Label, Error> {
+        let (alphabet, source) = (&mut self.system.alphabet, self.scanner.source);
+        let first = *self.ranks.entry(name.clone()).or_insert(rank);
+        if first != rank && !alphabet.labels.contains(&(name.clone(), rank)) {
+            self.system.warnings.push(format!(
+                "{}: `{name}` has rank {rank} here but {first} before; such edges never match each other",
+                source.place(offset)
+            ));
+        }
+        alphabet.label(name, rank).map_err(|error| error.at(source.place(offset)))
+    }
+
+    fn assemble(&mut self, nodes: &Nodes, count: usize, edges: &[Edge]) -> Result<Named, Error> {
+        let (alphabet, mut named): (&mut Alphabet, _) =
+            (&mut self.system.alphabet, Named::default());
+        for (name, ty) in &nodes[..count] {
+            let color = alphabet.color(ty.clone().unwrap_or(DEFAULT_TYPE.into()));
+            let place = |error: Error| error.at(self.scanner.source.place(self.scanner.offset));
+            named.graph.add_node(color.map_err(place)?);
+            named.names.push(name.clone());
+        }
+        edges.iter().for_each(|(label, ends)| named.graph.add_edge(*label, ends.iter().copied()));
+        Ok(named)
+    }
+}
+
+/// Reads `name` or `name:Type`.
+fn node(scanner: &mut Scanner, nodes: &mut Nodes) -> Result<Node, Error> {
+    let (offset, name) = (scanner.offset, scanner.name("a node")?);
+    scanner.count(usize::from(!nodes.contains_key(&name)), 0)?;
+    let entry = nodes.entry(name.clone());
+    let (number, known) = (entry.index(), entry.or_default());
+    if scanner.eat(":") {
+        let ty = scanner.name("a type")?;
+        if let Some(other) = known.replace(ty.clone()).filter(|other| *other != ty) {
+            let message = format!("type clash: `{name}` is both `{other}` and `{ty}`");
+            return Err(scanner.source.invalid(offset, message));
+        }
+    }
+    Ok(number as Node)
+}

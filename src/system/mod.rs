@@ -1,0 +1,83 @@
+//! Plain rewriting systems: rules on typed hypergraphs, with negative conditions.
+
+mod matching;
+mod rule;
+
+use hashbrown::HashSet;
+use indexmap::IndexSet;
+
+pub(crate) use self::matching::{Identify, Semantics};
+pub(crate) use self::rule::{Named, Rule};
+use crate::graph::{Color, Host, Label};
+use crate::heap::{Name, letter_names};
+use crate::host_graph::{Notation, ShownNode};
+use crate::{Error, HostGraph, Place, limits};
+
+/// Rules that rewrite hypergraphs, and the graphs to start from: a `.gts` file or an AGG grammar.
+#[derive(Clone, Debug, Default)]
+pub struct System {
+    /// The file, as messages call it.
+    pub(crate) name: String,
+    pub(crate) alphabet: Alphabet,
+    pub(crate) semantics: Semantics,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) starts: Vec<Start>,
+    /// If there is a type graph: the types of the ends that each label may have.
+    pub(crate) type_graph: Option<HashSet<(Label, [Color; 2])>>,
+    /// Whether it is AGG's, which counts only the conflicts of injective matches.
+    pub(crate) is_from_agg: bool,
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Start {
+    pub name: Name,
+    pub place: Place,
+    pub graph: Named,
+}
+
+/// The names of the colours and the labels. A label is a name together with a rank.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Alphabet {
+    pub types: IndexSet<Name>,
+    pub labels: IndexSet<(Name, usize)>,
+}
+
+impl Alphabet {
+    pub fn color(&mut self, name: Name) -> Result<Color, Error> {
+        let color = self.types.insert_full(name).0;
+        limits::TYPES.check(self.types.len()).map(|()| color as Color)
+    }
+
+    pub fn label(&mut self, name: Name, rank: usize) -> Result<Label, Error> {
+        let label = self.labels.insert_full((name, rank)).0;
+        limits::LABELS.check(self.labels.len()).map(|()| label as Label)
+    }
+
+    /// The first nodes of `host` get `names`, and the others names that differ from those.
+    pub fn show(&self, host: &Host, names: &[Name]) -> HostGraph {
+        let taken: HashSet<_> = names.iter().collect();
+        let fresh = letter_names().filter(|name| !taken.contains(name));
+        let count = host.bounds().nodes as usize;
+        let names = Vec::from_iter(names.iter().cloned().chain(fresh).take(count));
+        let node = |node| ShownNode {
+            name: names[node as usize].clone(),
+            label: self.types[host.color(node) as usize].clone(),
+            ..ShownNode::default()
+        };
+        let label = |edge| self.labels[host.label(edge) as usize].0.clone();
+        HostGraph::new(Notation::Gts, host, node, label)
+    }
+}
+
+impl System {
+    /// The names of the rules, in the order of the file.
+    pub fn rule_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.rules.iter().map(|rule| &*rule.name)
+    }
+
+    /// What the reader noticed, each with its place.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}

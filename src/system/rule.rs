@@ -1,0 +1,103 @@
+//! A rule, and what applying it does.
+
+use crate::graph::{Bounds, Graph, Host, Item, Morphism, Route};
+use crate::heap::Name;
+use crate::{Error, Place, limits};
+
+/// A graph with a name for each node.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Named {
+    pub graph: Graph,
+    pub names: Vec<Name>,
+}
+
+impl Named {
+    pub fn host(&self) -> Host {
+        let mut host = Host::default();
+        host.load(&self.graph);
+        host.forget();
+        host
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rule {
+    pub name: Name,
+    pub place: Place,
+    pub left: Graph,
+    pub route: Route,
+    /// The items of the left side under their own numbers, and then those that the rule creates.
+    pub whole: Named,
+    /// Sorted. The edges of a deleted node are among them.
+    pub deleted: Vec<Item>,
+    pub forbidden: Vec<Forbidden>,
+}
+
+/// A negative application condition.
+#[derive(Clone, Debug)]
+pub(crate) struct Forbidden {
+    /// The items of the left side under their own numbers, and then those that must not be there.
+    pub whole: Named,
+    pub route: Route,
+}
+
+impl Rule {
+    pub fn new(
+        (name, place): (Name, Place),
+        left: Graph,
+        whole: Named,
+        mut deleted: Vec<Item>,
+    ) -> Result<Self, Error> {
+        let size = |graph: &Graph| graph.node_count() + graph.edge_count();
+        let largest = size(&left).max(size(&whole.graph) - deleted.len());
+        limits::SYSTEM_RULE_SIZE.check(largest).map_err(|error| error.at(place.clone()))?;
+        deleted.sort_unstable();
+        let route = Route::new(&left, []);
+        Ok(Self { name, place, left, route, whole, deleted, forbidden: Vec::new() })
+    }
+
+    pub fn forbid(&mut self, whole: Named) -> Result<(), Error> {
+        limits::SYSTEM_RULE_SIZE.check(whole.graph.node_count() + whole.graph.edge_count())?;
+        let route = Route::new(&whole.graph, 0..self.bounds().nodes);
+        self.forbidden.push(Forbidden { whole, route });
+        Ok(())
+    }
+
+    /// Those of the left side.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(&self.left)
+    }
+
+    pub fn deletes(&self, item: Item) -> bool {
+        self.deleted.binary_search(&item).is_ok()
+    }
+
+    /// Whether the rule, at the match `at`, deletes this item of the host.
+    pub fn deletes_at(&self, at: &Morphism, image: Item) -> bool {
+        self.deleted.iter().any(|&item| at.image(item) == image)
+    }
+
+    pub fn created(&self) -> impl Iterator<Item = Item> + Clone {
+        Bounds::of(&self.whole.graph).since(self.bounds())
+    }
+
+    /// Where the match takes a kept item and a deleted one to the same place, deletion wins.
+    pub fn apply(&self, host: &mut Host, at: &Morphism) {
+        self.create(host, at);
+        self.delete(host, at);
+    }
+
+    pub fn create(&self, host: &mut Host, at: &Morphism) {
+        let (whole, mut images) = (&self.whole.graph, at.nodes.clone());
+        let colors = &whole.colors()[self.left.node_count()..];
+        images.extend(colors.iter().map(|&color| host.create_node(color)));
+        for (label, nodes) in whole.edges().skip(self.left.edge_count()) {
+            host.add_edge(label, nodes.iter().map(|&node| images[node as usize]));
+        }
+    }
+
+    /// Edges that would dangle go too.
+    pub fn delete(&self, host: &mut Host, at: &Morphism) {
+        self.deleted.iter().for_each(|&item| host.remove(at.image(item)));
+    }
+}
