@@ -48,6 +48,23 @@ impl Budget {
         if self.at_hand < 0 { self.refill() } else { Ok(()) }
     }
 
+    /// Runs `work` on at most `steps` of this budget.
+    pub fn lend<T>(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let left = |budget: &Self| budget.reserve.saturating_add_signed(budget.at_hand);
+        let lent = steps.min(left(self));
+        let mut part = self.with_steps(lent);
+        let outcome = work(&mut part);
+        // If that was all, the next charge says so.
+        let _ = self.charge((lent - left(&part)) as usize);
+        outcome
+    }
+
+    /// The time until the deadline, or `most` if that is less.
+    pub fn time_left(&self, most: Duration) -> Duration {
+        let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        left.map_or(most, |left| left.min(most))
+    }
+
     pub fn check_time(&self) -> Result<(), Spent> {
         let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let is_interrupted = self.interrupt.as_ref().is_some_and(|flag| flag.load(Relaxed));

@@ -37,6 +37,7 @@
 //!
 //! The `grafold` command is behind the default feature `cli`.
 
+mod analysis;
 mod budget;
 mod complete;
 mod draw;
@@ -52,9 +53,13 @@ mod normal;
 mod parallel;
 mod report;
 mod rewrite;
+mod smt;
 mod system;
 mod translate;
 
+pub use analysis::{
+    Analysis, AnalysisOptions, AnalyzedPair, Application, Fork, RuleSet, Run, RunOptions,
+};
 pub use complete::{
     Algorithm, BestFirst, Candidate, Change, CompleteOptions, Completion, Greedy, Heuristic,
     Language, Loss, Move, NormalForms, Requirement, Search, Strategy,
@@ -72,5 +77,6 @@ pub use normal::{
 };
 pub use report::{Medium, ReportOptions};
 pub use rewrite::{Joinability, Level, Stats};
-pub use system::System;
+pub use smt::{Answer, EmbeddedSolver, ExternalSolver, Query, Solver};
+pub use system::{ConflictCell, ConflictKind, ConflictOptions, Conflicts, System};
 pub use translate::{SymbolicOptions, SymbolicRule, SymbolicRules};

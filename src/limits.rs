@@ -26,6 +26,8 @@ pub(crate) const SYSTEM_RULES: Limit = Limit { most: 5_000, what: "rules in a re
 pub(crate) const LABELS: Limit = Limit { most: 100_000, what: "edge labels" };
 pub(crate) const SYSTEM_RULE_SIZE: Limit =
     Limit { most: 500, what: "nodes and edges in a side or a condition of a rule" };
+pub(crate) const RUN_SIZE: Limit =
+    Limit { most: 10_000_000, what: "nodes, edges and label parts in the graphs of a run" };
 pub(crate) const NESTING: Limit = Limit { most: 100, what: "levels of nesting" };
 pub(crate) const XML_NODES: Limit = Limit { most: 4_000_000, what: "elements and texts in XML" };
 pub(crate) const PICTURE_SIZE: Limit =

@@ -24,6 +24,14 @@ pub(crate) fn map_slow<T: Sync, R: Send>(
     map_from(16, items, map)
 }
 
+/// Maps, in order, items that may take any time.
+pub(crate) fn map_each<T: Sync, R: Send>(
+    items: &[T],
+    map: impl Fn(&T) -> R + Sync + Send,
+) -> Vec<R> {
+    map_from(2, items, map)
+}
+
 /// Uses other threads if there are at least `least` items.
 fn map_from<T: Sync, R: Send>(
     least: usize,

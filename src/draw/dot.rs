@@ -32,7 +32,9 @@ impl Dot {
             };
             let plain = if shaded { "#d3d8de" } else { "white" };
             let fill = look.tint.map_or(plain, |tone| ["#cbe5fa", "#ffdcb8"][tone]);
-            let label = quoted([&*vertex.text, &vertex.note].join("\n").trim_end_matches('\n'));
+            let label = quoted(
+                [&*vertex.text, scene.note(number, frame)].join("\n").trim_end_matches('\n'),
+            );
             let pen = pen(look, "filled");
             line(format!(
                 "  v{cluster}_{number} [label={label}, shape={shape}, fillcolor=\"{fill}\", {pen}];"

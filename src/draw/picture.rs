@@ -53,10 +53,11 @@ impl Picture {
         for ((link, route), _, look) in links.clone() {
             picture.link(route.curve, link.stroke, look);
         }
-        for ((vertex, &outline), note) in scene.vertices.iter().zip(&layout.outlines).zip(notes) {
+        let vertices = scene.vertices.iter().zip(&layout.outlines).zip(notes);
+        for (number, ((vertex, &outline), note)) in vertices.enumerate() {
             let Some(look) = vertex.presence.look(frame) else { continue };
             picture.vertex(vertex, outline, look);
-            note.inspect(|note| picture.text(note.center, &vertex.note, Font::Small));
+            note.inspect(|note| picture.text(note.center, scene.note(number, frame), Font::Small));
         }
         for ((link, _), &label, look) in links {
             let is_boxed = link.stroke == Stroke::BoxedArrow;

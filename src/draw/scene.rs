@@ -16,6 +16,8 @@ pub(crate) struct Scene {
     pub downward: bool,
     /// Whether it is one of the few that are seen first, and worth ten times the work.
     pub prominent: bool,
+    /// By vertex and frame, where notes change. The vertex's own is then the widest.
+    pub notes: hashbrown::HashMap<(usize, usize), String>,
 }
 
 #[derive(Debug)]
@@ -84,6 +86,10 @@ impl Presence {
 }
 
 impl Scene {
+    pub(super) fn note(&self, vertex: usize, frame: usize) -> &str {
+        self.notes.get(&(vertex, frame)).unwrap_or(&self.vertices[vertex].note)
+    }
+
     /// Makes one link, with a list of labels, of those that would differ only in their label.
     pub fn bundle_links(&mut self) {
         let mut bundles = indexmap::IndexMap::<_, Link>::new();

@@ -1,8 +1,9 @@
 //! Hands a rewriting system to the reader or the writer of its format.
 
 use super::source::{self, Source};
-use super::{Format, ggx, gts};
-use crate::{Error, System};
+use super::{Format, Written, ggx, gts};
+use crate::system::Named;
+use crate::{Error, Run, RunOptions, System};
 
 impl System {
     /// Parses UTF-8, or UTF-16 with a byte order mark. `name` is the file in places and messages.
@@ -20,5 +21,39 @@ impl System {
             _ => return Err(Error::unsupported(format!("{name}: this needs .gts or .ggx"))),
         };
         Ok(Self { name: name.to_owned(), ..system })
+    }
+
+    /// Rewrites a graph until no rule applies. The graph is `text` in the notation of `.gts`, and
+    /// `name` is its file in messages.
+    ///
+    /// # Errors
+    ///
+    /// If the text is no graph, or the options name a rule that there is not.
+    pub fn run(
+        &self,
+        text: impl AsRef<[u8]>,
+        name: &str,
+        options: &RunOptions,
+    ) -> Result<Run, Error> {
+        if text.as_ref().is_empty() {
+            return self.run_from(&Named::default(), options);
+        }
+        let text = source::decode(text.as_ref(), name)?;
+        let (system, graph) = gts::read_graph(&Source::new(name, &text), self.clone())?;
+        system.run_from(&graph, options)
+    }
+
+    /// The system as `.gts` or `.ggx`.
+    ///
+    /// # Errors
+    ///
+    /// If the format is another, or cannot hold something that affects what the system means.
+    pub fn write(&self, format: Format) -> Result<Written, Error> {
+        let mut warnings = Vec::new();
+        let text = match format {
+            Format::Gts => gts::write_system(self, &mut warnings),
+            _ => return Err(Error::unsupported("a rewriting system is written as .gts or .ggx")),
+        };
+        Ok(Written { text, warnings })
     }
 }

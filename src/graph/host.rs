@@ -1,6 +1,6 @@
 //! The graph that is being rewritten.
 
-use super::{Bounds, Color, EdgeId, Graph, Item, Label, NONE, Node, Port, mix};
+use super::{Bounds, Color, EdgeId, Graph, Item, Label, Morphism, NONE, Node, Port, mix};
 
 /// A hypergraph that is edited in place, in time proportional to the edit, and can be rolled back.
 ///
@@ -266,6 +266,25 @@ impl Host {
         let link = |index: u32| self.links.get(index as usize);
         std::iter::successors(link(self.nodes[node as usize].first), move |at| link(at.next))
             .map(|at| at.edge)
+    }
+
+    /// A copy with no gaps in its numbers and no history, and the new number of each item.
+    pub fn compacted(&self) -> (Self, Morphism) {
+        let (mut copy, mut map) = (Self::default(), Morphism::default());
+        for node in &self.nodes {
+            map.nodes.push(if node.present {
+                copy.add_node(node.color, node.pinned)
+            } else {
+                NONE
+            });
+        }
+        map.edges.resize(self.edges.len(), NONE);
+        for (edge, label) in self.edges() {
+            map.edges[edge as usize] = copy.edge_bound();
+            copy.add_edge(label, self.nodes_of(edge).map(|node| map.nodes[node as usize]));
+        }
+        copy.forget();
+        (copy, map)
     }
 
     /// A hash that is equal for isomorphic hosts, whatever is pinned.

@@ -81,6 +81,17 @@ impl Morphism {
         }
     }
 
+    pub fn images(&self) -> impl Iterator<Item = Item> {
+        let nodes = self.nodes.iter().map(|&node| Item::Node(node));
+        nodes.chain(self.edges.iter().map(|&edge| Item::Edge(edge)))
+    }
+
+    /// This map, followed by `next`.
+    pub fn then(&self, next: &Self) -> Self {
+        let nodes = self.nodes.iter().map(|&node| next.nodes[node as usize]).collect();
+        Self { nodes, edges: self.edges.iter().map(|&edge| next.edges[edge as usize]).collect() }
+    }
+
     pub fn preimages(&self, image: Item) -> impl Iterator<Item = Item> {
         let (images, wanted) = match image {
             Item::Node(node) => (&self.nodes, node),
@@ -119,6 +130,14 @@ impl Route {
         }
         order.extend((0..).zip(known).filter(|(_, known)| !known).map(|(n, _)| Item::Node(n)));
         Self(order)
+    }
+
+    /// For a search that is [seeded](Search::seeded) with `item`.
+    pub fn from_item(pattern: &Graph, item: Item) -> Self {
+        match item {
+            Item::Node(node) => Self::new(pattern, [node]),
+            Item::Edge(edge) => Self::new(pattern, pattern.nodes_of(edge).iter().copied()),
+        }
     }
 }
 

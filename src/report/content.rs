@@ -8,22 +8,32 @@ use super::flow::Flow;
 use super::selection::{self, Groups};
 use crate::draw::{MOST_FRAMES, printable};
 use crate::{
-    Confluence, CriticalPair, Error, Grammar, Joinability, PairCounts, Step, Verdict, parallel,
+    Confluence, CriticalPair, Error, Grammar, Joinability, PairCounts, Place, Step, Verdict,
+    parallel,
 };
 
 pub(super) const MOST_RULES: usize = 60;
-const MATRIX_RULES: usize = 32;
-const MOST_STEPS: usize = (MOST_FRAMES - 1) / 2;
+pub(super) const MATRIX_RULES: usize = 32;
+pub(super) const MOST_STEPS: usize = (MOST_FRAMES - 1) / 2;
 const PROMINENT_CAUSES: usize = 8;
-const MOST_WARNINGS: usize = 20;
+pub(super) const MOST_WARNINGS: usize = 20;
 /// In the unit of [`figure::size`]: a larger heap is given as text.
 const LARGEST_HEAP: usize = 160;
 /// The same, for all pictures of pairs together. It keeps a page under 2 MB.
-const ROOM: usize = 12_000;
+pub(super) const ROOM: usize = 12_000;
 /// Text from the user is cut off after so many characters.
 const LONGEST_TEXT: usize = 2_000;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    /// A heap grammar, whose steps are folds.
+    Grammar,
+    /// A system or a program.
+    Rules,
+}
+
 pub(super) struct Content {
+    pub subject: Subject,
     pub title: String,
     pub verdict: Verdict,
     pub counts: PairCounts,
@@ -82,10 +92,10 @@ pub(super) struct Pair {
     pub consistent: bool,
     pub heap: String,
     pub paths: [Path; 2],
-    pub explanation: &'static str,
+    pub explanation: String,
     pub figure: Option<Figure>,
-    rules: [usize; 2],
-    size: usize,
+    pub rules: [usize; 2],
+    pub size: usize,
 }
 
 pub(super) struct Path {
@@ -104,8 +114,8 @@ impl Path {
 pub(super) struct Fold {
     pub rule: String,
     pub place: String,
-    pub matched: String,
-    pub replacement: String,
+    /// Of a heap: what is matched, and what replaces it.
+    pub change: Option<[String; 2]>,
     pub result: String,
     pub frame: usize,
 }
@@ -117,9 +127,9 @@ pub(super) fn shown(text: &str) -> String {
     }
 }
 
-fn place(rule: &crate::Rule) -> String {
-    let file = std::path::Path::new(rule.place().file());
-    shown(&format!("{}:{}", file.file_name().unwrap_or_default().display(), rule.place().line()))
+pub(super) fn place(place: &Place) -> String {
+    let file = std::path::Path::new(place.file());
+    shown(&format!("{}:{}", file.file_name().unwrap_or_default().display(), place.line()))
 }
 
 impl Content {
@@ -157,6 +167,7 @@ impl Content {
         let matrix = Matrix::new(grammar, &first(MATRIX_RULES), &tallies, &groups);
         let witness = result.witness_pair().map(|pair| Pair::new(grammar, &flow, 0, pair));
         Ok(Self {
+            subject: Subject::Grammar,
             title: shown(title),
             verdict: result.verdict(),
             counts: result.counts(),
@@ -173,7 +184,16 @@ impl Content {
     }
 
     pub fn grammar_heading(&self) -> &'static str {
-        if self.changes.is_some() { "Grammar after" } else { "Grammar" }
+        match self.subject {
+            Subject::Rules => "Rules",
+            Subject::Grammar if self.changes.is_some() => "Grammar after",
+            Subject::Grammar => "Grammar",
+        }
+    }
+
+    /// What a step is called.
+    pub fn step(&self) -> &'static str {
+        if self.subject == Subject::Grammar { "fold" } else { "step" }
     }
 }
 
@@ -257,7 +277,7 @@ impl Rule {
         Self {
             index,
             name: shown(&rule.name()),
-            place: place(rule),
+            place: place(rule.place()),
             caption: figure::caption(rule),
             text: shown(&rule.to_string()),
             figure: (figure::size(&rule.body) <= LARGEST_HEAP)
@@ -322,9 +342,8 @@ impl Pair {
             let (rule, frame) = (&grammar.rules()[step.rule()], frames.next().unwrap_or_default());
             Fold {
                 rule: shown(&rule.name()),
-                place: place(rule),
-                matched,
-                replacement,
+                place: place(rule.place()),
+                change: Some([matched, replacement]),
                 result,
                 frame,
             }
@@ -337,14 +356,14 @@ impl Pair {
             is_complete: is_found && paths[side].len() <= MOST_STEPS,
         });
         // Long names take room too: each text is printed, and most are drawn as well.
-        let texts =
-            paths.iter().flat_map(|path| &path.folds).map(|f| f.result.len() + f.matched.len());
+        let text = |fold: &Fold| fold.result.len() + fold.change.as_ref().map_or(0, |c| c[0].len());
+        let texts = paths.iter().flat_map(|path| &path.folds).map(text);
         Ok(Self {
             number,
             label,
             consistent: pair.is_consistent(),
             heap: shown(&grammar.write_heap(&joint)),
-            explanation,
+            explanation: explanation.into(),
             figure: is_drawn.then(|| Figure::of_pair(&joint, steps, flow)),
             rules: pair.rules(),
             size: sizes.map(|size| size.min(LARGEST_HEAP)).sum::<usize>()

@@ -12,7 +12,7 @@ pub(super) fn report(content: &Content) -> String {
         [&heading].into_iter().chain(summary).chain(before).chain([&omitted.rules, &omitted.pairs]);
     let lines: Vec<_> = lines.map(String::as_str).filter(|line| !line.is_empty()).collect();
     let mut dot = Dot::new(&lines.join("\n"));
-    content.witness.iter().for_each(|witness| pair(&mut dot, "Witness", witness));
+    content.witness.iter().for_each(|witness| pair(&mut dot, "Witness", content.step(), witness));
     if let Some(changes) = &content.changes {
         changes.lists.iter().for_each(|(heading, lines)| dot.add_text(heading, &lines.join("\n")));
         grammar(&mut dot, "before: ", &changes.before);
@@ -23,6 +23,7 @@ pub(super) fn report(content: &Content) -> String {
             pair(
                 &mut dot,
                 &format!("Pair {} ({}, {})", shown.number, group.title, shown.label),
+                content.step(),
                 shown,
             );
         }
@@ -40,7 +41,7 @@ fn grammar(dot: &mut Dot, prefix: &str, rules: &[Rule]) {
     }
 }
 
-fn pair(dot: &mut Dot, title: &str, pair: &Pair) {
+fn pair(dot: &mut Dot, title: &str, step: &str, pair: &Pair) {
     let mut add = |caption: &str, text: &str, frame| match &pair.figure {
         Some(figure) => dot.add(caption, &figure.scene, frame),
         None => dot.add_text(caption, text),
@@ -49,7 +50,7 @@ fn pair(dot: &mut Dot, title: &str, pair: &Pair) {
     for (side, path) in ["A", "B"].into_iter().zip(&pair.paths) {
         for (number, fold) in (1..).zip(&path.folds) {
             let end = if path.ends_at(number) { ", a normal form" } else { "" };
-            let caption = format!("{title}\npath {side}, fold {number}: by {}{end}", fold.rule);
+            let caption = format!("{title}\npath {side}, {step} {number}: by {}{end}", fold.rule);
             add(&caption, &fold.result, fold.frame);
         }
     }

@@ -29,6 +29,10 @@ pub(super) fn caption(rule: &Rule) -> String {
 }
 
 impl Figure {
+    pub fn new(scene: Scene) -> Self {
+        Self { scene, layout: OnceLock::new() }
+    }
+
     pub fn of_rule(rule: &Rule, flow: &Flow) -> Self {
         let mut body = rule.body.clone();
         body.name_nodes();
@@ -238,11 +242,11 @@ impl<'a> Builder<'a> {
 
     fn finish(mut self) -> Figure {
         self.scene.bundle_links();
-        Figure { scene: self.scene, layout: OnceLock::new() }
+        Figure::new(self.scene)
     }
 }
 
-fn show(presence: &mut Presence, frame: u64, marks: [bool; 2], tint: Option<usize>) {
+pub(super) fn show(presence: &mut Presence, frame: u64, marks: [bool; 2], tint: Option<usize>) {
     presence.shown |= frame;
     for (tone, is_marked) in marks.into_iter().enumerate() {
         presence.marked[tone] |= if is_marked { frame } else { 0 };

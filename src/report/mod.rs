@@ -1,14 +1,19 @@
 //! Reports and drawings: grammars, heaps and the result of a check, for people to look at.
 //!
-//! `content` chooses what a report shows, `figure` makes scenes of heaps, and each medium has a file.
+//! `content` chooses what the report of a check shows, and each medium has a file. Other reports are
+//! a `document`. `figure` makes scenes of heaps, and `story` of host graphs.
 
+mod analysis;
 mod changes;
+mod conflicts;
 mod content;
+mod document;
 mod dot;
 mod figure;
 mod flow;
 mod html;
 mod selection;
+mod story;
 mod tex;
 
 use std::path::Path;
@@ -17,8 +22,9 @@ use self::changes::Changes;
 use self::content::Content;
 use self::figure::Figure;
 use self::flow::Flow;
+use crate::analysis::ShownRule;
 use crate::draw::{Picture, printable, svg};
-use crate::{Completion, Confluence, Error, Grammar, Heap, Written, limits, parallel};
+use crate::{Completion, Confluence, Error, Grammar, Heap, System, Written, limits, parallel};
 
 /// The rules of a grammar up to this size, in the unit of [`figure::size`], get the most care.
 const PROMINENT_SIZE: usize = 2_000;
@@ -110,15 +116,28 @@ impl Confluence {
     ) -> Result<Written, Error> {
         let file = self.grammar().nonterminals().first().map(|first| first.place.file());
         let title = options.title.as_deref().or(file).unwrap_or("The grammar");
-        let content =
-            |all_pairs| Content::new(self, title, all_pairs).map(|c| Content { changes, ..c });
-        match medium {
-            Medium::Html => Ok(plain(html::report(&content(true)?))),
-            Medium::Tex => Ok(tex::report(&content(options.all_pairs)?)),
-            Medium::Dot => Ok(plain(dot::report(&content(options.all_pairs)?))),
-            Medium::Svg => Err(Error::unsupported("a report is .html, .tex or .dot, not .svg")),
-        }
+        render(medium, options, |all_pairs| {
+            Ok(Content { changes, ..Content::new(self, title, all_pairs)? })
+        })
     }
+}
+
+/// `content` is told whether to show all pairs that there is room for.
+fn render(
+    medium: Medium,
+    options: &ReportOptions,
+    content: impl FnOnce(bool) -> Result<Content, Error>,
+) -> Result<Written, Error> {
+    match medium {
+        Medium::Html => Ok(plain(html::report(&content(true)?))),
+        Medium::Tex => Ok(tex::report(&content(options.all_pairs)?)),
+        Medium::Dot => Ok(plain(dot::report(&content(options.all_pairs)?))),
+        Medium::Svg => Err(no_svg()),
+    }
+}
+
+fn no_svg() -> Error {
+    Error::unsupported("a report is .html, .tex or .dot, not .svg")
 }
 
 impl Completion {
@@ -185,6 +204,29 @@ impl Heap {
     pub fn draw(&self, medium: Medium) -> Result<Written, Error> {
         draw_heap(self, &Flow::of_heap(self), medium)
     }
+}
+
+impl System {
+    /// Draws each rule as one graph, with a band on what it creates and dashes on what it deletes.
+    ///
+    /// # Errors
+    ///
+    /// If the medium is HTML, or the system is past a limit on drawings.
+    pub fn draw(&self, medium: Medium) -> Result<Written, Error> {
+        draw_rules(&self.shown_rules(), medium)
+    }
+}
+
+fn draw_rules(rules: &[ShownRule], medium: Medium) -> Result<Written, Error> {
+    let (mut total, mut figures) = (0, Vec::new());
+    for ShownRule { name, place, picture, .. } in rules {
+        let size = story::size(&picture.graph);
+        total += size;
+        let fits = limits::PICTURE_SIZE.check(size).and(limits::DRAWING_SIZE.check(total));
+        fits.map_err(|error| error.at(place.clone()))?;
+        figures.push((printable(name).into_owned(), Figure::of_marked(picture)));
+    }
+    drawing(medium, "Rules", &figures)
 }
 
 fn draw_heap(heap: &Heap, flow: &Flow, medium: Medium) -> Result<Written, Error> {

@@ -1,6 +1,6 @@
 //! Reports and drawings as documents for pdflatex.
 
-use super::content::{Content, Pair, Rule};
+use super::content::{Content, Pair, Rule, Subject};
 use super::figure::Figure;
 use crate::Written;
 use crate::draw::tikz::Tikz;
@@ -13,6 +13,10 @@ const LEGEND: &str = "A double ring is a pinned node and a shaded one is externa
     nonterminal edge, with numbered tentacles or, for rank two, on an arrow. What path A folds next \
     has a broad blue band, and what path B folds next is dashed and orange. A tinted box was made by \
     a fold.";
+
+const RULES_LEGEND: &str = "What path A matches next has a broad blue band, and what path B matches \
+    next is dashed and orange. In a rule they mark what is created and what is deleted. What a path \
+    has made is tinted.";
 
 /// In points. The width is that of the text in an article of the standard class.
 const LARGEST: [f32; 2] = [345.0, 520.0];
@@ -28,9 +32,13 @@ pub(super) fn report(content: &Content) -> Written {
         parts.push(format!(r"\subsection*{{{heading}}}"));
         parts.extend(lines.iter().map(|line| code(line)));
     }
-    parts.push(format!(r"{{\small {LEGEND}\par}}"));
+    let (legend, heading) = match content.subject {
+        Subject::Grammar => (LEGEND, "Smallest witness"),
+        Subject::Rules => (RULES_LEGEND, "Witness"),
+    };
+    parts.push(format!(r"{{\small {legend}\par}}"));
     if let Some(witness) = &content.witness {
-        parts.push(r"\subsection*{Smallest witness}".into());
+        parts.push(format!(r"\subsection*{{{heading}}}"));
         pair(&mut parts, witness);
     }
     if let Some(changes) = &content.changes {
@@ -63,21 +71,27 @@ fn grammar(parts: &mut Vec<String>, heading: &str, omitted: &str, rules: &[Rule]
 fn pair(parts: &mut Vec<String>, pair: &Pair) {
     let figure = pair.figure.as_ref();
     let note = if pair.consistent { "" } else { " The heap is inconsistent." };
-    parts.push(block(&format!("{}\\\\ {}{note}", code(&pair.heap), pair.explanation), figure, 0));
+    parts.push(block(
+        &format!("{}\\\\ {}{note}", code(&pair.heap), prose(&pair.explanation)),
+        figure,
+        0,
+    ));
     let mut folds = String::new();
     for (side, path) in ["A", "B"].into_iter().zip(&pair.paths) {
         let blocks = (1..).zip(&path.folds).map(|(number, fold)| {
-            let [rule, matched, replacement] =
-                [&fold.rule, &fold.matched, &fold.replacement].map(|t| code(t));
+            let (rule, action) = match &fold.change {
+                Some([matched, replacement]) => {
+                    (code(&fold.rule), format!("folds {} to {}", code(matched), code(replacement)))
+                }
+                None => (code(&fold.rule), "applies".into()),
+            };
             let end = if path.ends_at(number) { ", which leaves a normal form" } else { "" };
             let result = if figure.is_none() {
                 format!("\\\\ {}", code(&fold.result))
             } else {
                 String::new()
             };
-            let caption = format!(
-                r"\textbf{{{side}{number}.}} {rule} folds {matched} to {replacement}{end}.{result}"
-            );
+            let caption = format!(r"\textbf{{{side}{number}.}} {rule} {action}{end}.{result}");
             block(&caption, figure, fold.frame)
         });
         folds.extend(blocks);
@@ -91,7 +105,7 @@ pub(super) fn drawing(figures: &[(String, Figure)]) -> Written {
 }
 
 /// A picture under its caption, which a page break does not split. Narrow ones go two to a line.
-fn block(caption: &str, figure: Option<&Figure>, frame: usize) -> String {
+pub(super) fn block(caption: &str, figure: Option<&Figure>, frame: usize) -> String {
     let Some(picture) = figure.map(|figure| figure.picture(frame)) else {
         return format!("\\par {caption}\\par\n");
     };
@@ -107,12 +121,12 @@ fn block(caption: &str, figure: Option<&Figure>, frame: usize) -> String {
 }
 
 /// A sentence, which may quote the user. Only plain words are left in the text's font.
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || ".,:;()'".contains(c);
     let word = |word: &str| if word.chars().all(is_plain) { word.to_owned() } else { code(word) };
     text.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }
 
-fn document(parts: &[String]) -> Written {
+pub(super) fn document(parts: &[String]) -> Written {
     latex::document(COMMENT, r"\usepackage{tikz}", parts)
 }

@@ -1,7 +1,9 @@
-//! Rules that fold a pattern into one edge: normal forms, critical pairs and joinability.
+//! Normal forms, critical pairs, joinability and termination. Nothing here knows of heaps or names.
 //!
-//! Nothing here knows of heaps, NULL, merged instances or names. Every system must terminate.
+//! `tree`, `cases` and `weights` serve rules of any kind. The rest is for terminating rules that
+//! fold a pattern into one edge, of which there may be very many.
 
+mod cases;
 mod index;
 mod join;
 mod overlap;
@@ -9,7 +11,10 @@ mod reduce;
 mod rule;
 mod search;
 mod stats;
+mod tree;
+mod weights;
 
+pub(crate) use cases::{Case, Cases, Meeting, meet};
 pub(crate) use index::{OverlapIndex, Seed};
 pub use join::Joinability;
 pub(crate) use join::Joiner;
@@ -18,3 +23,5 @@ pub(crate) use reduce::{Fold, Reducer, State};
 pub(crate) use rule::{Rule, System};
 pub(crate) use search::OverlapSearch;
 pub use stats::{Level, Stats};
+pub(crate) use tree::{Move, Path, Rules, diverge};
+pub(crate) use weights::{Change, UNBOUNDED, terminate};

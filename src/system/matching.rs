@@ -50,15 +50,14 @@ impl Semantics {
         budget: &mut Budget,
         mut visit: impl Visitor,
     ) -> Result<bool, Spent> {
-        let allows = |host: &Host, map: &Morphism, item, image| {
-            let has_more_edges = match (item, image) {
-                (Item::Node(node), Item::Node(image)) if self.spares_edges_of(rule, item) => {
-                    let ends = rule.left.edges().flat_map(|(_, ends)| ends);
-                    host.degree(image) as usize > ends.filter(|&&end| end == node).count()
-                }
-                _ => false,
-            };
-            !has_more_edges && self.may_share(rule, map, item, image)
+        let allows = |host: &Host, map: &Morphism, item, image| match image {
+            Item::Node(node)
+                if self.spares_edges_of(rule, item)
+                    && host.degree(node) as usize > rule.degree(item) =>
+            {
+                false
+            }
+            _ => self.may_share(rule, map, item, image),
         };
         let if_applicable = |host: &mut Host, at: &Morphism, budget: &mut Budget| {
             if self.applies(rule, host, at, budget)? { visit(host, at, budget) } else { Ok(()) }
@@ -68,7 +67,7 @@ impl Semantics {
     }
 
     /// Whether the image of this node can have no edges but the images of its own.
-    fn spares_edges_of(self, rule: &Rule, node: Item) -> bool {
+    pub fn spares_edges_of(self, rule: &Rule, node: Item) -> bool {
         !self.deletes_dangling && !self.merges_deleted() && rule.deletes(node)
     }
 
@@ -87,14 +86,7 @@ impl Semantics {
         if !self.deletes_dangling && rule.deleted.iter().any(dangles) {
             return Ok(false);
         }
-        for forbidden in &rule.forbidden {
-            let search = Search::new(&forbidden.whole.graph, &forbidden.route);
-            let is_free = |_: &Host, map: &Morphism, _, image| !map.covers(image);
-            if search.run(host, at.clone(), budget, is_free, |_, _, _| Err(Stop::Found))? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        Ok(!rule.is_forbidden(host, at, budget)?)
     }
 
     /// Visits each graph that a match of `rule` can cover, with that match. Where matching is

@@ -1,13 +1,25 @@
 //! Plain rewriting systems: rules on typed hypergraphs, with negative conditions.
 
+mod check;
+mod closed;
+mod conflicts;
 mod matching;
+mod open;
+mod overlap;
+mod pairs;
 mod rule;
+mod run;
+mod surround;
 
 use hashbrown::HashSet;
 use indexmap::IndexSet;
 
+pub(crate) use self::closed::Closed;
+pub use self::conflicts::{ConflictCell, ConflictOptions, Conflicts};
 pub(crate) use self::matching::{Identify, Semantics};
+pub use self::overlap::ConflictKind;
 pub(crate) use self::rule::{Named, Rule};
+use crate::analysis::{Marked, ShownRule, positions};
 use crate::graph::{Color, Host, Label};
 use crate::heap::{Name, letter_names};
 use crate::host_graph::{Notation, ShownNode};
@@ -72,12 +84,31 @@ impl Alphabet {
 
 impl System {
     /// The names of the rules, in the order of the file.
-    pub fn rule_names(&self) -> impl ExactSizeIterator<Item = &str> {
+    pub fn rule_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.rules.iter().map(|rule| &*rule.name)
     }
 
     /// What the reader noticed, each with its place.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Those of the `chosen` rules, or of all.
+    pub(crate) fn positions(&self, chosen: Option<&[String]>) -> Result<Vec<usize>, Error> {
+        let all = || Ok((0..self.rules.len()).collect());
+        chosen.map_or_else(all, |chosen| positions(&self.name, self.rule_names(), chosen))
+    }
+
+    pub(crate) fn shown_rules(&self) -> Vec<ShownRule> {
+        let show = |rule: &Rule| ShownRule {
+            name: rule.name.clone(),
+            place: rule.place.clone(),
+            text: self.rule_text(rule),
+            picture: Marked {
+                graph: self.alphabet.show(&rule.whole.host(), &rule.whole.names),
+                marks: [rule.created().collect(), rule.deleted.clone()],
+            },
+        };
+        self.rules.iter().map(show).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! A rule, and what applying it does.
 
-use crate::graph::{Bounds, Graph, Host, Item, Morphism, Route};
+use crate::budget::{Budget, Spent};
+use crate::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Stop};
 use crate::heap::Name;
 use crate::{Error, Place, limits};
 
@@ -66,6 +67,29 @@ impl Rule {
     /// Those of the left side.
     pub fn bounds(&self) -> Bounds {
         Bounds::of(&self.left)
+    }
+
+    /// The tentacles that the left side has at this item.
+    pub fn degree(&self, node: Item) -> usize {
+        let ends = self.left.edges().flat_map(|(_, ends)| ends);
+        ends.filter(|&&end| Item::Node(end) == node).count()
+    }
+
+    /// Whether `host` has all that one negative condition forbids, in distinct items outside the match.
+    pub fn is_forbidden(
+        &self,
+        host: &mut Host,
+        at: &Morphism,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
+        for forbidden in &self.forbidden {
+            let search = Search::new(&forbidden.whole.graph, &forbidden.route);
+            let is_free = |_: &Host, map: &Morphism, _, image| !map.covers(image);
+            if search.run(host, at.clone(), budget, is_free, |_, _, _| Err(Stop::Found))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn deletes(&self, item: Item) -> bool {

@@ -3,4 +3,5 @@
 mod read;
 mod write;
 
-pub(super) use read::read_system;
+pub(super) use read::{read_graph, read_system};
+pub(super) use write::write_system;

@@ -39,6 +39,19 @@ pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> 
     Ok(reader.system)
 }
 
+/// Reads one graph, on any number of lines, and adds its labels and types to those of `system`.
+pub(in crate::formats) fn read_graph(
+    source: &Source,
+    system: System,
+) -> Result<(System, Named), Error> {
+    let mut reader = Reader { scanner: Scanner::new(source, true), ..Reader::new(source, system) };
+    let graph = reader.graph(Named::default())?;
+    if !reader.scanner.at_line_end() {
+        return Err(reader.scanner.expected("the end of the graph"));
+    }
+    Ok((reader.system, graph))
+}
+
 impl<'a> Reader<'a> {
     fn new(source: &'a Source<'a>, system: System) -> Self {
         let ranks = system.alphabet.labels.iter().cloned().collect();

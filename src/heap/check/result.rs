@@ -9,15 +9,15 @@ use crate::heap::{Grammar, Merge, Witness};
 use crate::rewrite::{Joinability, Stats};
 use crate::{Error, ErrorKind};
 
-/// Whether a grammar is backward confluent.
+/// Whether a grammar is backward confluent, or a system or a program confluent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// Every heap has one normal form.
+    /// Every heap or graph has one normal form.
     Confluent,
-    /// [`Confluence::witness`] has two.
+    /// There is a witness with two results.
     NotConfluent,
-    /// [`Confluence::reason`] says why neither could be shown.
+    /// Neither could be shown, for a reason that is given.
     Unknown,
 }
 
@@ -75,7 +75,7 @@ impl PairCounts {
         }
     }
 
-    pub(super) fn add(&mut self, other: Self) {
+    pub(crate) fn add(&mut self, other: Self) {
         self.strong += other.strong;
         self.weak += other.weak;
         self.not_joinable += other.not_joinable;

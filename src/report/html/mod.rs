@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::content::{Content, Pair, counted};
+use super::content::{Content, Pair, Subject, counted};
 use super::figure::Figure;
 use crate::draw::svg;
 use crate::{Joinability, PairCounts, Verdict, parallel};
@@ -13,7 +13,7 @@ struct Page<'a> {
     content: &'a Content,
 }
 
-const STYLE: &str = include_str!("report.css");
+pub(super) const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");
 
 pub(super) fn report(content: &Content) -> String {

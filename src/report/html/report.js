@@ -14,7 +14,7 @@
     const figures = [start, ...folds];
     const buttons = figures.map((_, step) => {
       const button = document.createElement("button");
-      button.textContent = step === 0 ? "Start" : `Fold ${step}`;
+      button.textContent = step === 0 ? "Start" : `${path.dataset.step} ${step}`;
       button.addEventListener("click", () => show(step));
       return button;
     });

@@ -1,0 +1,213 @@
+//! Finds and judges the critical pairs of a rule set, and says what is missing for a verdict.
+
+use itertools::Itertools;
+
+use super::{Analysis, AnalysisOptions, AnalyzedPair, Fork, RuleSet, Witness};
+use crate::budget::{Budget, Spent};
+use crate::{Error, Joinability, PairCounts, parallel};
+
+pub(crate) const MOST_PAIRS: usize = 100_000;
+/// Of the strongly joinable pairs, unless all are asked for.
+const LISTED_PAIRS: usize = 300;
+const STEPS_TO_OVERLAP: u64 = 400_000_000;
+const STEPS_TO_JUDGE: u64 = 30_000_000;
+/// For the surroundings of one pair, of the first few that are not strongly joinable.
+const STEPS_TO_REFUTE: u64 = 20_000_000;
+const REFUTED_PAIRS: usize = 16;
+
+/// One rule set of one kind. Rules are known by their positions in [`Analysis::rules`].
+pub(crate) trait Theory: Sync {
+    type Pair: Send + Sync;
+
+    fn rules(&self) -> &[usize];
+
+    /// If the rules are the same, each pair comes in just one order.
+    fn pairs(&self, rules: [usize; 2], budget: &mut Budget) -> Result<Vec<Self::Pair>, Spent>;
+
+    fn judge(&self, pair: &Self::Pair, budget: &mut Budget) -> Judged;
+
+    /// A slower search for a witness than that of `judge`.
+    fn refute(&self, _: &Self::Pair, _: &mut Budget) -> Option<Witness> {
+        None
+    }
+
+    /// Why the rules terminate, or those for which nothing was found to fall.
+    fn termination(&self, budget: &mut Budget) -> Result<String, Vec<usize>>;
+
+    /// What else stands in the way of "confluent".
+    fn obstacles(&self, _: &mut Budget) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+pub(crate) struct Judged {
+    pub joinability: Joinability,
+    pub fork: Fork,
+    pub condition: Option<String>,
+    pub explanation: String,
+    pub witness: Option<Witness>,
+}
+
+type Found<P> = ([usize; 2], P);
+
+impl Analysis {
+    pub(crate) fn survey<T: Theory>(
+        &mut self,
+        theory: &T,
+        title: Option<String>,
+        options: &AnalysisOptions,
+        budget: &Budget,
+    ) {
+        let (found, mut gap) = find(theory, budget);
+        let first = self.counts().total() as usize + 1;
+        let numbered = Vec::from_iter((first..).zip(found));
+        let is_listed = |number: usize, judged: &Judged| {
+            judged.joinability != Joinability::Strong
+                || options.strong_pairs
+                || number <= LISTED_PAIRS
+                || options.excluded.contains_key(&number)
+        };
+        let judgements = parallel::map_each(&numbered, |(number, (_, pair))| {
+            budget.check_time()?;
+            let judged = theory.judge(pair, &mut budget.with_steps(STEPS_TO_JUDGE));
+            Ok(is_listed(*number, &judged).then(|| Box::new(judged)))
+        });
+
+        let (mut counts, mut witnesses, mut open) = (PairCounts::default(), Vec::new(), Vec::new());
+        for ((number, (rules, pair)), judged) in numbered.iter().zip(judgements) {
+            let Ok(Some(judged)) = judged else {
+                gap = gap.or(judged.as_ref().err().copied());
+                counts.count(if judged.is_ok() {
+                    Joinability::Strong
+                } else {
+                    Joinability::Undecided
+                });
+                continue;
+            };
+            let Judged { joinability, fork, condition, explanation, witness } = *judged;
+            let (number, exclusion) = (*number, options.excluded.get(number).cloned());
+            counts.count(joinability);
+            match &exclusion {
+                Some(text) => self.assumptions.push(format!("pair {number} never arises: {text}")),
+                None if joinability == Joinability::Strong => {}
+                None => {
+                    witnesses.extend(witness);
+                    open.push((fork.graph.size(), number, joinability, pair));
+                }
+            }
+            let rules = *rules;
+            self.pairs.push(AnalyzedPair {
+                number,
+                rules,
+                joinability,
+                fork,
+                condition,
+                explanation,
+                exclusion,
+            });
+        }
+        if witnesses.is_empty() {
+            let smallest = open.iter().k_smallest_by_key(REFUTED_PAIRS, |open| (open.0, open.1));
+            let refute = |open: &&(_, _, _, &T::Pair)| {
+                theory.refute(open.3, &mut budget.with_steps(STEPS_TO_REFUTE))
+            };
+            witnesses
+                .extend(parallel::map_each(&smallest.collect_vec(), refute).into_iter().flatten());
+        }
+
+        let mut missing = Vec::new();
+        match budget.check_time().err().filter(|_| !open.is_empty()).or(gap) {
+            Some(Spent::Time) => missing.push("the time ran out".to_owned()),
+            Some(Spent::Steps) => {
+                missing.push("the rules have too many overlaps to find them all".into())
+            }
+            None => {}
+        }
+        missing.extend(unjoined(&open.iter().map(|open| (open.1, open.2)).collect_vec()));
+        missing.extend(theory.obstacles(&mut budget.with_steps(STEPS_TO_JUDGE)));
+        let witness = witnesses.into_iter().min_by_key(|w| (!w.are_normal, w.fork.graph.size()));
+        let termination = theory.termination(&mut budget.with_steps(STEPS_TO_OVERLAP));
+        match &termination {
+            Err(_) if options.assume_terminating && witness.is_none() => {
+                let subject = title.as_deref().unwrap_or("the system");
+                self.assumptions.push(format!("{subject} terminates"));
+            }
+            Err(rules) => missing.push(format!(
+                "termination is not proved, as no count was found to fall with {}",
+                listed(rules.iter().map(|&rule| &self.rules[rule].name))
+            )),
+            Ok(_) => {}
+        }
+        let rules = theory.rules().iter().map(|&rule| self.rules[rule].name.clone()).collect();
+        let (is_complete, termination) = (gap.is_none(), termination.ok());
+        self.sets.push(RuleSet {
+            title,
+            rules,
+            counts,
+            is_complete,
+            termination,
+            missing,
+            witness,
+        });
+    }
+
+    /// Refuses the exclusion of a pair that there is not.
+    pub(crate) fn finish(self, options: &AnalysisOptions) -> Result<Self, Error> {
+        let count = self.counts().total() as usize;
+        match options.excluded.keys().find(|&&pair| pair == 0 || pair > count && self.is_complete())
+        {
+            Some(pair) => Err(Error::invalid(format!(
+                "{}: pair {pair} cannot be excluded, as the pairs are numbered 1 to {count}",
+                self.file
+            ))),
+            None => Ok(self),
+        }
+    }
+}
+
+/// The pairs in the order of their rules, and why there may be more.
+fn find<T: Theory>(theory: &T, budget: &Budget) -> (Vec<Found<T::Pair>>, Option<Spent>) {
+    let rules = theory.rules();
+    let row = |_: &mut (), first: usize| {
+        let (mut found, mut gap) = (Vec::new(), None);
+        for rules in rules[first..].iter().map(|&second| [rules[first], second]) {
+            let pairs = budget
+                .check_time()
+                .and_then(|()| theory.pairs(rules, &mut budget.with_steps(STEPS_TO_OVERLAP)));
+            match pairs {
+                Ok(pairs) => found.extend(pairs.into_iter().map(|pair| (rules, pair))),
+                Err(spent) => gap = gap.or(Some(spent)),
+            }
+            if gap == Some(Spent::Time) || found.len() > MOST_PAIRS {
+                break;
+            }
+        }
+        let weight = found.len() as u64;
+        ((found, gap), weight)
+    };
+    let rows = parallel::prefix(rules.len(), MOST_PAIRS as u64 + 1, || (), row);
+    let gap = rows.iter().find_map(|(_, gap)| *gap);
+    let mut found = rows.into_iter().flat_map(|(found, _)| found).collect_vec();
+    let excess = (found.len() > MOST_PAIRS).then_some(Spent::Steps);
+    found.truncate(MOST_PAIRS);
+    (found, gap.or(excess))
+}
+
+fn unjoined(open: &[(usize, Joinability)]) -> Vec<String> {
+    let clause = |(label, text): (Joinability, &str)| {
+        let numbers = open.iter().filter(|pair| pair.1 == label).map(|pair| pair.0).collect_vec();
+        let (noun, verb) = if numbers.len() == 1 { ("pair", "is") } else { ("pairs", "are") };
+        (!numbers.is_empty()).then(|| format!("{noun} {} {verb} {text}", listed(numbers.iter())))
+    };
+    let texts = [
+        (Joinability::NotJoinable, "not joinable, but no witness was confirmed"),
+        (Joinability::Weak, "only weakly joinable, though no small graph has two results"),
+        (Joinability::Undecided, "undecided"),
+    ];
+    texts.into_iter().filter_map(clause).collect()
+}
+
+fn listed(mut items: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> String {
+    let first = items.by_ref().take(8).join(", ");
+    if items.len() == 0 { first } else { format!("{first} and {} more", items.len()) }
+}

@@ -1,0 +1,174 @@
+//! Host graphs as scenes. The graphs of a derivation are frames of one scene, in which an item is
+//! known by its `id`.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+use unicode_width::UnicodeWidthStr;
+
+use super::figure::{Figure, show};
+use crate::analysis::Marked;
+use crate::draw::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex, printable};
+use crate::graph::Item;
+use crate::heap::DEFAULT_TYPE;
+use crate::host_graph::{Notation, ShownEdge, ShownNode};
+use crate::{Application, HostGraph};
+
+/// In the unit of [`size`]: a larger graph is given as text.
+pub(super) const LARGEST_GRAPH: usize = 160;
+/// A longer label is cut off.
+const LONGEST_LABEL: usize = 40;
+
+/// What drawing `graph` costs: its nodes, edges and tentacles.
+pub(super) fn size(graph: &HostGraph) -> usize {
+    graph.size()
+        + graph
+            .edges
+            .iter()
+            .filter(|edge| edge.nodes.len() != 2)
+            .map(|edge| edge.nodes.len())
+            .sum::<usize>()
+}
+
+impl Figure {
+    pub fn of_marked(Marked { graph, marks }: &Marked) -> Self {
+        let mut story = Story::default();
+        story.frame(graph, marks.each_ref().map(Vec::as_slice), None);
+        story.finish()
+    }
+
+    /// Frame 0 is `start` with the first match of each of at most two paths marked. The results
+    /// follow, path by path, each with the next match marked and with what the path has made
+    /// tinted. `None` if there are too many, or they are too large.
+    pub fn of_derivations(start: &HostGraph, paths: &[&[Application]]) -> Option<Self> {
+        let results = paths.iter().flat_map(|path| path.iter().map(Application::result));
+        if results.clone().count() >= MOST_FRAMES
+            || results.chain([start]).any(|g| size(g) > LARGEST_GRAPH)
+        {
+            return None;
+        }
+        let matched = |side: usize, step: usize| {
+            paths.get(side).and_then(|path| path.get(step)).map_or(&[][..], |next| &next.matched)
+        };
+        let mut story = Story::default();
+        story.frame(start, [matched(0, 0), matched(1, 0)], None);
+        let first = story.parts.clone();
+        for (side, path) in paths.iter().enumerate() {
+            // Each path gives the same numbers to its own new items.
+            story.parts.clone_from(&first);
+            for (step, application) in path.iter().enumerate() {
+                let mut marks = [&[][..]; 2];
+                marks[side] = matched(side, step + 1);
+                story.frame(&application.result, marks, Some(side));
+            }
+        }
+        (story.scene.vertices.len() + story.scene.links.len() <= 2 * LARGEST_GRAPH)
+            .then(|| story.finish())
+    }
+}
+
+#[derive(Default)]
+struct Story {
+    scene: Scene,
+    frames: usize,
+    /// The vertices and links that draw each item.
+    parts: HashMap<Item, [Range<usize>; 2]>,
+}
+
+fn short(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_LABEL) {
+        Some((end, _)) => format!("{}...", printable(&text[..end])),
+        None => printable(text).into_owned(),
+    }
+}
+
+fn note(notation: Notation, node: &ShownNode) -> String {
+    match notation {
+        Notation::Gts if node.label == DEFAULT_TYPE => String::new(),
+        Notation::Gts => format!(":{}", short(&node.label)),
+        Notation::Gp2 => {
+            format!("{}{}", if node.is_root { "(R) " } else { "" }, short(&node.label))
+        }
+    }
+}
+
+impl Story {
+    fn frame(&mut self, graph: &HostGraph, marks: [&[Item]; 2], tint: Option<usize>) {
+        for node in &graph.nodes {
+            let shape = Shape::Round { ringed: false, shaded: false };
+            let vertex = self.item(Item::Node(node.id), marks, tint, |story| {
+                _ = story.vertex(shape, &node.name)
+            });
+            let (note, widest) =
+                (note(graph.notation, node), &mut self.scene.vertices[vertex].note);
+            if note.width() > widest.width() {
+                widest.clone_from(&note);
+            }
+            self.scene.notes.insert((vertex, self.frames), note);
+        }
+        for edge in &graph.edges {
+            self.item(Item::Edge(edge.id), marks, tint, |story| story.edge(graph, edge));
+        }
+        self.frames += 1;
+    }
+
+    /// Shows an item in this frame, after `make` has drawn it if it is new. Returns its first vertex.
+    fn item(
+        &mut self,
+        item: Item,
+        marks: [&[Item]; 2],
+        tint: Option<usize>,
+        make: impl FnOnce(&mut Self),
+    ) -> usize {
+        if !self.parts.contains_key(&item) {
+            let before = [self.scene.vertices.len(), self.scene.links.len()];
+            make(self);
+            self.parts.insert(
+                item,
+                [before[0]..self.scene.vertices.len(), before[1]..self.scene.links.len()],
+            );
+        }
+        let ([vertices, links], marks) =
+            (self.parts[&item].clone(), marks.map(|items| items.contains(&item)));
+        let presences =
+            self.scene.vertices[vertices.clone()].iter_mut().map(|vertex| &mut vertex.presence);
+        for presence in
+            presences.chain(self.scene.links[links].iter_mut().map(|link| &mut link.presence))
+        {
+            show(presence, 1 << self.frames, marks, tint.filter(|_| presence.shown & 1 == 0));
+        }
+        vertices.start
+    }
+
+    fn vertex(&mut self, shape: Shape, text: &str) -> usize {
+        let (text, note, presence) = (short(text), String::new(), Presence::default());
+        self.scene.vertices.push(Vertex { shape, text, note, presence });
+        self.scene.vertices.len() - 1
+    }
+
+    fn edge(&mut self, graph: &HostGraph, edge: &ShownEdge) {
+        let vertex = |&end: &usize| self.parts[&Item::Node(graph.nodes[end].id)][0].start;
+        let ends = Vec::from_iter(edge.nodes.iter().map(vertex));
+        let link = |ends, stroke, label| Link {
+            ends,
+            stroke,
+            label,
+            backward: false,
+            presence: Presence::default(),
+        };
+        if let [from, to] = ends[..] {
+            return self.scene.links.push(link([from, to], Stroke::Arrow, short(&edge.label)));
+        }
+        let own = self.vertex(Shape::Box, &edge.label);
+        let number =
+            |tentacle: usize| if ends.len() == 1 { String::new() } else { tentacle.to_string() };
+        self.scene
+            .links
+            .extend((1..).zip(&ends).map(|(at, &end)| link([own, end], Stroke::Line, number(at))));
+    }
+
+    fn finish(mut self) -> Figure {
+        self.scene.bundle_links();
+        Figure::new(self.scene)
+    }
+}

@@ -1,0 +1,59 @@
+//! The solver that needs no other program.
+
+use std::time::Duration;
+
+use num_bigint::BigInt;
+use rz3::ast::{Expr, ModelValue, Type};
+use rz3::{Rz3Solver, SolverResult};
+
+use super::{Answer, Literal, Monomial, Query, Relation, Solver};
+
+/// The default [`Solver`]: the `rz3` crate.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct EmbeddedSolver;
+
+impl Solver for EmbeddedSolver {
+    fn solve(&self, query: &Query, limit: Duration) -> Answer {
+        let mut solver = Rz3Solver::new();
+        solver.set_time_limit(limit);
+        let names = (0..query.variables).map(|variable| format!("x{variable}"));
+        names.clone().for_each(|name| solver.declare_fun(name, Type::Int));
+        for clause in &query.clauses {
+            solver.assert(&apply(Expr::Or, Expr::Bool(false), clause.iter().map(literal)));
+        }
+        match solver.check() {
+            SolverResult::Unsat => Answer::Unsatisfiable,
+            SolverResult::Sat => {
+                let model = solver.get_model();
+                let value = |name: String| match model.get(&name)? {
+                    ModelValue::Int(value) => i64::try_from(value).ok(),
+                    _ => None,
+                };
+                names.map(value).collect::<Option<_>>().map_or(Answer::Unknown, Answer::Satisfiable)
+            }
+            _ => Answer::Unknown,
+        }
+    }
+}
+
+fn apply(operator: fn(Vec<Expr>) -> Expr, unit: Expr, parts: impl Iterator<Item = Expr>) -> Expr {
+    let mut parts = Vec::from_iter(parts);
+    if parts.len() > 1 { operator(parts) } else { parts.pop().unwrap_or(unit) }
+}
+
+fn literal(Literal { poly, relation }: &Literal) -> Expr {
+    let term = |(product, factor): (&Monomial, &BigInt)| {
+        let large = |_| Expr::BigRat(factor.to_string(), "1".into());
+        let number = i64::try_from(factor).map_or_else(large, Expr::Int);
+        let variables = product.iter().map(|variable| Expr::Var(format!("x{variable}"), Type::Int));
+        apply(Expr::Mul, Expr::Int(1), [number].into_iter().chain(variables))
+    };
+    let (sum, zero) =
+        (apply(Expr::Add, Expr::Int(0), poly.terms().map(term)).into(), Expr::Int(0).into());
+    match relation {
+        Relation::Zero => Expr::Eq(sum, zero),
+        Relation::NonZero => Expr::Not(Expr::Eq(sum, zero).into()),
+        Relation::NonNegative => Expr::Ge(sum, zero),
+    }
+}

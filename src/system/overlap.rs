@@ -1,0 +1,226 @@
+//! The smallest graphs in which one application of a rule stands in the way of another, or makes
+//! way for it.
+
+use std::fmt;
+
+use super::{Rule, Semantics};
+use crate::budget::{Budget, Spent};
+use crate::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Stop};
+
+/// What the first of two rules does to the second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ConflictKind {
+    /// It deletes what the second uses.
+    DeleteUse,
+    /// It creates what the second forbids.
+    ProduceForbid,
+    /// It creates an edge at a node that the second deletes.
+    ProduceDangling,
+    /// It creates what the second uses.
+    ProduceUse,
+    /// It deletes what the second forbids.
+    DeleteForbid,
+}
+
+use ConflictKind::{DeleteForbid, DeleteUse, ProduceDangling, ProduceForbid, ProduceUse};
+
+impl ConflictKind {
+    pub(crate) const ALL: [Self; 5] =
+        [DeleteUse, ProduceForbid, ProduceDangling, ProduceUse, DeleteForbid];
+
+    /// Whether the first rule enables the second, rather than disabling it.
+    pub fn is_dependency(self) -> bool {
+        matches!(self, ProduceUse | DeleteForbid)
+    }
+
+    /// Whether the cause is seen in the graph after the first rule, and not in that before it.
+    pub(super) fn shows_after(self) -> bool {
+        matches!(self, ProduceForbid | ProduceUse | ProduceDangling)
+    }
+}
+
+impl fmt::Display for ConflictKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            DeleteUse => "delete-use",
+            ProduceForbid => "produce-forbid",
+            ProduceDangling => "produce-dangling",
+            ProduceUse => "produce-use",
+            DeleteForbid => "delete-forbid",
+        })
+    }
+}
+
+/// One match of the first rule, in a host that has both what it deletes and what it creates.
+pub(super) struct First<'a> {
+    semantics: Semantics,
+    kind: ConflictKind,
+    pub rules: [&'a Rule; 2],
+    pub at: &'a Morphism,
+    /// Those of the host before and after the items were created. The second rule adds more.
+    bounds: [Bounds; 2],
+}
+
+/// Visits each overlap with the map of the second rule's left side, or of its negative condition.
+pub(super) fn overlaps(
+    semantics: Semantics,
+    kind: ConflictKind,
+    rules: [&Rule; 2],
+    budget: &mut Budget,
+    mut visit: impl FnMut(&First, &mut Host, &Morphism, &mut Budget) -> Result<(), Stop>,
+) -> Result<(), Spent> {
+    let patterns = match kind {
+        ProduceForbid | DeleteForbid => rules[1].forbidden.iter().map(|f| &f.whole.graph).collect(),
+        ProduceDangling if semantics.deletes_dangling => Vec::new(),
+        _ => vec![&rules[1].left],
+    };
+    let is_idle = match kind {
+        DeleteUse | DeleteForbid => rules[0].deleted.is_empty(),
+        _ => rules[0].created().next().is_none(),
+    };
+    if is_idle || patterns.is_empty() {
+        return Ok(());
+    }
+    let each = |host: &mut Host, at: &Morphism, budget: &mut Budget| {
+        let (mark, before) = (host.mark(), host.bounds());
+        rules[0].create(host, at);
+        let first = First { semantics, kind, rules, at, bounds: [before, host.bounds()] };
+        let outcome =
+            patterns.iter().try_for_each(|pattern| first.place(pattern, host, budget, &mut visit));
+        host.undo(mark);
+        Ok(outcome?)
+    };
+    semantics.quotients(rules[0], budget, each).map(drop)
+}
+
+impl First<'_> {
+    pub fn creates(&self, image: Item) -> bool {
+        !self.bounds[0].contains(image) && self.bounds[1].contains(image)
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item> {
+        self.bounds[1].items()
+    }
+
+    fn deletes(&self, image: Item) -> bool {
+        self.rules[0].deletes_at(self.at, image)
+    }
+
+    /// Runs `look` on the graph before the first rule, or on that after it.
+    pub fn view<T>(&self, host: &mut Host, is_after: bool, look: impl FnOnce(&mut Host) -> T) -> T {
+        let mark = host.mark();
+        match is_after {
+            true => self.rules[0].delete(host, self.at),
+            false => self.bounds[1].since(self.bounds[0]).for_each(|item| host.remove(item)),
+        }
+        let seen = look(host);
+        host.undo(mark);
+        seen
+    }
+
+    /// Whether taking this item of the second rule to `image` is what the kind is about.
+    pub fn is_critical(&self, host: &Host, item: Item, image: Item) -> bool {
+        let is_used = self.rules[1].bounds().contains(item);
+        match (self.kind, image) {
+            (DeleteUse, _) => self.deletes(image),
+            (DeleteForbid, _) => !is_used && self.deletes(image),
+            (ProduceUse, _) => self.creates(image),
+            (ProduceForbid, _) => !is_used && self.creates(image),
+            (ProduceDangling, Item::Edge(_)) => false,
+            (ProduceDangling, Item::Node(node)) => {
+                self.rules[1].deletes(item)
+                    && host.edges_at(node).any(|e| self.creates(Item::Edge(e)))
+            }
+        }
+    }
+
+    fn allows(&self, host: &Host, map: &Morphism, item: Item, image: Item) -> bool {
+        let (second, spares_edges) = (self.rules[1], !self.semantics.deletes_dangling);
+        let is_used = |item| second.bounds().contains(item);
+        let is_absent = match self.kind {
+            DeleteUse => self.creates(image),
+            DeleteForbid => self.creates(image) || is_used(item) && self.deletes(image),
+            ProduceUse => self.deletes(image),
+            ProduceForbid => self.deletes(image) || is_used(item) && self.creates(image),
+            ProduceDangling => self.creates(image) || self.deletes(image),
+        };
+        let dangles = || match image {
+            Item::Edge(edge) if !self.bounds[1].contains(image) => {
+                let mut ends = host.nodes_of(edge).map(Item::Node);
+                ends.any(|end| self.creates(end) || spares_edges && self.deletes(end))
+            }
+            Item::Node(node) if self.semantics.spares_edges_of(second, item) => {
+                let is_there = |&edge: &u32| match self.kind.is_dependency() {
+                    true => !self.deletes(Item::Edge(edge)),
+                    false => !self.creates(Item::Edge(edge)),
+                };
+                host.edges_at(node).filter(is_there).count() > second.degree(item)
+            }
+            _ => false,
+        };
+        !is_absent
+            && map.preimages(image).all(|other| is_used(item) && is_used(other))
+            && self.semantics.may_share(second, map, item, image)
+            && !dangles()
+    }
+
+    /// Each overlap is grown from the least item of `pattern` that has a critical image.
+    fn place(
+        &self,
+        pattern: &Graph,
+        host: &mut Host,
+        budget: &mut Budget,
+        visit: &mut impl FnMut(&First, &mut Host, &Morphism, &mut Budget) -> Result<(), Stop>,
+    ) -> Result<(), Spent> {
+        for seed in Bounds::of(pattern).items() {
+            budget.charge(host.weight())?;
+            let fits = |&image: &Item| match (seed, image) {
+                (Item::Node(a), Item::Node(b)) => pattern.colors()[a as usize] == host.color(b),
+                (Item::Edge(a), Item::Edge(b)) => pattern.label(a) == host.label(b),
+                _ => false,
+            };
+            let images = self.items().filter(fits);
+            let images =
+                Vec::from_iter(images.filter(|&image| self.is_critical(host, seed, image)));
+            if images.is_empty() {
+                continue;
+            }
+            let route = Route::from_item(pattern, seed);
+            let allows = |host: &Host, map: &Morphism, item, image| {
+                self.allows(host, map, item, image)
+                    && !(item < seed && self.is_critical(host, item, image))
+            };
+            for image in images {
+                let search = Search::new(pattern, &route).growing().seeded(seed, image);
+                search.run(host, Morphism::default(), budget, allows, |host, map, budget| {
+                    if self.are_applicable(host, map, budget)? {
+                        visit(self, host, map, budget)
+                    } else {
+                        Ok(())
+                    }
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn are_applicable(
+        &self,
+        host: &mut Host,
+        map: &Morphism,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
+        let ([first, second], semantics) = (self.rules, self.semantics);
+        let at = map.clone().resized(&second.left);
+        budget.charge(4 * host.weight())?;
+        let second_applies = |host: &mut Host| {
+            Ok(at.images().all(|image| host.has(image))
+                && semantics.applies(second, host, &at, budget)?)
+        };
+        Ok(self.view(host, self.kind.is_dependency(), second_applies)?
+            && self.view(host, false, |host| semantics.applies(first, host, self.at, budget))?
+            // What is forbidden afterwards counts as that alone.
+            && !(self.kind == ProduceDangling && self.view(host, true, |host| second.is_forbidden(host, &at, budget))?))
+    }
+}

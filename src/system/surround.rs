@@ -1,0 +1,98 @@
+//! Small graphs around a critical pair, one of which may keep its sides apart.
+
+use std::collections::VecDeque;
+
+use itertools::Itertools;
+
+use super::System;
+use crate::budget::Budget;
+use crate::graph::{Color, GraphSet, Host, Label, NONE, Node};
+
+/// So many edges and bare nodes are added in every way.
+const MOST_ADDED: usize = 3;
+
+impl System {
+    /// The first thing that `find` finds in an extension of `host` at its pinned nodes. The labels
+    /// and types are the system's own.
+    pub(super) fn search_around<T>(
+        &self,
+        host: &Host,
+        budget: &mut Budget,
+        mut find: impl FnMut(&Host, &mut Budget) -> Option<T>,
+    ) -> Option<T> {
+        let (mut seen, mut queue) = (GraphSet::default(), VecDeque::from([(host.clone(), 0)]));
+        while let Some((smaller, added)) = queue.pop_front() {
+            for mut larger in self.extensions(&smaller) {
+                budget.charge(32 * larger.weight()).ok()?;
+                if seen.insert_host(&mut larger).1 {
+                    if let Some(found) = find(&larger, budget) {
+                        return Some(found);
+                    }
+                    queue.extend((added + 1 < MOST_ADDED).then_some((larger, added + 1)));
+                }
+            }
+            if added == 0 {
+                let mut tagged =
+                    (0..self.alphabet.labels.len() as Label).map(|label| self.tagged(host, label));
+                if let Some(found) = tagged.find_map(|larger| find(&larger, budget)) {
+                    return Some(found);
+                }
+            }
+        }
+        None
+    }
+
+    fn colors(&self) -> std::ops::Range<Color> {
+        0..self.alphabet.types.len() as Color
+    }
+
+    /// `host` with one more edge, or one more bare node.
+    fn extensions<'a>(&'a self, host: &'a Host) -> impl Iterator<Item = Host> + 'a {
+        let with_edge = move |(label, &(_, rank)): (Label, &(_, usize))| {
+            let old = host
+                .nodes()
+                .filter(|&node| host.is_pinned(node))
+                .map(|node| (node, host.color(node)));
+            let ends = self.colors().map(|color| (NONE, color)).chain(old).collect_vec();
+            let choices = std::iter::repeat_n(ends, rank).multi_cartesian_product();
+            choices.filter_map(move |ends| self.with_edge(host, label, &ends))
+        };
+        let with_node = |color| {
+            let mut larger = host.clone();
+            larger.add_node(color, true);
+            larger
+        };
+        (0..).zip(&self.alphabet.labels).flat_map(with_edge).chain(self.colors().map(with_node))
+    }
+
+    /// Each end is a node and its colour, or [`NONE`] and the colour of a new one.
+    fn with_edge(&self, host: &Host, label: Label, ends: &[(Node, Color)]) -> Option<Host> {
+        if self
+            .type_graph
+            .as_ref()
+            .is_some_and(|all| !all.contains(&(label, [ends[0].1, ends[1].1])))
+        {
+            return None;
+        }
+        let mut larger = host.clone();
+        let node = |&(node, color): &(Node, Color)| {
+            if node == NONE { larger.add_node(color, true) } else { node }
+        };
+        let nodes = ends.iter().map(node).collect_vec();
+        larger.add_edge(label, nodes);
+        larger.forget();
+        Some(larger)
+    }
+
+    /// `host` with a different number of loops on each pinned node, as far as they may have any.
+    fn tagged(&self, host: &Host, label: Label) -> Host {
+        let (rank, mut larger) = (self.alphabet.labels[label as usize].1, host.clone());
+        for (count, node) in (1..).zip(host.nodes().filter(|&node| host.is_pinned(node))) {
+            for _ in 0..count {
+                let ends = vec![(node, host.color(node)); rank];
+                larger = self.with_edge(&larger, label, &ends).unwrap_or(larger);
+            }
+        }
+        larger
+    }
+}
