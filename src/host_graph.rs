@@ -32,8 +32,6 @@ pub(crate) struct ShownNode {
     /// Its type, or in GP 2 its list and mark.
     pub label: Name,
     pub is_root: bool,
-    /// Whether the root is that of a symbolic graph, and may be none.
-    pub may_be_root: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

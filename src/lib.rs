@@ -44,6 +44,7 @@ mod draw;
 mod entail;
 mod error;
 mod formats;
+mod gp2;
 mod graph;
 mod heap;
 mod host_graph;
@@ -67,6 +68,7 @@ pub use complete::{
 pub use entail::{Comparison, Entailment, Equivalence, ProveOptions, Validity};
 pub use error::{Error, ErrorKind, Place};
 pub use formats::{Format, Written};
+pub use gp2::Program;
 pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps, PairCounts, Verdict};
 pub use heap::{Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness};
 pub use host_graph::HostGraph;

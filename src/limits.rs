@@ -28,6 +28,11 @@ pub(crate) const SYSTEM_RULE_SIZE: Limit =
     Limit { most: 500, what: "nodes and edges in a side or a condition of a rule" };
 pub(crate) const RUN_SIZE: Limit =
     Limit { most: 10_000_000, what: "nodes, edges and label parts in the graphs of a run" };
+pub(crate) const BIDIRECTIONAL: Limit = Limit { most: 8, what: "bidirectional edges in a rule" };
+pub(crate) const LABEL_LENGTH: Limit =
+    Limit { most: 100_000, what: "atoms in a list, or letters in a string" };
+pub(crate) const CALL_DEPTH: Limit =
+    Limit { most: 400, what: "commands and procedures inside one another" };
 pub(crate) const NESTING: Limit = Limit { most: 100, what: "levels of nesting" };
 pub(crate) const XML_NODES: Limit = Limit { most: 4_000_000, what: "elements and texts in XML" };
 pub(crate) const PICTURE_SIZE: Limit =
@@ -40,12 +45,10 @@ pub(crate) const MAKINGS: Limit =
 
 impl Limit {
     pub fn check(&self, found: usize) -> Result<(), Error> {
-        if found <= self.most {
-            return Ok(());
-        }
-        Err(Error::new(
-            ErrorKind::Limit,
-            format!("more than the limit of {} {}", self.most, self.what),
-        ))
+        if found <= self.most { Ok(()) } else { Err(self.exceeded()) }
+    }
+
+    pub fn exceeded(&self) -> Error {
+        Error::new(ErrorKind::Limit, format!("more than the limit of {} {}", self.most, self.what))
     }
 }

@@ -38,7 +38,7 @@ impl RunOptions {
         Self { rules: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
 
-    /// The most applications of rules. Each round of a loop that applies none counts as one.
+    /// The most applications of rules. Commands that go on for long without one count too.
     pub fn max_steps(self, max_steps: u64) -> Self {
         Self { max_steps, ..self }
     }

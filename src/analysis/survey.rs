@@ -138,6 +138,7 @@ impl Analysis {
             )),
             Ok(_) => {}
         }
+        let missing = missing.into_iter().unique().collect();
         let rules = theory.rules().iter().map(|&rule| self.rules[rule].name.clone()).collect();
         let (is_complete, termination) = (gap.is_none(), termination.ok());
         self.sets.push(RuleSet {

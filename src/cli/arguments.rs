@@ -6,8 +6,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use grafold::{Format, Merge};
 
 use crate::{
-    attestor, check, complete, convert, draw, entails, equiv, fold, normalize, props, rules, serve,
-    unfold,
+    attestor, check, complete, conflicts, convert, draw, entails, equiv, fold, normalize, props,
+    rules, run, serve, unfold,
 };
 
 const AFTER_HELP: &str = "Examples:
@@ -30,7 +30,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Say whether a grammar is backward confluent, and show a heap that proves it if not
+    /// Say whether a heap grammar, a rewriting system or the loops of a GP 2 program are confluent
     #[command(after_help = "Example: grafold check examples/list-right.hrg --report report.html")]
     Check(check::Arguments),
     /// Write a confluent grammar that describes the same heaps [default timeout: 60 seconds]
@@ -39,6 +39,14 @@ pub enum Command {
     /// Show the report of `check` in a browser, and update it whenever the file is saved
     #[command(after_help = "Example: grafold serve examples/list-right.hrg --port 8080")]
     Serve(serve::Arguments),
+    /// Count the conflicts and dependencies between the rules of a system, as AGG does
+    #[command(
+        after_help = "Example: grafold conflicts examples/systems/mutex.gts --report mutex.html"
+    )]
+    Conflicts(conflicts::Arguments),
+    /// Run a GP 2 program, or the rules of a system, on a graph
+    #[command(after_help = "Example: grafold run examples/gp2/gcd.gp2 '[ (0, 12:18) | ]'")]
+    Run(run::Arguments),
     /// Fold a heap until no rule applies
     #[command(
         after_help = "Example: grafold fold examples/list.hrg '@head=a a.next=b b.next=null'"
@@ -64,10 +72,10 @@ pub enum Command {
     /// Print a grammar's abstraction and unrolling rules in separation logic
     #[command(after_help = "Example: grafold rules examples/list.hrg")]
     Rules(rules::Arguments),
-    /// Draw a grammar or a heap
+    /// Draw a heap, or the rules of a grammar, a system or a program
     #[command(after_help = "Example: grafold draw examples/tree.hrg -o tree.svg")]
     Draw(draw::Arguments),
-    /// Write a grammar in another format
+    /// Write a grammar or a rewriting system in another format
     #[command(after_help = "Example: grafold convert examples/list.hrg -o list.json")]
     Convert(convert::Arguments),
     /// Print a script that makes a shell complete grafold's commands and options
@@ -84,7 +92,7 @@ pub struct Common {
     /// Print one JSON object and nothing else
     #[arg(long, global = true)]
     pub json: bool,
-    /// The format of FILE (hrg, json, sid or smt2), if its extension does not tell
+    /// The format of FILE (hrg, gts, gp2 and so on), if its extension does not tell
     #[arg(long, global = true, value_name = "EXTENSION", value_parser = format)]
     pub from: Option<Format>,
     /// Use so many threads [default: one for each core]
@@ -97,7 +105,7 @@ pub struct Common {
 
 pub fn format(extension: &str) -> Result<Format, &'static str> {
     Format::from_extension(extension)
-        .ok_or("the formats are hrg, json, sid and smt2, and for writing ggx, sl and tex")
+        .ok_or("the formats are hrg, json, sid, smt2, gts, ggx and gp2, and for writing sl and tex")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

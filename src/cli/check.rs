@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use grafold::{CheckOptions, Confluence, Format, Grammar, Heaps, Medium, ReportOptions, Verdict};
 
 use crate::arguments::{Common, MergeMode};
-use crate::{Result, Status, check_json, check_text, files, progress};
+use crate::rule_file::RuleFile;
+use crate::{Result, Status, analyze, analyze_text, check_json, check_text, files, progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A grammar: .hrg, .json, .sid or .smt2, or - for standard input
+    /// A heap grammar (.hrg, .json, .sid, .smt2), a system (.gts, .ggx), a program (.gp2), or -
     file: PathBuf,
     #[command(flatten)]
     question: Question,
@@ -22,10 +23,12 @@ pub struct Arguments {
     /// Also write a report with pictures: .html, .tex or .dot. May be repeated
     #[arg(long, value_name = "OUT")]
     report: Vec<PathBuf>,
+    #[command(flatten)]
+    analysis: analyze::Question,
 }
 
 /// What a check is asked.
-#[derive(Clone, Copy, Default, clap::Args)]
+#[derive(Clone, Copy, Default, PartialEq, clap::Args)]
 pub struct Question {
     /// Which external nodes of a rule may match the same node
     #[arg(long, value_enum, value_name = "WHICH", default_value_t)]
@@ -68,8 +71,11 @@ pub struct Checked {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
-    let Arguments { file, question, pairs, stats, report } = arguments;
+    let Arguments { file, question, pairs, stats, report, analysis } = arguments;
     let media = media(report)?;
+    if is_for_rules(files::format(file, common.from, "--from")?, *question, analysis)? {
+        return run_on_rules(arguments, media, common);
+    }
     let grammar = files::grammar(file, common.from)?;
     let flaw = flaw(&grammar);
     crate::warn(flaw.as_slice());
@@ -91,6 +97,48 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     // The process is about to end, and freeing a large grammar piece by piece takes a while.
     std::mem::forget(checked);
     Ok(status)
+}
+
+/// Whether the file is a system or a program. Refuses the options that are for the other kind.
+pub fn is_for_rules(
+    format: Format,
+    question: Question,
+    analysis: &analyze::Question,
+) -> Result<bool> {
+    match RuleFile::has_format(format) {
+        true if question != Question::default() => Err("--merge and --heaps are for heap grammars".into()),
+        false if *analysis != analyze::Question::default() => {
+            Err("--rules, --assume-terminating, --exclude, --solver and --reflect-roots are for .gts, .ggx and .gp2".into())
+        }
+        is_for_rules => Ok(is_for_rules),
+    }
+}
+
+fn run_on_rules(arguments: &Arguments, media: Vec<Medium>, common: &Common) -> Result<Status> {
+    let Arguments { file, pairs, stats, report, analysis: question, .. } = arguments;
+    if *stats {
+        return Err("--stats is for heap grammars".into());
+    }
+    let (name, rules) =
+        (files::name(file), RuleFile::open(file, common.from, &question.selection)?);
+    let bar = progress::open_ended("critical pairs");
+    let analysis = question
+        .options(common)
+        .and_then(|options| Ok(rules.check(&options.strong_pairs(*pairs))?));
+    bar.inspect(|bar| bar.finish_and_clear());
+    let analysis = analysis?;
+    for (path, medium) in report.iter().zip(media) {
+        files::save(path, &analysis.report(medium, &ReportOptions::new().all_pairs(*pairs))?)?;
+    }
+    if common.json {
+        crate::print_json(&analyze::json(&analysis, rules.warnings(), *pairs))?;
+    } else {
+        let mut run = vec!["grafold", "run", if files::is_standard(file) { "FILE" } else { &name }];
+        run.extend(common.from.into_iter().flat_map(|format| ["--from", format.extension()]));
+        run.extend(question.selection.reflect_roots.then_some("--reflect-roots"));
+        crate::print(|out| analyze_text::write(out, &name, &run, &analysis, *pairs))?;
+    }
+    Ok(analysis.verdict().into())
 }
 
 /// The medium of each report.

@@ -56,6 +56,15 @@ pub fn verdict(verdict: Verdict) -> &'static str {
     }
 }
 
+pub fn joinability(label: Joinability) -> &'static str {
+    match label {
+        Joinability::Strong => "strong",
+        Joinability::Weak => "weak",
+        Joinability::NotJoinable => "not_joinable",
+        _ => "undecided",
+    }
+}
+
 fn witness(grammar: &Grammar, witness: &Witness) -> Value {
     let sides = witness.derivations().each_ref();
     json!({
@@ -79,12 +88,7 @@ fn cause(grammar: &Grammar, cause: &Cause) -> Value {
 pub fn pair(grammar: &Grammar, pair: CriticalPair) -> Value {
     let heap = pair.heap();
     json!({
-        "joinability": match pair.joinability() {
-            Joinability::Strong => "strong",
-            Joinability::Weak => "weak",
-            Joinability::NotJoinable => "not_joinable",
-            _ => "undecided",
-        },
+        "joinability": joinability(pair.joinability()),
         "rules": pair.rules().map(|rule| rule_json(grammar, rule)),
         "consistent": pair.is_consistent(),
         "graph": heap,

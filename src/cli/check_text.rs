@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use grafold::{Format, Joinability, Stats, Verdict, Witness};
+use grafold::{Joinability, Stats, Verdict, Witness};
 
 use crate::arguments::MergeMode;
 use crate::check::Checked;
@@ -105,11 +105,7 @@ fn fold_command(Checked { origin: (file, format), question, .. }: &Checked, heap
         MergeMode::All => words.extend(["--merge", "all"]),
         MergeMode::None => words.extend(["--merge", "none"]),
     }
-    if let Some(format) = *format {
-        let names = ["hrg", "json", "sid", "smt2"].into_iter();
-        words.push("--from");
-        words.extend(names.filter(|name| Format::from_extension(name) == Some(format)));
-    }
+    words.extend(format.iter().flat_map(|format| ["--from", format.extension()]));
     shlex::Quoter::new().allow_nul(true).join(words).expect("all characters are allowed")
 }
 

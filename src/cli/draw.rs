@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use grafold::{Format, Grammar, Heap, Medium, Written};
 
 use crate::arguments::Common;
+use crate::rule_file::{RuleFile, Selection};
 use crate::{Result, Status, files, heaps};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A grammar (.hrg, .json, .sid or .smt2) or a heap, or - for standard input
+    /// A grammar (.hrg, .json, .sid or .smt2), a heap, a system or a program, or - for standard input
     file: PathBuf,
     /// Draw this heap over the grammar FILE: text such as '@head=a a.next=b', or a file
     heap: Option<PathBuf>,
@@ -32,6 +33,14 @@ pub fn run(Arguments { file, heap, output, to }: &Arguments, common: &Common) ->
             let (grammar, heap) = heaps::with_grammar(file, common.from, heap)?;
             warnings.extend_from_slice(grammar.warnings());
             grammar.draw_heap(&heap, medium)?
+        }
+        None if common.from.or(Format::from_path(file)).is_some_and(RuleFile::has_format) => {
+            let rules = RuleFile::open(file, common.from, &Selection::default())?;
+            warnings.extend_from_slice(rules.warnings());
+            match rules {
+                RuleFile::System(system) => system.draw(medium)?,
+                RuleFile::Program(program) => program.draw(medium)?,
+            }
         }
         None => grammar_or_heap(file, common.from, medium, &mut warnings)?,
     };

@@ -36,9 +36,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 /// The format that `flag` gives, or else the extension of `path`.
 pub fn format(path: &Path, given: Option<Format>, flag: &str) -> Result<Format> {
     let choice = if flag == "--to" {
-        "hrg, json, sid, ggx, smt2, sl or tex"
+        "hrg, json, sid, ggx, gts, smt2, sl or tex"
     } else {
-        "hrg, json, sid or smt2"
+        "hrg, json, sid, smt2, gts, ggx or gp2"
     };
     let unknown =
         || format!("cannot tell the format of `{}`; give {flag} {choice}", path.display());

@@ -1,5 +1,7 @@
 //! The `grafold` command: arguments, files, progress and exit status.
 
+mod analyze;
+mod analyze_text;
 mod arguments;
 mod attestor;
 mod check;
@@ -8,6 +10,7 @@ mod check_text;
 mod complete;
 mod complete_output;
 mod complete_thesis;
+mod conflicts;
 mod convert;
 mod draw;
 mod entails;
@@ -19,7 +22,9 @@ mod normalize;
 mod notation;
 mod progress;
 mod props;
+mod rule_file;
 mod rules;
+mod run;
 mod serve;
 mod unfold;
 
@@ -64,6 +69,8 @@ fn run(Arguments { command, common, attestor }: &Arguments) -> Result<Status> {
     match command {
         Command::Check(arguments) => check::run(arguments, common),
         Command::Complete(arguments) => complete::run(arguments, common),
+        Command::Conflicts(arguments) => conflicts::run(arguments, common),
+        Command::Run(arguments) => run::run(arguments, common),
         Command::Fold(arguments) => fold::run(arguments, common),
         Command::Unfold(arguments) => unfold::run(arguments, common),
         Command::Props(arguments) => props::run(arguments, common),

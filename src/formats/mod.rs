@@ -1,6 +1,7 @@
 //! File formats: text in and values out, and back. `docs/formats.md` describes each.
 
 mod ggx;
+mod gp2;
 mod gts;
 mod host_graph;
 mod hrg;
@@ -53,21 +54,31 @@ pub enum Format {
     Tex,
 }
 
+const EXTENSIONS: &[(&str, Format)] = &[
+    ("hrg", Format::Hrg),
+    ("json", Format::Json),
+    ("sid", Format::Sid),
+    ("ggx", Format::Ggx),
+    ("gts", Format::Gts),
+    ("gp2", Format::Gp2),
+    ("smt2", Format::Smt2),
+    ("sl", Format::Sl),
+    ("tex", Format::Tex),
+];
+
 impl Format {
     /// The format with this file extension, in any case and with or without the dot.
     pub fn from_extension(extension: &str) -> Option<Self> {
-        match extension.trim_start_matches('.').to_ascii_lowercase().as_str() {
-            "hrg" => Some(Self::Hrg),
-            "json" => Some(Self::Json),
-            "sid" => Some(Self::Sid),
-            "ggx" => Some(Self::Ggx),
-            "gts" => Some(Self::Gts),
-            "gp2" => Some(Self::Gp2),
-            "smt2" => Some(Self::Smt2),
-            "sl" => Some(Self::Sl),
-            "tex" => Some(Self::Tex),
-            _ => None,
-        }
+        let extension = extension.trim_start_matches('.');
+        EXTENSIONS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(extension))
+            .map(|known| known.1)
+    }
+
+    /// Its file extension, without the dot.
+    pub fn extension(self) -> &'static str {
+        EXTENSIONS.iter().find(|known| known.1 == self).expect("each format is listed").0
     }
 
     /// The format that the extension of `path` names.

@@ -52,6 +52,7 @@ impl System {
         let mut warnings = Vec::new();
         let text = match format {
             Format::Gts => gts::write_system(self, &mut warnings),
+            Format::Ggx => ggx::write_system(self, &mut warnings)?,
             _ => return Err(Error::unsupported("a rewriting system is written as .gts or .ggx")),
         };
         Ok(Written { text, warnings })

@@ -33,9 +33,7 @@ pub(super) fn parse<'a>(source: &Source<'a>) -> Result<Document<'a>, Error> {
     let nodes_limit = limits::XML_NODES.most as u32;
     let options = ParsingOptions { allow_dtd: true, nodes_limit, ..ParsingOptions::default() };
     Document::parse_with_options(source.text, options).map_err(|error| match error {
-        roxmltree::Error::NodesLimitReached => {
-            limits::XML_NODES.check(usize::MAX).expect_err("it is past").at(source.place(0))
-        }
+        roxmltree::Error::NodesLimitReached => limits::XML_NODES.exceeded().at(source.place(0)),
         roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
             source.invalid(source.text.len(), "the XML is cut off")
         }

@@ -24,7 +24,9 @@ use self::figure::Figure;
 use self::flow::Flow;
 use crate::analysis::ShownRule;
 use crate::draw::{Picture, printable, svg};
-use crate::{Completion, Confluence, Error, Grammar, Heap, System, Written, limits, parallel};
+use crate::{
+    Completion, Confluence, Error, Grammar, Heap, Program, System, Written, limits, parallel,
+};
 
 /// The rules of a grammar up to this size, in the unit of [`figure::size`], get the most care.
 const PROMINENT_SIZE: usize = 2_000;
@@ -212,6 +214,17 @@ impl System {
     /// # Errors
     ///
     /// If the medium is HTML, or the system is past a limit on drawings.
+    pub fn draw(&self, medium: Medium) -> Result<Written, Error> {
+        draw_rules(&self.shown_rules(), medium)
+    }
+}
+
+impl Program {
+    /// Draws each rule as [`System::draw`] does.
+    ///
+    /// # Errors
+    ///
+    /// If the medium is HTML, or the program is past a limit on drawings.
     pub fn draw(&self, medium: Medium) -> Result<Written, Error> {
         draw_rules(&self.shown_rules(), medium)
     }

@@ -1,9 +1,10 @@
 //! Normal forms, critical pairs, joinability and termination. Nothing here knows of heaps or names.
 //!
-//! `tree`, `cases` and `weights` serve rules of any kind. The rest is for terminating rules that
+//! `glue`, `tree`, `cases` and `weights` serve rules of any kind. The rest is for terminating rules that
 //! fold a pattern into one edge, of which there may be very many.
 
 mod cases;
+mod glue;
 mod index;
 mod join;
 mod overlap;
@@ -15,6 +16,7 @@ mod tree;
 mod weights;
 
 pub(crate) use cases::{Case, Cases, Meeting, meet};
+pub(crate) use glue::glue;
 pub(crate) use index::{OverlapIndex, Seed};
 pub use join::Joinability;
 pub(crate) use join::Joiner;

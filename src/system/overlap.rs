@@ -5,7 +5,8 @@ use std::fmt;
 
 use super::{Rule, Semantics};
 use crate::budget::{Budget, Spent};
-use crate::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Stop};
+use crate::graph::{Bounds, Host, Item, Morphism, Stop};
+use crate::rewrite::glue;
 
 /// What the first of two rules does to the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,8 +87,18 @@ pub(super) fn overlaps(
         let (mark, before) = (host.mark(), host.bounds());
         rules[0].create(host, at);
         let first = First { semantics, kind, rules, at, bounds: [before, host.bounds()] };
-        let outcome =
-            patterns.iter().try_for_each(|pattern| first.place(pattern, host, budget, &mut visit));
+        let outcome = patterns.iter().try_for_each(|pattern| {
+            let is_critical = |host: &Host, item, image| first.is_critical(host, item, image);
+            let allows =
+                |host: &Host, map: &Morphism, item, image| first.allows(host, map, item, image);
+            glue(pattern, host, budget, is_critical, allows, |host, map, budget| {
+                if first.are_applicable(host, map, budget)? {
+                    visit(&first, host, map, budget)
+                } else {
+                    Ok(())
+                }
+            })
+        });
         host.undo(mark);
         Ok(outcome?)
     };
@@ -163,46 +174,6 @@ impl First<'_> {
             && map.preimages(image).all(|other| is_used(item) && is_used(other))
             && self.semantics.may_share(second, map, item, image)
             && !dangles()
-    }
-
-    /// Each overlap is grown from the least item of `pattern` that has a critical image.
-    fn place(
-        &self,
-        pattern: &Graph,
-        host: &mut Host,
-        budget: &mut Budget,
-        visit: &mut impl FnMut(&First, &mut Host, &Morphism, &mut Budget) -> Result<(), Stop>,
-    ) -> Result<(), Spent> {
-        for seed in Bounds::of(pattern).items() {
-            budget.charge(host.weight())?;
-            let fits = |&image: &Item| match (seed, image) {
-                (Item::Node(a), Item::Node(b)) => pattern.colors()[a as usize] == host.color(b),
-                (Item::Edge(a), Item::Edge(b)) => pattern.label(a) == host.label(b),
-                _ => false,
-            };
-            let images = self.items().filter(fits);
-            let images =
-                Vec::from_iter(images.filter(|&image| self.is_critical(host, seed, image)));
-            if images.is_empty() {
-                continue;
-            }
-            let route = Route::from_item(pattern, seed);
-            let allows = |host: &Host, map: &Morphism, item, image| {
-                self.allows(host, map, item, image)
-                    && !(item < seed && self.is_critical(host, item, image))
-            };
-            for image in images {
-                let search = Search::new(pattern, &route).growing().seeded(seed, image);
-                search.run(host, Morphism::default(), budget, allows, |host, map, budget| {
-                    if self.are_applicable(host, map, budget)? {
-                        visit(self, host, map, budget)
-                    } else {
-                        Ok(())
-                    }
-                })?;
-            }
-        }
-        Ok(())
     }
 
     fn are_applicable(

@@ -1,5 +1,7 @@
 //! A rule, and what applying it does.
 
+use itertools::Itertools;
+
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Stop};
 use crate::heap::Name;
@@ -42,6 +44,12 @@ pub(crate) struct Forbidden {
     pub route: Route,
 }
 
+impl Forbidden {
+    fn new(whole: Named, left: &Graph) -> Self {
+        Self { route: Route::new(&whole.graph, 0..Bounds::of(left).nodes), whole }
+    }
+}
+
 impl Rule {
     pub fn new(
         (name, place): (Name, Place),
@@ -59,9 +67,37 @@ impl Rule {
 
     pub fn forbid(&mut self, whole: Named) -> Result<(), Error> {
         limits::SYSTEM_RULE_SIZE.check(whole.graph.node_count() + whole.graph.edge_count())?;
-        let route = Route::new(&whole.graph, 0..self.bounds().nodes);
-        self.forbidden.push(Forbidden { whole, route });
+        self.forbidden.push(Forbidden::new(whole, &self.left));
         Ok(())
+    }
+
+    /// The rule whose left side is `host`, which the match `at` covers and which has no gaps. No
+    /// item may be both kept and deleted.
+    pub fn instance(&self, host: &Host, at: &Morphism) -> Self {
+        let mut left = Graph::default();
+        host.clone().snapshot(&mut left);
+        let extended = |whole: &Named| {
+            let (mut graph, mut images) = (left.clone(), at.nodes.clone());
+            images.extend(
+                whole.graph.colors()[at.nodes.len()..].iter().map(|&color| graph.add_node(color)),
+            );
+            for (label, nodes) in whole.graph.edges().skip(at.edges.len()) {
+                graph.add_edge(label, nodes.iter().map(|&node| images[node as usize]));
+            }
+            let name = |node| {
+                images.iter().position(|&image| image == node).map(|own| whole.names[own].clone())
+            };
+            Named { names: (0..graph.node_count() as u32).filter_map(name).collect(), graph }
+        };
+        let forbidden = self
+            .forbidden
+            .iter()
+            .map(|forbidden| Forbidden::new(extended(&forbidden.whole), &left));
+        let (forbidden, whole) = (forbidden.collect(), extended(&self.whole));
+        let deleted =
+            Bounds::of(&left).items().filter(|&item| self.deletes_at(at, item)).sorted().collect();
+        let (name, place, route) = (self.name.clone(), self.place.clone(), Route::new(&left, []));
+        Self { name, place, left, route, whole, deleted, forbidden }
     }
 
     /// Those of the left side.

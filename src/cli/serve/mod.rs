@@ -12,26 +12,34 @@ use tiny_http::{Header, Method, Request, Response, Server};
 
 use self::page::Page;
 use crate::arguments::Common;
-use crate::check::Question;
-use crate::{Result, Status, files};
+use crate::check::{self, Question};
+use crate::rule_file::RuleFile;
+use crate::{Result, Status, analyze, files};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A grammar: .hrg, .json, .sid or .smt2
+    /// A heap grammar (.hrg, .json, .sid, .smt2), a system (.gts, .ggx) or a program (.gp2)
     file: PathBuf,
     /// The port on 127.0.0.1 [default: any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     #[command(flatten)]
     question: Question,
+    #[command(flatten)]
+    analysis: analyze::Question,
 }
 
-pub fn run(Arguments { file, port, question }: &Arguments, common: &Common) -> Result<Status> {
+pub fn run(
+    Arguments { file, port, question, analysis }: &Arguments,
+    common: &Common,
+) -> Result<Status> {
     let name = files::name(file);
     if files::is_standard(file) || !file.metadata().map_err(|e| format!("{name}: {e}"))?.is_file() {
         return Err(format!("{name} is not a file that can be watched").into());
     }
     let (format, port) = (files::format(file, common.from, "--from")?, port.unwrap_or(0));
+    let is_for_rules = check::is_for_rules(format, *question, analysis)?;
+    let analysis_options = analysis.options(common)?;
     let server = Server::http((Ipv4Addr::LOCALHOST, port))
         .map_err(|error| format!("cannot listen on port {port}: {error}"))?;
     let port = server.server_addr().to_ip().map_or(port, |address| address.port());
@@ -44,6 +52,12 @@ pub fn run(Arguments { file, port, question }: &Arguments, common: &Common) -> R
     let page = Mutex::new(Page::new(&name));
     let page = || page.lock().expect("nothing panics while it holds the page");
     let report = |text: &[u8], interrupt| {
+        if is_for_rules {
+            let rules = RuleFile::parse(text, format, &name, &analysis.selection)?;
+            return rules
+                .check(&analysis_options.clone().interrupt(interrupt))?
+                .report(Medium::Html, &ReportOptions::new());
+        }
         let options = question.options(common).for_report(true).interrupt(interrupt);
         let result = Grammar::parse(text, format, &name)?.check(&options)?;
         result.report(Medium::Html, &ReportOptions::new().title(&name))

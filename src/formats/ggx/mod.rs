@@ -1,8 +1,11 @@
 //! `.ggx`: the XML of AGG.
 
 mod features;
+mod grammar;
 mod read;
+mod system;
 mod write;
 
+pub(super) use grammar::write_grammar;
 pub(super) use read::read_system;
-pub(super) use write::write_grammar;
+pub(super) use system::write_system;

@@ -1,0 +1,154 @@
+//! Applies rules to host graphs.
+
+use indexmap::IndexSet;
+
+use super::value::{Assignment, Fault, Scope};
+use super::{Labelled, Program, Tag};
+use crate::analysis::Show;
+use crate::budget::{Budget, Spent};
+use crate::graph::{Graph, Host, Item, Morphism, Node, Search, Stop};
+use crate::heap::Name;
+use crate::rewrite::{Move, Rules};
+use crate::system::Rule;
+use crate::{Error, HostGraph, Place, limits};
+
+/// Why a run cannot go on.
+pub(super) enum Halt {
+    Spent(Spent),
+    /// Its graphs are too large, as the run has noted.
+    Full,
+    Error(Error),
+}
+
+impl From<Spent> for Halt {
+    fn from(spent: Spent) -> Self {
+        Self::Spent(spent)
+    }
+}
+
+/// Where a search for matches begins.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Start {
+    /// Only the matches that take the rule's first root here are found.
+    pub root: Option<Node>,
+    pub offset: u32,
+}
+
+/// Whether `item` may go to `image` in an injective match that leaves no edge dangling.
+pub(super) fn fits_shape(
+    rule: &Rule,
+    host: &Host,
+    map: &Morphism,
+    item: Item,
+    image: Item,
+) -> bool {
+    let dangles = matches!(image, Item::Node(node) if rule.deletes(item) && host.degree(node) as usize > rule.degree(item));
+    !dangles && !map.covers(image)
+}
+
+impl Program {
+    /// Visits each match with the labels that it makes.
+    pub(super) fn matches(
+        &self,
+        number: usize,
+        Labelled { shape, labels, .. }: &mut Labelled<Tag>,
+        start: Start,
+        budget: &mut Budget,
+        mut visit: impl FnMut(&Morphism, Vec<Tag>) -> Result<(), Stop>,
+    ) -> Result<(), Halt> {
+        let (rule, labels, mut fault) = (&self.rules[number], &*labels, None);
+        let allows = |host: &Host, map: &Morphism, item, image| {
+            Assignment::new(rule).fit(&rule.left[item], &labels[image])
+                && fits_shape(&rule.shape, host, map, item, image)
+        };
+        let mut search = Search::new(&rule.shape.left, &rule.shape.route).resuming_at(start.offset);
+        if let Some((node, image)) = rule.root().zip(start.root) {
+            search = search.seeded(Item::Node(node), Item::Node(image));
+        }
+        search.run(shape, Morphism::default(), budget, allows, |shape, at, budget| {
+            let (mut assignment, mut items) = (Assignment::new(rule), rule.shape.bounds().items());
+            budget.charge(16 + at.images().map(|image| labels[image].list.len()).sum::<usize>())?;
+            if !items.all(|item| assignment.fit(&rule.left[item], &labels[at.image(item)])) {
+                return Ok(());
+            }
+            let outcome = Scope { assignment, shape, labels, at }.outcome();
+            let Some(tags) =
+                outcome.inspect_err(|&found| fault = Some(found)).map_err(|_| Stop::Found)?
+            else {
+                return Ok(());
+            };
+            budget.charge(tags.iter().map(Tag::weight).sum())?;
+            visit(at, tags)
+        })?;
+        fault.map_or(Ok(()), |fault| Err(Halt::Error(self.error(number, fault))))
+    }
+
+    fn error(&self, rule: usize, fault: Fault) -> Error {
+        let (name, place) = self.name_and_place(rule);
+        let error = match fault {
+            Fault::Overflow => Error::invalid(format!(
+                "overflow in `{name}`: an integer does not fit into 32 bits"
+            )),
+            Fault::DivisionByZero => Error::invalid(format!("division by zero in `{name}`")),
+            Fault::TooLong => limits::LABEL_LENGTH.exceeded(),
+        };
+        error.at(place)
+    }
+}
+
+/// Some rules of a program, on host graphs.
+pub(super) struct Concrete<'a> {
+    pub program: &'a Program,
+    pub rules: &'a [usize],
+    pub known: IndexSet<Tag>,
+}
+
+impl Rules for Concrete<'_> {
+    type State = Labelled<Tag>;
+
+    fn key(&mut self, state: &mut Self::State, key: &mut Graph) {
+        state.write_key(&mut self.known, key);
+    }
+
+    /// A state in which a rule runs into an error has no known moves.
+    fn moves(
+        &mut self,
+        state: &mut Self::State,
+        budget: &mut Budget,
+    ) -> Result<Vec<Move<Self::State>>, Spent> {
+        let mut moves = Vec::new();
+        for &rule in self.rules {
+            let mut found = Vec::new();
+            let mut room = budget.clone();
+            let weight = 8 * state.shape.weight();
+            let keep = |at: &Morphism, tags| {
+                found.push((at.clone(), tags));
+                Ok(room.charge(weight)?)
+            };
+            self.program.matches(rule, state, Start::default(), budget, keep).map_err(|halt| {
+                match halt {
+                    Halt::Spent(spent) => spent,
+                    _ => Spent::Steps,
+                }
+            })?;
+            budget.charge(found.len() * weight)?;
+            let step = |(at, tags)| Move {
+                state: state.rewritten(&self.program.rules[rule], &at, tags),
+                rule,
+                at,
+            };
+            moves.extend(found.into_iter().map(step));
+        }
+        Ok(moves)
+    }
+}
+
+impl Show<Labelled<Tag>> for Concrete<'_> {
+    fn graph(&self, state: &Labelled<Tag>) -> HostGraph {
+        state.show(Tag::show)
+    }
+
+    fn rule(&self, rule: usize) -> (Name, Place) {
+        self.program.name_and_place(rule)
+    }
+}

@@ -1,0 +1,203 @@
+//! Confluence of the loops of a program.
+
+use itertools::Itertools;
+
+use super::apply::Concrete;
+use super::symbolic::{self, Pair, Symbolic};
+use super::{Labelled, Program, Tag};
+use crate::analysis::{Fork, Judged, Show, Theory, Witness};
+use crate::budget::{Budget, Spent};
+use crate::rewrite::{Cases, diverge};
+use crate::smt::Oracle;
+use crate::{Analysis, AnalysisOptions, Error, Joinability, Solver};
+
+/// For one host graph that may have two results.
+const STEPS_TO_DIVERGE: u64 = 300_000;
+const MOST_CHOICES: usize = 12;
+
+impl Program {
+    /// Says whether each loop over a rule set has at most one result on every host graph. Integers
+    /// are unbounded.
+    ///
+    /// ```
+    /// use grafold::{AnalysisOptions, Program, Verdict};
+    ///
+    /// let text = "Main = {sum, mus}!
+    ///     sum(m, n: int) [(a, m:n)|] => [(a, m+n)|] interface = {a}
+    ///     mus(m, n: int) [(a, m:n)|] => [(a, n+m)|] interface = {a}";
+    /// let analysis = Program::parse(text, "sum.gp2")?.check(&AnalysisOptions::new())?;
+    /// assert_eq!(analysis.verdict(), Verdict::Confluent);
+    /// # Ok::<(), grafold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the options name a rule or a pair that there is not.
+    pub fn check(&self, options: &AnalysisOptions) -> Result<Analysis, Error> {
+        let mut analysis =
+            Analysis { file: self.name.clone(), rules: self.shown_rules(), ..Analysis::default() };
+        let (choices, budget) = (self.choices(), options.budget());
+        let sets = match &options.rules {
+            Some(names) => vec![self.positions(names)?],
+            None => choices.loops.into_iter().collect(),
+        };
+        for declarations in sets {
+            let title = format!("{}!", self.set_text(&declarations));
+            let theory = Loop {
+                program: self,
+                rules: self.variants(&declarations),
+                declarations,
+                solver: options.chosen_solver(),
+            };
+            analysis.survey(&theory, Some(title), options, &budget);
+        }
+        if options.rules.is_some() {
+            analysis.notes.push(
+                "The verdict is about a loop over these rules, not about the program.".into(),
+            );
+            return analysis.finish(options);
+        }
+        analysis.notes.push("The verdict is about the loops over rule sets, each on every host graph, not about the whole program.".into());
+        if !choices.others.is_empty() {
+            let more = choices.others.len().saturating_sub(MOST_CHOICES);
+            let others = choices
+                .others
+                .into_iter()
+                .take(MOST_CHOICES)
+                .chain((more > 0).then(|| format!("{more} more")));
+            analysis
+                .notes
+                .push(format!("The program makes other choices: {}.", others.format("; ")));
+        }
+        analysis.finish(options)
+    }
+}
+
+struct Loop<'a> {
+    program: &'a Program,
+    declarations: Vec<usize>,
+    rules: Vec<usize>,
+    solver: &'a dyn Solver,
+}
+
+impl Loop<'_> {
+    /// Runs the interpreter on each graph.
+    fn witness(
+        &self,
+        graphs: impl IntoIterator<Item = Labelled<Tag>>,
+        budget: &mut Budget,
+    ) -> Option<Witness> {
+        graphs.into_iter().find_map(|mut graph| {
+            let mut rules =
+                Concrete { program: self.program, rules: &self.rules, known: Default::default() };
+            let found =
+                budget.lend(STEPS_TO_DIVERGE, |budget| diverge(&mut rules, &mut graph, budget))?;
+            Some(Witness { fork: rules.fork(&graph, &found.paths), are_normal: found.are_normal })
+        })
+    }
+}
+
+impl Theory for Loop<'_> {
+    type Pair = Pair;
+
+    fn rules(&self) -> &[usize] {
+        &self.declarations
+    }
+
+    fn pairs(&self, [a, b]: [usize; 2], budget: &mut Budget) -> Result<Vec<Pair>, Spent> {
+        let (oracle, mut pairs) = (Oracle::new(self.solver), Vec::new());
+        let variants =
+            self.program.variants(&[a]).into_iter().cartesian_product(self.program.variants(&[b]));
+        for (first, second) in variants.filter(|(first, second)| a != b || first <= second) {
+            symbolic::critical_pairs(self.program, [first, second], &oracle, budget, &mut pairs)?;
+        }
+        Ok(pairs)
+    }
+
+    fn judge(&self, pair: &Pair, budget: &mut Budget) -> Judged {
+        let (oracle, fresh) = (Oracle::new(self.solver), budget.clone());
+        let whole = Symbolic::new(self.program, &self.rules, &oracle, pair.clone());
+        let cases = Cases::of(whole.clone(), budget);
+        let shown =
+            |case: &Symbolic, paths: &_| (case.fork(&case.overlap(), paths), case.condition());
+        let failure =
+            cases.failures.iter().find(|failure| !failure.is_endless).or(cases.failures.first());
+        let (fork, condition) = match (failure, &cases.example) {
+            (Some(failure), _) => {
+                shown(&failure.case, &failure.sides.clone().map(|side| vec![side]))
+            }
+            (None, Some((case, paths))) => shown(case, paths),
+            (None, None) => shown(&whole, &whole.any_sides()),
+        };
+        let judged = |joinability, explanation: &str, witness, fork: Fork| Judged {
+            joinability,
+            fork,
+            condition: condition.clone(),
+            explanation: explanation.into(),
+            witness,
+        };
+        if cases.are_joined() {
+            let explanation = match cases.joined {
+                ..2 => "The paths meet, for all values of the variables and in any graph around the overlap.".into(),
+                count => format!("The paths meet in each of {count} cases; this is the first."),
+            };
+            return judged(Joinability::Strong, &explanation, None, fork);
+        }
+
+        let (failures, budget) =
+            (cases.failures.iter().map(|failure| &failure.case), &mut fresh.clone());
+        let mut instances = |surrounded| {
+            failures.clone().flat_map(|case| case.instances(surrounded, budget)).collect_vec()
+        };
+        let (bare, surrounded) = (instances(false), instances(true));
+        let is_settled =
+            cases.cut_off.is_none() && failure.is_some_and(|failure| !failure.is_endless);
+        let is_weak = is_settled && Cases::of(whole.alone(), &mut fresh.clone()).are_joined();
+        let witness = self.witness(bare, budget);
+        let (joinability, explanation) = match &witness {
+            _ if is_weak => (
+                Joinability::Weak,
+                "The paths meet if the overlap is the whole graph, but more edges at its nodes may block a step or tell the ends apart.",
+            ),
+            Some(_) => (
+                Joinability::NotJoinable,
+                "For some values of the variables the overlap has two results.",
+            ),
+            None if oracle.has_failed() => {
+                (Joinability::Undecided, "The solver gave no answer to a question on the labels.")
+            }
+            None if is_settled => (
+                Joinability::Undecided,
+                "The sides do not meet in this case, but no host graph was found that has two results.",
+            ),
+            None => (
+                Joinability::Undecided,
+                "The sides were still being rewritten when the search ended, and may go on for ever.",
+            ),
+        };
+        let witness =
+            witness.or_else(|| self.witness(surrounded.into_iter().filter(|_| is_settled), budget));
+        judged(joinability, explanation, witness, fork)
+    }
+
+    fn termination(&self, budget: &mut Budget) -> Result<String, Vec<usize>> {
+        symbolic::termination(self.program, &self.rules, &Oracle::new(self.solver), budget).map_err(
+            |open| {
+                open.into_iter().map(|rule| self.program.rules[rule].declaration).dedup().collect()
+            },
+        )
+    }
+
+    fn obstacles(&self, budget: &mut Budget) -> Vec<String> {
+        let oracle = Oracle::new(self.solver);
+        let obstacle = |&rule: &usize| {
+            let name = self.program.name_and_place(rule).0;
+            match symbolic::divides_by_zero(&self.program.rules[rule], &oracle, budget) {
+                Ok(divides) => divides.then(|| format!("{name} may divide by zero")),
+                Err(Spent::Steps) => Some(format!("the condition of {name} has too many cases")),
+                Err(Spent::Time) => Some("the time ran out".into()),
+            }
+        };
+        self.rules.iter().filter_map(obstacle).unique().collect()
+    }
+}

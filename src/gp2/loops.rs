@@ -1,0 +1,75 @@
+//! The loops over rule sets that `Main` can reach, and the other choices that it makes.
+
+use hashbrown::HashSet;
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+use super::Program;
+use super::syntax::Command;
+
+#[derive(Default)]
+pub(super) struct Choices {
+    /// The declarations of each, sorted.
+    pub loops: IndexSet<Vec<usize>>,
+    pub others: IndexSet<String>,
+    visited: HashSet<usize>,
+}
+
+impl Program {
+    pub(super) fn choices(&self) -> Choices {
+        let mut choices = Choices::default();
+        self.visit(&Command::Procedure(self.main), &mut choices);
+        choices
+    }
+
+    /// `a` or `{a, b}`
+    pub(super) fn set_text(&self, declarations: &[usize]) -> String {
+        let names = declarations.iter().map(|&at| &self.declarations[at].shown.name).join(", ");
+        if declarations.len() == 1 { names } else { format!("{{{names}}}") }
+    }
+
+    /// The declarations that a command chooses from, if it does nothing else.
+    fn as_set<'a>(&'a self, command: &'a Command) -> Option<&'a [usize]> {
+        match command {
+            Command::Call(declarations, _) => Some(declarations),
+            Command::Procedure(procedure) => self.as_set(&self.procedures[*procedure]),
+            _ => None,
+        }
+    }
+
+    fn visit(&self, command: &Command, choices: &mut Choices) {
+        let mut note = |what: &str, place: &crate::Place| {
+            choices.others.insert(format!("{what} (line {})", place.line()))
+        };
+        let parts: &[Command] = match command {
+            Command::Call(declarations, place) => {
+                let has_one_match = |&rule: &usize| self.rules[rule].left.nodes.is_empty();
+                if !matches!(&self.variants(declarations)[..], [only] if has_one_match(only)) {
+                    note(&format!("the match of {}", self.set_text(declarations)), place);
+                }
+                &[]
+            }
+            Command::Procedure(procedure) if choices.visited.insert(*procedure) => {
+                std::slice::from_ref(&self.procedures[*procedure])
+            }
+            Command::Sequence(commands) => commands,
+            Command::Loop(body, place) => match self.as_set(body) {
+                Some(set) => {
+                    choices.loops.insert(set.iter().copied().sorted().dedup().collect());
+                    &[]
+                }
+                None => {
+                    note("a loop over more than a rule set", place);
+                    std::slice::from_ref(body)
+                }
+            },
+            Command::Or(parts, place) => {
+                note("`or`", place);
+                &parts[..]
+            }
+            Command::Branch { parts, .. } => &parts[..],
+            Command::Procedure(_) | Command::Fail | Command::Break(_) => &[],
+        };
+        parts.iter().for_each(|part| self.visit(part, choices));
+    }
+}

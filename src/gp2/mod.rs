@@ -1,0 +1,65 @@
+//! GP 2: its programs, an interpreter, and the confluence of its loops.
+
+mod all;
+mod apply;
+mod check;
+mod graph;
+mod loops;
+mod run;
+mod symbolic;
+pub(crate) mod syntax;
+mod value;
+
+pub(crate) use self::graph::{Labelled, Labels};
+use self::syntax::{Command, Declaration, Rule};
+pub(crate) use self::value::{Tag, Value};
+use crate::analysis::{ShownRule, positions};
+use crate::heap::Name;
+use crate::{Error, Place};
+
+/// A program in the graph programming language GP 2.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The file, as messages call it.
+    pub(crate) name: String,
+    pub(crate) declarations: Vec<Declaration>,
+    pub(crate) rules: Vec<Rule>,
+    /// None calls itself, not even by way of others.
+    pub(crate) procedures: Vec<Command>,
+    pub(crate) main: usize,
+}
+
+impl Program {
+    /// The names of the rules, in the order of the file. A procedure's own rule is `Procedure.rule`
+    /// if another has its name.
+    pub fn rule_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.declarations.iter().map(|declaration| &*declaration.shown.name)
+    }
+
+    /// The same program, in which a rule's node that is no root matches no root, as with the York
+    /// compiler's flag `-m`.
+    #[must_use]
+    pub fn reflecting_roots(mut self) -> Self {
+        let nodes = self.rules.iter_mut().flat_map(|rule| &mut rule.left.nodes);
+        nodes.for_each(|label| _ = label.root.get_or_insert(false));
+        self
+    }
+
+    fn positions(&self, chosen: &[String]) -> Result<Vec<usize>, Error> {
+        positions(&self.name, self.rule_names(), chosen)
+    }
+
+    /// The positions in `rules` of those that these declarations stand for.
+    fn variants(&self, declarations: &[usize]) -> Vec<usize> {
+        declarations.iter().flat_map(|&at| self.declarations[at].variants.clone()).collect()
+    }
+
+    fn name_and_place(&self, rule: usize) -> (Name, Place) {
+        let shown = &self.declarations[self.rules[rule].declaration].shown;
+        (shown.name.clone(), shown.place.clone())
+    }
+
+    pub(crate) fn shown_rules(&self) -> Vec<ShownRule> {
+        self.declarations.iter().map(|declaration| declaration.shown.clone()).collect()
+    }
+}
