@@ -1,6 +1,8 @@
 //! The thesis's Table 5.2: its eleven algorithms on its five grammars, with faithful completion
 //! beside them. `docs/performance.md` explains the method.
 
+#[path = "support/attestor.rs"]
+mod attestor;
 mod support;
 
 use std::path::{Path, PathBuf};
@@ -11,9 +13,8 @@ use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use serde_json::Value;
 
-use self::support::{
-    GRAFOLD, Result, command, heading, median, milliseconds, output, peer_flag, row,
-};
+use self::attestor::peer_flag;
+use self::support::{GRAFOLD, Result, command, heading, median, milliseconds, output, row};
 
 #[derive(Parser)]
 struct Arguments {

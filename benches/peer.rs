@@ -1,6 +1,8 @@
 //! Times grafold beside attestor-confluence and prints each ratio with its target.
 //! `docs/performance.md` explains the method.
 
+#[path = "support/attestor.rs"]
+mod attestor;
 mod support;
 
 use std::path::{Path, PathBuf};
@@ -10,9 +12,8 @@ use std::time::{Duration, Instant};
 use clap::Parser;
 use grafold::{CheckOptions, Grammar};
 
-use self::support::{
-    GRAFOLD, Result, command, heading, median, milliseconds, output, peer_flag, row,
-};
+use self::attestor::peer_flag;
+use self::support::{GRAFOLD, Result, command, heading, median, milliseconds, output, row};
 
 #[derive(Parser)]
 struct Arguments {

@@ -8,11 +8,6 @@ pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 pub const GRAFOLD: &str = env!("CARGO_BIN_EXE_grafold");
 
-/// The option by which the peer reads this file.
-pub fn peer_flag(file: &Path) -> &'static str {
-    if file.extension().is_some_and(|e| e == "sid") { "-sid" } else { "-g" }
-}
-
 pub fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]

@@ -48,7 +48,7 @@ impl Grammar {
     /// or cannot hold the result. Faithful completion also refuses a grammar that blocks heaps.
     pub fn complete(&self, options: &CompleteOptions) -> Result<Completion, Error> {
         let (format, name) = (options.format, &options.name);
-        if matches!(format, Format::Ggx | Format::Sl | Format::Tex) {
+        if !matches!(format, Format::Hrg | Format::Json | Format::Sid | Format::Smt2) {
             let why = "a completion is read back, so it must be .hrg, .json, .sid or .smt2";
             return Err(Error::unsupported(format!("{name}: {why}")));
         }

@@ -6,6 +6,7 @@ mod complete;
 mod entails;
 mod normal;
 mod pictures;
+mod rules;
 mod serve;
 mod translate;
 

@@ -8,10 +8,14 @@ mod faithful;
 mod fold;
 mod formats;
 mod ggx;
+mod gp2;
 mod normal;
 mod public_data;
 mod report;
 mod scale;
+#[path = "../support/solvers.rs"]
+mod solvers;
+mod systems;
 mod translate;
 mod typeset;
 

@@ -7,9 +7,13 @@ use grafold::{CheckOptions, ErrorKind, Format, Grammar, Heaps, Merge, Verdict};
 
 use crate::check;
 
-pub fn data(file: &str) -> PathBuf {
+pub fn shared(path: &str) -> PathBuf {
     let shared = std::env::var_os("GRAFOLD_SHARED").expect("GRAFOLD_SHARED is not set");
-    PathBuf::from(shared).join("data/attestor").join(file)
+    PathBuf::from(shared).join(path)
+}
+
+pub fn data(file: &str) -> PathBuf {
+    shared("data/attestor").join(file)
 }
 
 /// The file, instances and verdict of each row.

@@ -23,6 +23,10 @@ fn process(file: &str, text: &str, commands: &[&str]) -> String {
     printed
 }
 
+pub fn render_dot(dot: &str) -> String {
+    process("a.dot", dot, &["dot -Tsvg a.dot"])
+}
+
 pub fn typeset(tex: &str) -> String {
     let commands = ["pdflatex -halt-on-error -interaction=nonstopmode a.tex", "pdftotext a.pdf -"];
     process("a.tex", tex, &commands)
@@ -34,7 +38,7 @@ fn the_reports_of_attestors_grammars_compile() {
     for file in ["SimpleDLL.sid", "DLList.json", "LinkedTree2.sid", "BT.json"] {
         let grammar = Grammar::open(data(file)).unwrap();
         assert!(typeset(&report(&grammar, Medium::Tex)).contains("confluent"), "{file}");
-        let svg = process("a.dot", &report(&grammar, Medium::Dot), &["dot -Tsvg a.dot"]);
+        let svg = render_dot(&report(&grammar, Medium::Dot));
         assert!(svg.contains("confluent"), "{file}");
     }
 }
@@ -63,7 +67,7 @@ fn the_report_of_a_completion_compiles() {
         let report = |medium| completion.report(medium, &ReportOptions::new()).unwrap();
         let page = typeset(report(Medium::Tex).text());
         assert!(["Steps", "Grammar before", "Grammar after"].iter().all(|h| page.contains(h)));
-        let svg = process("a.dot", report(Medium::Dot).text(), &["dot -Tsvg a.dot"]);
+        let svg = render_dot(report(Medium::Dot).text());
         assert!(texts(&svg).iter().any(|(text, _)| text.starts_with("before: ")), "{name}");
     }
 }
@@ -72,7 +76,7 @@ fn the_report_of_a_completion_compiles() {
 #[ignore = "needs Graphviz"]
 fn names_stay_text_in_dot() {
     for name in AWKWARD {
-        let svg = process("a.dot", &report(&named(name), Medium::Dot), &["dot -Tsvg a.dot"]);
+        let svg = render_dot(&report(&named(name), Medium::Dot));
         assert!(texts(&svg).iter().any(|(text, _)| text == name), "{name}");
     }
 }

@@ -6,11 +6,16 @@ mod complete;
 mod entails;
 mod faithful;
 mod generate;
+mod gp2;
 mod language;
 mod model;
 mod normal;
+mod orders;
 mod pairs;
 mod reference;
+#[path = "../support/solvers.rs"]
+mod solvers;
+mod systems;
 mod translate;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,175 @@
+//! Confluence of loops.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use grafold::{
+    Analysis, AnalysisOptions, Answer, ExternalSolver, Joinability, Program, Query, RunOptions,
+    Solver, Verdict,
+};
+
+use super::program;
+use crate::public_data::shared;
+use crate::solvers::options;
+
+/// Also runs the witness.
+fn check(program: &Program, options: &AnalysisOptions) -> Analysis {
+    let analysis = program.check(options).unwrap();
+    if let Some(set) = analysis.refuted().filter(|set| set.has_two_normal_forms()) {
+        let (host, all) = (
+            set.witness().unwrap().graph().to_string(),
+            RunOptions::new().all(true).rules(set.rules()),
+        );
+        assert!(program.run(&host, "witness", &all).unwrap().results().len() > 1, "{host}");
+    }
+    analysis
+}
+
+/// A loop over rules on one node, each written as `left => right` and perhaps a condition.
+fn on_one_node(rules: &[&str]) -> Program {
+    let rule = |(number, rule): (usize, &&str)| {
+        let (sides, condition) = rule.split_at(rule.find("where").unwrap_or(rule.len()));
+        let (left, right) = sides.split_once("=>").unwrap();
+        format!(
+            "r{number}(m, n: int; a, b: atom; c: char; s: string; x, y: list) [(v, {left})|] => [(v, {right})|] interface = {{v}} {condition}\n"
+        )
+    };
+    let names = Vec::from_iter((0..rules.len()).map(|number| format!("r{number}"))).join(", ");
+    program(&format!(
+        "Main = {{{names}}}!\n{}",
+        String::from_iter(rules.iter().enumerate().map(rule))
+    ))
+}
+
+fn expect_first_lines(folder: &Path, options: &AnalysisOptions) -> usize {
+    let texts = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
+    let labelled = texts.filter(|text| text.starts_with("// expect: "));
+    let matches = |text: String| {
+        let verdict = check(&program(&text), options).verdict().to_string().replace(' ', "-");
+        assert!(text.starts_with(&format!("// expect: {verdict} ")), "{verdict}: {text}");
+    };
+    labelled.map(matches).count()
+}
+
+fn examples() -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/gp2")
+}
+
+#[test]
+fn each_example_has_the_verdict_on_its_first_line() {
+    assert!(expect_first_lines(&examples(), &options()) >= 12);
+}
+
+#[test]
+#[ignore = "needs the public data, z3 and cvc5"]
+fn the_shared_cases_have_their_verdicts_and_other_solvers_agree() {
+    assert_eq!(expect_first_lines(&shared("cases/gp2"), &options()), 4);
+    for solver in [ExternalSolver::z3(), ExternalSolver::cvc5()] {
+        expect_first_lines(&examples(), &AnalysisOptions::new().solver(Arc::new(solver.unwrap())));
+    }
+}
+
+#[test]
+fn shortest_distances_have_the_papers_seven_pairs() {
+    let distances =
+        program(&std::fs::read_to_string(examples().join("shortest-distances.gp2")).unwrap());
+    let terminating = options().assume_terminating(true);
+    let analysis = check(&distances, &terminating);
+    assert_eq!(
+        (analysis.verdict(), analysis.counts().strong, analysis.counts().total()),
+        (Verdict::Unknown, 6, 7)
+    );
+    let cycle =
+        analysis.pairs().iter().find(|pair| pair.joinability() == Joinability::Undecided).unwrap();
+    assert!(cycle.condition().unwrap().ends_with("n + n' < 0"));
+    let excluded = check(&distances, &terminating.exclude(cycle.number(), "no negative cycle"));
+    assert_eq!((excluded.verdict(), excluded.assumptions().len()), (Verdict::Confluent, 2));
+    assert_eq!(check(&distances, &options().rules(["add"])).verdict(), Verdict::NotConfluent);
+}
+
+#[test]
+fn labels_are_unified_and_split_into_cases() {
+    use Verdict::{Confluent, NotConfluent, Unknown};
+    for (rules, verdict) in [
+        (&["m:x => x # red", "x:n => x # red"][..], NotConfluent),
+        (&["x => 1 # red", "m:n => 1 # red where m < n", "s => 1 # red"], Confluent),
+        (&["a => 1 # red where int(a)", "a => 2 # red where string(a)"], Confluent),
+        (&["a => 1 # red where not int(a)", "c => 2 # red"], NotConfluent),
+        (&["a:b => a # red", "a:b => b # red where a = b"], Confluent),
+        (&["a:b => a # red", "a:b => b # red where a != b"], NotConfluent),
+        (&["c.s => s # red", "s.c => s # red where length(s) = 0"], Confluent),
+        (&["x => length(x) # red", "a => 1 # red"], NotConfluent),
+        (&["x => x:1 # red", "x => 1:x # red where x:1 = 1:x"], Confluent),
+        (&["m:n => (m+n)*(m-n)", "m:n => m*m-n*n"], Confluent),
+        (&["m => m/2*2 # red", "m => m # red where m/2 = (m+1)/2 and m >= 0"], Confluent),
+        (&["m => m/2*2 # red", "m => m # red where m/2 = (m+1)/2"], NotConfluent),
+        (&["m:n => m/n where n != 0"], Confluent),
+        (&["m:n => m/n"], Unknown),
+        (&["\"a\" => \"b\"", "\"b\" => \"c\"", "\"a\" => \"c\""], Confluent),
+        (&["x # any => x", "x # grey => x # red"], Confluent),
+        (&["x # any => x:1 # any where length(x) = 0", "empty # grey => 1 # red"], NotConfluent),
+    ] {
+        assert_eq!(check(&on_one_node(rules), &options()).verdict(), verdict, "{rules:?}");
+    }
+}
+
+#[test]
+fn termination_is_never_claimed_for_a_rule_that_can_go_on() {
+    for rule in
+        ["x:m => m:x", "m:x => x:x", "x # any => x # red", "c.s => s.s", "m => m-1 where m > 0"]
+    {
+        assert_eq!(
+            check(&on_one_node(&[rule]), &options()).rule_sets()[0].termination(),
+            None,
+            "{rule}"
+        );
+    }
+    let rooting = "Main = r! r(x: list) [(a, x)|] => [(a(R), x)|] interface = {a}";
+    assert_eq!(check(&program(rooting), &options()).verdict(), Verdict::Unknown);
+    assert_eq!(
+        check(&program(rooting).reflecting_roots(), &options()).verdict(),
+        Verdict::Confluent
+    );
+}
+
+#[test]
+fn the_verdict_is_about_the_loops_and_names_the_other_choices() {
+    let rules =
+        "\ngood() [(a, 1)|] => [|] interface = {}\nbad() [(a, 1)|] => [(a, 2)|] interface = {a}";
+    let analysis = |main: &str| check(&program(&format!("Main = {main}{rules}")), &options());
+    let mixed = analysis("good!; bad or skip; (good; P!)! P = bad Unused = {good, bad}!");
+    assert_eq!((mixed.verdict(), mixed.rule_sets().len()), (Verdict::Confluent, 2));
+    assert!(
+        ["`or` (line 1)", "the match of bad", "a loop over more"]
+            .iter()
+            .all(|choice| mixed.notes()[1].contains(choice))
+    );
+    assert_eq!(analysis("good!; if {good, bad}! then skip").verdict(), Verdict::NotConfluent);
+    assert_eq!(
+        analysis("(good; bad)!").reason().unwrap(),
+        "the program has no loop over a rule set"
+    );
+}
+
+#[derive(Debug)]
+struct Always(Answer);
+
+impl Solver for Always {
+    fn solve(&self, _: &Query, _: Duration) -> Answer {
+        self.0.clone()
+    }
+}
+
+#[test]
+fn no_answer_and_a_false_model_both_mean_unknown() {
+    let rules = on_one_node(&["m => m/2*2 # red", "m => m # red where m/2 = (m+1)/2 and m >= 0"]);
+    for answer in [Answer::Unknown, Answer::Satisfiable(vec![7; 3])] {
+        let analysis = check(&rules, &AnalysisOptions::new().solver(Arc::new(Always(answer))));
+        assert_eq!(analysis.verdict(), Verdict::Unknown);
+    }
+    assert_eq!(check(&rules, &options().timeout(Duration::ZERO)).verdict(), Verdict::Unknown);
+}

@@ -1,0 +1,175 @@
+//! Confluence and conflicts.
+
+use std::time::Duration;
+
+use grafold::{Analysis, ConflictKind, ConflictOptions, RunOptions, Verdict};
+
+use super::{gts, results};
+use crate::solvers::options;
+
+fn check(text: &str) -> Analysis {
+    let (system, analysis) = (gts(text), gts(text).check(&options()).unwrap());
+    if let Some(set) = analysis.refuted().filter(|set| set.has_two_normal_forms()) {
+        assert!(
+            results(&system, &format!("{} #", set.witness().unwrap().graph())).len() > 1,
+            "{text}"
+        );
+    }
+    analysis
+}
+
+fn witness(text: &str) -> String {
+    check(text).refuted().expect(text).witness().unwrap().graph().to_string()
+}
+
+#[test]
+fn a_weakly_joinable_pair_needs_surroundings_that_tell_its_sides_apart() {
+    let turn = "matching injective; rule keep: U(a,b) => E(a,b); rule turn: U(a,b) => E(b,a)";
+    assert_eq!((check(turn).counts().weak, witness(turn).as_str()), (1, "U(a,b) U(c,a)"));
+    // Whatever is around it vanishes too, so there is no witness, and no proof either.
+    let erased = check(&format!(
+        "{turn}; rule erase: E(a,b) => E(a,a); rule end: E(a,a) => drop a; rule cut: E(a,b) => a; dangling delete"
+    ));
+    assert_ne!(erased.verdict(), Verdict::Confluent);
+}
+
+#[test]
+fn a_join_may_not_delete_a_node_that_could_have_more_edges() {
+    let rules = "rule a: S(x) => A(x); rule b: S(x) => B(x); rule c: A(x) => drop x; rule d: B(x) => drop x";
+    assert_eq!((check(rules).counts().weak, witness(rules).as_str()), (1, "S(a) S(a)"));
+    assert_eq!(check(&format!("dangling delete; {rules}")).counts().weak, 0);
+}
+
+#[test]
+fn without_the_dangling_condition_both_paths_must_keep_the_same_nodes() {
+    let rules = "rule a: S(x) => A(y) drop x; rule b: S(x) => A(x)";
+    assert_eq!(check(rules).verdict(), Verdict::Confluent);
+    assert_eq!(check(&format!("dangling delete; {rules}")).verdict(), Verdict::NotConfluent);
+}
+
+#[test]
+fn a_negative_condition_can_block_a_join_in_a_larger_graph() {
+    let rules = "rule pack: I(x) => P(x); rule wrap: I(x) => W(x); rule box: W(x) => P(x); unless F(x,y) G(y)";
+    assert_eq!(witness(rules), "I(a) F(a,b) G(b)");
+    // Not if the same surroundings block a first step, or if another rule takes over.
+    assert_eq!(
+        check(&rules.replace("=> W(x);", "=> W(x); unless F(x,z);")).verdict(),
+        Verdict::Confluent
+    );
+    let other_way = check(&format!("{rules}; rule care: W(x) F(x,y) => P(x) F(x,y)"));
+    assert_eq!(other_way.verdict(), Verdict::Confluent);
+    assert!(other_way.pairs()[0].explanation().contains("2 cases"));
+}
+
+#[test]
+fn a_rule_that_creates_what_another_forbids_is_in_conflict_with_it() {
+    let rules = "rule a: A(x) => B(x); rule c: C(x) => D(x); unless B(y)";
+    assert_eq!(witness(rules), "A(a) C(b)");
+}
+
+#[test]
+fn matches_that_are_not_injective_have_pairs_of_their_own() {
+    let rules = "rule a: E(x,y) => A(x); rule b: E(x,x) => B(x)";
+    assert_eq!(witness(rules), "E(a,a)");
+    assert_eq!(check(&format!("matching injective; {rules}")).verdict(), Verdict::Confluent);
+}
+
+#[test]
+fn termination_is_proved_by_weights_or_assumed() {
+    let termination = |text| check(text).rule_sets()[0].termination().map(String::from);
+    assert_eq!(
+        termination("rule a: A(x) => B(x) B(x); rule b: B(x) => C(x,y)").unwrap(),
+        "each step lowers the number of A edges, or keeps that and lowers the number of B edges"
+    );
+    assert!(
+        termination("rule a: A(x) => B(x) B(x); rule b: B(x) B(x) B(x) => A(x)")
+            .unwrap()
+            .contains(" times ")
+    );
+    let halve = "rule a: A(x) A(x) => B(x); rule b: B(x) => A(x)";
+    assert!(
+        termination(halve).is_some() && termination(&format!("identify all; {halve}")).is_none()
+    );
+
+    let swing = "rule a: A(x) => B(x); rule b: B(x) => A(x)";
+    assert!(check(swing).reason().unwrap().contains("termination is not proved"));
+    let assumed = gts(swing).check(&options().assume_terminating(true)).unwrap();
+    assert_eq!(
+        (assumed.verdict(), assumed.assumptions()),
+        (Verdict::Confluent, &["the system terminates".to_owned()][..])
+    );
+}
+
+#[test]
+fn local_confluence_is_not_enough() {
+    let newman =
+        check("rule a: B() => A(); rule b: B() => C(); rule c: C() => B(); rule d: C() => D()");
+    assert_eq!((newman.counts().strong, newman.counts().total()), (2, 2));
+    assert_ne!(newman.verdict(), Verdict::Confluent);
+}
+
+#[test]
+fn results_that_go_round_in_circles_are_a_witness_too() {
+    let analysis = check("rule a: S() => A(); rule b: S() => B(); rule spin: B() => B()");
+    assert!(analysis.refuted().is_some_and(|set| !set.has_two_normal_forms()));
+    let endless = check("rule a: S() => A(); rule b: S() => B(); rule grow: B() => B() x");
+    assert_eq!((endless.verdict(), endless.counts().undecided), (Verdict::Unknown, 1));
+}
+
+#[test]
+fn the_options_choose_rules_and_exclude_pairs() {
+    let system = gts("rule a: S(x) => A(x); rule b: S(x) => B(x)");
+    assert_eq!(system.check(&options().rules(["a"])).unwrap().verdict(), Verdict::Confluent);
+    let excluded = system.check(&options().exclude(1, "there is no S")).unwrap();
+    assert_eq!(
+        (excluded.verdict(), &*excluded.assumptions()[0]),
+        (Verdict::Confluent, "pair 1 never arises: there is no S")
+    );
+    assert!(system.check(&options().exclude(2, "")).unwrap_err().message().contains("1 to 1"));
+    assert!(system.check(&options().rules(["c"])).unwrap_err().message().contains("no rule `c`"));
+    assert_eq!(
+        system.check(&options().timeout(Duration::ZERO)).unwrap().verdict(),
+        Verdict::Unknown
+    );
+}
+
+#[test]
+fn each_kind_of_conflict_and_dependency_is_found() {
+    use ConflictKind::*;
+    let system = gts(
+        "rule link: A(x) y => E(x,y); rule kill: => z; rule lone: v => drop v; rule shy: B(x) => x; unless A(x); rule far: B(x) => B(x); unless E(x,y)",
+    );
+    let conflicts = system.conflicts(&ConflictOptions::new().injective(true));
+    let count = |kind, names| {
+        conflicts
+            .cells()
+            .iter()
+            .find(|c| (c.kind(), c.names()) == (kind, names))
+            .map_or(0, |c| c.count())
+    };
+    assert_eq!(count(DeleteUse, ["shy", "far"]), 1);
+    assert_eq!(count(ProduceForbid, ["link", "far"]), 1);
+    assert_eq!(count(ProduceDangling, ["link", "lone"]), 1);
+    assert_eq!(count(ProduceUse, ["kill", "lone"]), 1);
+    assert_eq!(count(DeleteForbid, ["link", "shy"]), 1);
+    assert!(
+        system.conflicts(&ConflictOptions::new().timeout(Duration::ZERO)).incomplete().is_some()
+    );
+}
+
+#[test]
+fn a_run_keeps_names_and_stops_at_its_limit() {
+    let walk = gts("rule step: At(x) Next(x,y) => At(y) drop x");
+    let chain = String::from_iter((0..300).map(|n| format!("Next(n{n},n{}) ", n + 1)));
+    let run = walk.run(format!("At(n0) {chain}"), "graph", &RunOptions::new()).unwrap();
+    assert_eq!((run.results()[0].to_string().as_str(), run.steps()), ("At(n300)", 300));
+    for all in [false, true] {
+        let run = gts("rule grow: => x")
+            .run("", "graph", &RunOptions::new().all(all).max_steps(9))
+            .unwrap();
+        assert_eq!(
+            (run.results().len(), run.incomplete()),
+            (0, Some("the limit of 9 steps was reached"))
+        );
+    }
+}

@@ -1,0 +1,55 @@
+//! Random plain systems, under each kind of matching. `GRAFOLD_SYSTEMS` sets how many.
+
+mod model;
+
+use fastrand::Rng;
+use grafold::{ConflictOptions, Format, RunOptions, System};
+
+use self::model::{Model, text};
+use crate::orders::{Reference, sweep};
+use crate::{Tally, solvers};
+
+#[test]
+fn no_verdict_on_a_system_is_refuted_by_running_all_orders() {
+    let (count, tally) = sweep("GRAFOLD_SYSTEMS", 300, try_system);
+    for kind in ["confluent with pairs", "not confluent", "with weak pairs", "graphs with a choice"]
+    {
+        assert!(count < 300 || tally[kind] > count / 50, "too few cases of: {kind}");
+    }
+}
+
+fn try_system(seed: u64) -> Tally {
+    let mut rng = Rng::with_seed(seed);
+    let model = Model::random(&mut rng);
+    if std::env::var_os("GRAFOLD_SEED").is_some() {
+        eprintln!("# {seed}\n{model}");
+    }
+    let system = System::parse(model.to_string(), Format::Gts, "random.gts").unwrap();
+    let analysis = system.check(&solvers::options()).unwrap();
+    let mut tally = model.replay(&analysis);
+    for _ in 0..12 {
+        let graph = model.random_graph(&mut rng);
+        let run = || {
+            system
+                .run(text(&graph), "graph", &RunOptions::new().all(true))
+                .unwrap()
+                .results()
+                .to_vec()
+        };
+        model.try_graph(&graph, &analysis, run, &mut tally);
+    }
+
+    let counts = |system: &System| {
+        let conflicts = system.conflicts(&ConflictOptions::new().injective(false));
+        Vec::from_iter(
+            conflicts.cells().iter().map(|cell| (cell.kind(), cell.rules(), cell.count())),
+        )
+    };
+    let rewritten =
+        |format| Some(System::parse(system.write(format).ok()?.text(), format, "again").unwrap());
+    assert_eq!(counts(&rewritten(Format::Gts).unwrap()), counts(&system));
+    if model.fits_agg() {
+        assert_eq!(counts(&rewritten(Format::Ggx).unwrap()), counts(&system));
+    }
+    tally
+}
