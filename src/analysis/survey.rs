@@ -10,9 +10,11 @@ pub(crate) const MOST_PAIRS: usize = 100_000;
 /// Of the strongly joinable pairs, unless all are asked for.
 const LISTED_PAIRS: usize = 300;
 const STEPS_TO_OVERLAP: u64 = 400_000_000;
-const STEPS_TO_JUDGE: u64 = 30_000_000;
-/// For the surroundings of one pair, of the first few that are not strongly joinable.
-const STEPS_TO_REFUTE: u64 = 20_000_000;
+/// For every pair, and then again for those that are left, a batch at a time until as many have failed.
+const STEPS_TO_JUDGE: [u64; 2] = [400_000, 12_000_000];
+const BATCH: usize = 8;
+/// For each of the smallest few pairs.
+const STEPS_TO_REFUTE: u64 = 8_000_000;
 const REFUTED_PAIRS: usize = 16;
 
 /// One rule set of one kind. Rules are known by their positions in [`Analysis::rules`].
@@ -26,8 +28,12 @@ pub(crate) trait Theory: Sync {
 
     fn judge(&self, pair: &Self::Pair, budget: &mut Budget) -> Judged;
 
+    /// A witness that is an instance of the pair itself. Where rules do not terminate, even a
+    /// strongly joinable one may be.
+    fn refute(&self, pair: &Self::Pair, budget: &mut Budget) -> Option<Witness>;
+
     /// A slower search for a witness than that of `judge`.
-    fn refute(&self, _: &Self::Pair, _: &mut Budget) -> Option<Witness> {
+    fn refute_around(&self, _: &Self::Pair, _: &mut Budget) -> Option<Witness> {
         None
     }
 
@@ -46,6 +52,8 @@ pub(crate) struct Judged {
     pub condition: Option<String>,
     pub explanation: String,
     pub witness: Option<Witness>,
+    /// Whether more steps would not help, although there is neither a join nor a witness.
+    pub is_hopeless: bool,
 }
 
 type Found<P> = ([usize; 2], P);
@@ -58,6 +66,8 @@ impl Analysis {
         options: &AnalysisOptions,
         budget: &Budget,
     ) {
+        let termination = theory.termination(&mut budget.with_steps(STEPS_TO_OVERLAP));
+        let termination = termination.map_err(|rules| budget.check_time().is_ok().then_some(rules));
         let (found, mut gap) = find(theory, budget);
         let first = self.counts().total() as usize + 1;
         let numbered = Vec::from_iter((first..).zip(found));
@@ -67,11 +77,14 @@ impl Analysis {
                 || number <= LISTED_PAIRS
                 || options.excluded.contains_key(&number)
         };
-        let judgements = parallel::map_each(&numbered, |(number, (_, pair))| {
+        let judge = |at: usize, steps| {
+            let (number, (_, pair)) = &numbered[at];
             budget.check_time()?;
-            let judged = theory.judge(pair, &mut budget.with_steps(STEPS_TO_JUDGE));
+            let judged = theory.judge(pair, &mut budget.with_steps(steps));
             Ok(is_listed(*number, &judged).then(|| Box::new(judged)))
-        });
+        };
+        let judgements =
+            in_two_passes(numbered.len(), |at| options.excluded.contains_key(&(first + at)), judge);
 
         let (mut counts, mut witnesses, mut open) = (PairCounts::default(), Vec::new(), Vec::new());
         for ((number, (rules, pair)), judged) in numbered.iter().zip(judgements) {
@@ -84,7 +97,7 @@ impl Analysis {
                 });
                 continue;
             };
-            let Judged { joinability, fork, condition, explanation, witness } = *judged;
+            let Judged { joinability, fork, condition, explanation, witness, .. } = *judged;
             let (number, exclusion) = (*number, options.excluded.get(number).cloned());
             counts.count(joinability);
             match &exclusion {
@@ -106,33 +119,44 @@ impl Analysis {
                 exclusion,
             });
         }
+        let search = |pairs: Vec<&T::Pair>, refute: fn(&T, &T::Pair, &mut Budget) -> _| {
+            parallel::map_each(&pairs, |pair| {
+                refute(theory, pair, &mut budget.with_steps(STEPS_TO_REFUTE))
+            })
+            .into_iter()
+            .flatten()
+        };
         if witnesses.is_empty() {
             let smallest = open.iter().k_smallest_by_key(REFUTED_PAIRS, |open| (open.0, open.1));
-            let refute = |open: &&(_, _, _, &T::Pair)| {
-                theory.refute(open.3, &mut budget.with_steps(STEPS_TO_REFUTE))
-            };
-            witnesses
-                .extend(parallel::map_each(&smallest.collect_vec(), refute).into_iter().flatten());
+            witnesses.extend(search(smallest.map(|open| open.3).collect(), T::refute_around));
+        }
+        if witnesses.is_empty() && open.is_empty() && termination.is_err() {
+            let pairs =
+                numbered.iter().filter(|(number, _)| !options.excluded.contains_key(number));
+            witnesses.extend(search(
+                pairs.take(REFUTED_PAIRS).map(|(_, (_, pair))| pair).collect(),
+                T::refute,
+            ));
         }
 
         let mut missing = Vec::new();
         match budget.check_time().err().filter(|_| !open.is_empty()).or(gap) {
             Some(Spent::Time) => missing.push("the time ran out".to_owned()),
             Some(Spent::Steps) => {
-                missing.push("the rules have too many overlaps to find them all".into())
+                missing.push("the search for critical pairs reached its bound".into())
             }
             None => {}
         }
         missing.extend(unjoined(&open.iter().map(|open| (open.1, open.2)).collect_vec()));
-        missing.extend(theory.obstacles(&mut budget.with_steps(STEPS_TO_JUDGE)));
+        missing.extend(theory.obstacles(&mut budget.with_steps(STEPS_TO_JUDGE[1])));
         let witness = witnesses.into_iter().min_by_key(|w| (!w.are_normal, w.fork.graph.size()));
-        let termination = theory.termination(&mut budget.with_steps(STEPS_TO_OVERLAP));
         match &termination {
             Err(_) if options.assume_terminating && witness.is_none() => {
                 let subject = title.as_deref().unwrap_or("the system");
                 self.assumptions.push(format!("{subject} terminates"));
             }
-            Err(rules) => missing.push(format!(
+            Err(None) => missing.push("the time ran out".into()),
+            Err(Some(rules)) => missing.push(format!(
                 "termination is not proved, as no count was found to fall with {}",
                 listed(rules.iter().map(|&rule| &self.rules[rule].name))
             )),
@@ -164,6 +188,35 @@ impl Analysis {
             None => Ok(self),
         }
     }
+}
+
+/// `Ok(None)` for a strongly joinable pair that is not listed.
+type Judgement = Result<Option<Box<Judged>>, Spent>;
+
+/// So that a few endless pairs neither hide a witness nor take long each.
+fn in_two_passes(
+    count: usize,
+    is_excluded: impl Fn(usize) -> bool,
+    judge: impl Fn(usize, u64) -> Judgement + Sync,
+) -> Vec<Judgement> {
+    let mut judgements =
+        parallel::map_each(&(0..count).collect_vec(), |&at| judge(at, STEPS_TO_JUDGE[0]));
+    let is_open = |judgement: &Judgement| matches!(judgement, Ok(Some(judged)) if judged.joinability != Joinability::Strong && judged.witness.is_none() && !judged.is_hopeless);
+    let mut failures = 0;
+    for batch in judgements.iter().positions(is_open).collect_vec().chunks(BATCH) {
+        for (&at, judgement) in
+            batch.iter().zip(parallel::map_each(batch, |&at| judge(at, STEPS_TO_JUDGE[1])))
+        {
+            failures += usize::from(is_open(&judgement) && !is_excluded(at));
+            if judgement.is_ok() {
+                judgements[at] = judgement;
+            }
+        }
+        if failures >= BATCH {
+            break;
+        }
+    }
+    judgements
 }
 
 /// The pairs in the order of their rules, and why there may be more.

@@ -62,7 +62,7 @@ impl RuleFile {
     pub fn warnings(&self) -> &[String] {
         match self {
             Self::System(system) => system.warnings(),
-            Self::Program(_) => &[],
+            Self::Program(program) => program.warnings(),
         }
     }
 }

@@ -148,7 +148,7 @@ impl Picture {
 
     fn text(&mut self, center: Point, text: &str, font: Font) {
         let baseline = center + point(0.0, 0.32 * font.height());
-        self.marks.push(Mark::Text(baseline, text.to_owned(), font));
+        self.marks.extend((!text.is_empty()).then(|| Mark::Text(baseline, text.to_owned(), font)));
     }
 
     fn shift(&mut self, by: Point) {

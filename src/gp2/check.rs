@@ -9,7 +9,7 @@ use crate::analysis::{Fork, Judged, Show, Theory, Witness};
 use crate::budget::{Budget, Spent};
 use crate::rewrite::{Cases, diverge};
 use crate::smt::Oracle;
-use crate::{Analysis, AnalysisOptions, Error, Joinability, Solver};
+use crate::{Analysis, AnalysisOptions, Error, Joinability, RuleSet, Solver};
 
 /// For one host graph that may have two results.
 const STEPS_TO_DIVERGE: u64 = 300_000;
@@ -34,8 +34,12 @@ impl Program {
     ///
     /// If the options name a rule or a pair that there is not.
     pub fn check(&self, options: &AnalysisOptions) -> Result<Analysis, Error> {
-        let mut analysis =
-            Analysis { file: self.name.clone(), rules: self.shown_rules(), ..Analysis::default() };
+        let mut analysis = Analysis {
+            file: self.name.clone(),
+            rules: self.shown_rules(),
+            warnings: self.warnings.clone(),
+            ..Analysis::default()
+        };
         let (choices, budget) = (self.choices(), options.budget());
         let sets = match &options.rules {
             Some(names) => vec![self.positions(names)?],
@@ -50,6 +54,12 @@ impl Program {
                 solver: options.chosen_solver(),
             };
             analysis.survey(&theory, Some(title), options, &budget);
+        }
+        let has_root = |fork: &Fork| fork.graph.nodes.iter().any(|node| node.is_root);
+        let ignores_roots =
+            self.rules.iter().flat_map(|rule| &rule.left.nodes).all(|label| label.root.is_none());
+        if ignores_roots && analysis.refuted().and_then(RuleSet::witness).is_some_and(has_root) {
+            analysis.notes.push("The witness has a root, which no rule asks for. With --reflect-roots no rule matches it.".into());
         }
         if options.rules.is_some() {
             analysis.notes.push(
@@ -135,6 +145,7 @@ impl Theory for Loop<'_> {
             condition: condition.clone(),
             explanation: explanation.into(),
             witness,
+            is_hopeless: oracle.has_failed(),
         };
         if cases.are_joined() {
             let explanation = match cases.joined {
@@ -163,12 +174,13 @@ impl Theory for Loop<'_> {
                 Joinability::NotJoinable,
                 "For some values of the variables the overlap has two results.",
             ),
-            None if oracle.has_failed() => {
-                (Joinability::Undecided, "The solver gave no answer to a question on the labels.")
-            }
+            None if oracle.has_failed() => (
+                Joinability::Undecided,
+                "The solver gave no answer to a question on the labels. Another one, such as z3, may.",
+            ),
             None if is_settled => (
                 Joinability::Undecided,
-                "The sides do not meet in this case, but no host graph was found that has two results.",
+                "The sides do not meet in this case, but no small host graph with 32-bit integers was found that has two results.",
             ),
             None => (
                 Joinability::Undecided,
@@ -178,6 +190,14 @@ impl Theory for Loop<'_> {
         let witness =
             witness.or_else(|| self.witness(surrounded.into_iter().filter(|_| is_settled), budget));
         judged(joinability, explanation, witness, fork)
+    }
+
+    fn refute(&self, pair: &Pair, budget: &mut Budget) -> Option<Witness> {
+        let oracle = Oracle::new(self.solver);
+        let (case, _) =
+            Cases::of(Symbolic::new(self.program, &self.rules, &oracle, pair.clone()), budget)
+                .example?;
+        self.witness(case.instances(false, budget), budget)
     }
 
     fn termination(&self, budget: &mut Budget) -> Result<String, Vec<usize>> {
@@ -194,7 +214,9 @@ impl Theory for Loop<'_> {
             let name = self.program.name_and_place(rule).0;
             match symbolic::divides_by_zero(&self.program.rules[rule], &oracle, budget) {
                 Ok(divides) => divides.then(|| format!("{name} may divide by zero")),
-                Err(Spent::Steps) => Some(format!("the condition of {name} has too many cases")),
+                Err(Spent::Steps) => {
+                    Some(format!("it is not known whether {name} may divide by zero"))
+                }
                 Err(Spent::Time) => Some("the time ran out".into()),
             }
         };

@@ -24,9 +24,10 @@ pub struct Program {
     pub(crate) name: String,
     pub(crate) declarations: Vec<Declaration>,
     pub(crate) rules: Vec<Rule>,
-    /// None calls itself, not even by way of others.
+    /// Of those that `main` can reach, none calls itself, and each calls only what there is.
     pub(crate) procedures: Vec<Command>,
     pub(crate) main: usize,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Program {
@@ -34,6 +35,11 @@ impl Program {
     /// if another has its name.
     pub fn rule_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.declarations.iter().map(|declaration| &*declaration.shown.name)
+    }
+
+    /// What the reader noticed, each with its place.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The same program, in which a rule's node that is no root matches no root, as with the York

@@ -195,7 +195,7 @@ impl<'a> Machine<'a> {
             self.graph.rewrite(&program.rules[number], &at, tags);
             let touched = at.nodes.iter().copied().chain(before..self.graph.shape.bounds().nodes);
             self.roots.extend(touched.filter(|&node| self.graph.labels[Item::Node(node)].is_root));
-            self.offsets[number] = at.edges.first().or(at.nodes.last()).copied().unwrap_or(0);
+            self.offsets[number] = at.offset();
             self.meter.check_size(self.weights[0] + self.weights[1] / 4)?;
             return Ok(End::Done);
         }

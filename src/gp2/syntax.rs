@@ -46,6 +46,7 @@ pub(crate) struct Rule {
     pub condition: Option<Condition>,
     /// What the condition and the right side ask about edges.
     pub probes: Vec<Probe>,
+    pub divides: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

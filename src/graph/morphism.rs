@@ -86,6 +86,11 @@ impl Morphism {
         nodes.chain(self.edges.iter().map(|&edge| Item::Edge(edge)))
     }
 
+    /// About where the scan was that found it.
+    pub fn offset(&self) -> u32 {
+        self.edges.first().or(self.nodes.last()).copied().unwrap_or(0)
+    }
+
     /// This map, followed by `next`.
     pub fn then(&self, next: &Self) -> Self {
         let nodes = self.nodes.iter().map(|&node| next.nodes[node as usize]).collect();

@@ -9,18 +9,18 @@ use crate::smt::{Literal, Oracle, Outcome, Poly, Variable};
 
 /// For each measure, which is never negative, the most by which one step of a rule raises it.
 /// Those that are left out do not rise.
-pub(crate) type Change = BTreeMap<usize, i64>;
+pub(crate) type Change<M> = BTreeMap<M, i64>;
 
 /// In a [`Change`]: there is no bound.
 pub(crate) const UNBOUNDED: i64 = i64::MAX;
 
 /// Measures with positive weights.
-type Level = Vec<(usize, i64)>;
+type Level<M> = Vec<(M, i64)>;
 
 /// A sentence on why the rules terminate, or the rules for which nothing was found to fall.
-pub(crate) fn terminate(
-    changes: &[Change],
-    name: impl Fn(usize) -> String,
+pub(crate) fn terminate<M: Copy + Ord>(
+    changes: &[Change<M>],
+    name: impl Fn(M) -> String,
     oracle: &Oracle,
     budget: &mut Budget,
 ) -> Result<String, Vec<usize>> {
@@ -29,14 +29,14 @@ pub(crate) fn terminate(
         let rules = Vec::from_iter(open.iter().map(|&rule| &changes[rule]));
         let level = single(&rules).or_else(|| weighted(&rules, oracle, budget));
         // Whoever found the level, this is what makes it a proof.
-        let is_sound = |level: &Level| {
+        let is_sound = |level: &Level<M>| {
             level.iter().all(|&(_, weight)| weight > 0)
                 && rules.iter().all(|change| rise(change, level) <= 0)
                 && rules.iter().any(|change| rise(change, level) < 0)
         };
         let Some(level) = level.filter(is_sound) else { return Err(open) };
         open.retain(|&rule| rise(&changes[rule], &level) == 0);
-        let term = |&(measure, weight): &(usize, i64)| match weight {
+        let term = |&(measure, weight): &(M, i64)| match weight {
             1 => name(measure),
             _ => format!("{weight} times {}", name(measure)),
         };
@@ -48,7 +48,7 @@ pub(crate) fn terminate(
     })
 }
 
-fn rise(change: &Change, level: &Level) -> i128 {
+fn rise<M: Ord>(change: &Change<M>, level: &Level<M>) -> i128 {
     let mut sum = 0;
     for (measure, weight) in level {
         match change.get(measure).copied().unwrap_or(0) {
@@ -60,8 +60,8 @@ fn rise(change: &Change, level: &Level) -> i128 {
 }
 
 /// The measure that no rule raises and the most rules lower.
-fn single(rules: &[&Change]) -> Option<Level> {
-    let mut lowering = BTreeMap::<usize, Option<usize>>::new();
+fn single<M: Copy + Ord>(rules: &[&Change<M>]) -> Option<Level<M>> {
+    let mut lowering = BTreeMap::<M, Option<usize>>::new();
     for (&measure, &most) in rules.iter().copied().flatten().filter(|(_, most)| **most != 0) {
         let count = lowering.entry(measure).or_insert(Some(0));
         *count = count.filter(|_| most < 0).map(|count| count + 1);
@@ -70,14 +70,17 @@ fn single(rules: &[&Change]) -> Option<Level> {
     count.map(|_| vec![(measure, 1)])
 }
 
-fn weighted(rules: &[&Change], oracle: &Oracle, budget: &mut Budget) -> Option<Level> {
+fn weighted<M: Copy + Ord>(
+    rules: &[&Change<M>],
+    oracle: &Oracle,
+    budget: &mut Budget,
+) -> Option<Level<M>> {
     let entries = rules.iter().copied().flatten();
-    let is_bounded =
-        |measure: &usize| rules.iter().all(|rule| rule.get(measure) != Some(&UNBOUNDED));
+    let is_bounded = |measure: &M| rules.iter().all(|rule| rule.get(measure) != Some(&UNBOUNDED));
     let useful = entries.filter(|(_, most)| **most < 0).map(|(&measure, _)| measure);
     let measures = useful.sorted().dedup().filter(is_bounded).collect_vec();
-    let sum = |change: &Change| {
-        let term = |(&measure, &most): (&usize, &i64)| {
+    let sum = |change: &Change<M>| {
+        let term = |(&measure, &most): (&M, &i64)| {
             Some((
                 smallvec::smallvec![measures.binary_search(&measure).ok()? as Variable],
                 most.into(),

@@ -7,8 +7,8 @@ use super::pairs::Pair;
 use super::{Closed, System};
 use crate::analysis::{Judged, Show, Theory, Witness};
 use crate::budget::{Budget, Spent};
-use crate::graph::{Host, Item};
-use crate::rewrite::{Cases, Change, Meeting, diverge, meet, terminate};
+use crate::graph::Host;
+use crate::rewrite::{Cases, Meeting, diverge, meet};
 use crate::smt::Oracle;
 use crate::{Analysis, AnalysisOptions, Error, Joinability, Solver};
 
@@ -104,6 +104,7 @@ impl Theory for Plain<'_> {
                 condition,
                 explanation,
                 witness: None,
+                is_hopeless: false,
             };
         }
 
@@ -132,46 +133,28 @@ impl Theory for Plain<'_> {
             .chain(hosts.filter(|host| host.bounds() != pair.host.bounds()));
         let witness = hosts.find_map(|host| self.witness(host, STEPS_TO_DIVERGE[0], &mut budget));
         let fork = self.rules.fork(&pair.host, &paths);
-        Judged { joinability, fork, condition: None, explanation: explanation.into(), witness }
+        Judged {
+            joinability,
+            fork,
+            condition: None,
+            explanation: explanation.into(),
+            witness,
+            is_hopeless: false,
+        }
     }
 
     fn refute(&self, pair: &Pair, budget: &mut Budget) -> Option<Witness> {
+        self.witness(&pair.host, STEPS_TO_DIVERGE[1], budget)
+    }
+
+    fn refute_around(&self, pair: &Pair, budget: &mut Budget) -> Option<Witness> {
         let pinned = Open::new(self.rules, pair).pair.host;
         let find =
             |host: &Host, budget: &mut Budget| self.witness(host, STEPS_TO_DIVERGE[1], budget);
         self.rules.system.search_around(&pinned, budget, find)
     }
 
-    /// The measures are all edges, all nodes, each type and each label.
     fn termination(&self, budget: &mut Budget) -> Result<String, Vec<usize>> {
-        let Closed { system, rules, .. } = self.rules;
-        let (types, labels) = (&system.alphabet.types, &system.alphabet.labels);
-        let change = |&rule: &usize| {
-            let (rule, mut change) = (&system.rules[rule], Change::new());
-            let measures = |item| match item {
-                Item::Node(node) => [1, 2 + rule.whole.graph.colors()[node as usize] as usize],
-                Item::Edge(edge) => [0, 2 + types.len() + rule.whole.graph.label(edge) as usize],
-            };
-            let mut deleted = rule.deleted.iter().map(|&item| measures(item)).collect_vec();
-            if system.semantics.merges_deleted() {
-                deleted = deleted.into_iter().unique().collect();
-            }
-            deleted
-                .into_iter()
-                .flatten()
-                .for_each(|measure| *change.entry(measure).or_default() -= 1);
-            rule.created()
-                .flat_map(measures)
-                .for_each(|measure| *change.entry(measure).or_default() += 1);
-            change
-        };
-        let name = |measure: usize| match measure {
-            0 => "the number of edges".into(),
-            1 => "the number of nodes".into(),
-            _ if measure < 2 + types.len() => format!("the number of {} nodes", types[measure - 2]),
-            _ => format!("the number of {} edges", labels[measure - 2 - types.len()].0),
-        };
-        terminate(&rules.iter().map(change).collect_vec(), name, &Oracle::new(self.solver), budget)
-            .map_err(|open| open.into_iter().map(|position| rules[position]).collect())
+        self.rules.system.termination(self.rules.rules, &Oracle::new(self.solver), budget)
     }
 }

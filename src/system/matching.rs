@@ -48,6 +48,18 @@ impl Semantics {
         rule: &Rule,
         host: &mut Host,
         budget: &mut Budget,
+        visit: impl Visitor,
+    ) -> Result<bool, Spent> {
+        self.matches_from(0, rule, host, budget, visit)
+    }
+
+    /// The same, [resuming](Search::resuming_at) at `offset`.
+    pub fn matches_from(
+        self,
+        offset: u32,
+        rule: &Rule,
+        host: &mut Host,
+        budget: &mut Budget,
         mut visit: impl Visitor,
     ) -> Result<bool, Spent> {
         let allows = |host: &Host, map: &Morphism, item, image| match image {
@@ -62,7 +74,7 @@ impl Semantics {
         let if_applicable = |host: &mut Host, at: &Morphism, budget: &mut Budget| {
             if self.applies(rule, host, at, budget)? { visit(host, at, budget) } else { Ok(()) }
         };
-        let search = Search::new(&rule.left, &rule.route);
+        let search = Search::new(&rule.left, &rule.route).resuming_at(offset);
         search.run(host, Morphism::default(), budget, allows, if_applicable)
     }
 

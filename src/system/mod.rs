@@ -10,6 +10,7 @@ mod pairs;
 mod rule;
 mod run;
 mod surround;
+mod termination;
 
 use hashbrown::HashSet;
 use indexmap::IndexSet;

@@ -33,19 +33,23 @@ impl Closed<'_> {
     ) -> Result<(), Spent> {
         let (semantics, mut names, mut tidy) =
             (self.system.semantics, self.names.to_vec(), host.weight());
+        let mut offsets = vec![0; self.rules.len()];
         'steps: loop {
             if host.weight() > 2 * tidy {
                 names = host.nodes().map_while(|node| names.get(node as usize).cloned()).collect();
                 host = host.compacted().0;
                 tidy = host.weight();
             }
-            for rule in self.rules.iter().map(|&rule| &self.system.rules[rule]) {
+            for (rule, offset) in
+                self.rules.iter().map(|&rule| &self.system.rules[rule]).zip(&mut offsets)
+            {
                 let mut found = Morphism::default();
                 let keep = |_: &mut Host, at: &Morphism, _: &mut Budget| {
                     found.clone_from(at);
                     Err(Stop::Found)
                 };
-                if semantics.matches(rule, &mut host, budget, keep)? {
+                if semantics.matches_from(*offset, rule, &mut host, budget, keep)? {
+                    *offset = found.offset();
                     run.count_step(options)?;
                     rule.apply(&mut host, &found);
                     host.forget();

@@ -23,8 +23,8 @@ fn check_has_the_fields_of_the_contract_for_each_kind_of_file() {
         json!(["[ (0(R), empty # red) | ]", "[ (0, empty # red) | ]"])
     );
     for (line, status) in [
-        ("gp2/gcd.gp2", 3),
-        ("gp2/gcd.gp2 --assume-terminating", 0),
+        ("systems/mutex.gts", 3),
+        ("systems/mutex.gts --assume-terminating", 0),
         ("gp2/root-or-not.gp2 --reflect-roots", 0),
     ] {
         assert_eq!(run(&format!("check examples/{line}")).status, status, "{line}");

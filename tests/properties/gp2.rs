@@ -7,7 +7,7 @@ use fastrand::Rng;
 use grafold::{Program, RunOptions};
 
 use self::model::{Model, text};
-use crate::orders::{Reference, sweep};
+use crate::orders::{PATIENCE, Reference, sweep};
 use crate::{Tally, solvers};
 
 #[test]
@@ -25,7 +25,7 @@ fn try_program(seed: u64) -> Tally {
         eprintln!("// {seed}\n{model}");
     }
     let program = Program::parse(model.to_string(), "random.gp2").unwrap();
-    let analysis = program.check(&solvers::options()).unwrap();
+    let analysis = program.check(&solvers::options().timeout(PATIENCE)).unwrap();
     let mut tally = model.replay(&analysis);
     for _ in 0..16 {
         let graph = model.random_graph(&mut rng);

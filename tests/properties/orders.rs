@@ -8,6 +8,9 @@ use rayon::prelude::*;
 
 use crate::Tally;
 
+/// Rules that rewrite for ever would take most of the time. A check that is cut off must be right too.
+pub const PATIENCE: std::time::Duration = std::time::Duration::from_millis(100);
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Graph<L> {
     pub nodes: Vec<L>,

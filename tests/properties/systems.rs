@@ -6,7 +6,7 @@ use fastrand::Rng;
 use grafold::{ConflictOptions, Format, RunOptions, System};
 
 use self::model::{Model, text};
-use crate::orders::{Reference, sweep};
+use crate::orders::{PATIENCE, Reference, sweep};
 use crate::{Tally, solvers};
 
 #[test]
@@ -25,7 +25,7 @@ fn try_system(seed: u64) -> Tally {
         eprintln!("# {seed}\n{model}");
     }
     let system = System::parse(model.to_string(), Format::Gts, "random.gts").unwrap();
-    let analysis = system.check(&solvers::options()).unwrap();
+    let analysis = system.check(&solvers::options().timeout(PATIENCE)).unwrap();
     let mut tally = model.replay(&analysis);
     for _ in 0..12 {
         let graph = model.random_graph(&mut rng);

@@ -10,7 +10,7 @@ struct Both(EmbeddedSolver, ExternalSolver);
 
 impl Solver for Both {
     fn solve(&self, query: &Query, limit: Duration) -> Answer {
-        let answers = [self.0.solve(query, limit), self.1.solve(query, 10 * limit)];
+        let answers = [self.0.solve(query, limit), self.1.solve(query, Duration::from_secs(5))];
         let is_satisfiable = answers.iter().any(|answer| matches!(answer, Answer::Satisfiable(_)));
         assert!(
             !(is_satisfiable && answers.contains(&Answer::Unsatisfiable)),

@@ -25,6 +25,12 @@ pub(in crate::formats) fn write_system(
             "AGG has no hyperedges, so each becomes a node with an edge for each tentacle".into(),
         );
     }
+    if alphabet.labels.iter().any(|(_, rank)| *rank == 1) {
+        warnings.push(
+            "an edge of rank one becomes a loop, whose type AGG allows between two nodes too"
+                .into(),
+        );
+    }
     if system.type_graph.is_some() {
         warnings.push("the type graph is left out".into());
     }

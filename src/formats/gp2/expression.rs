@@ -24,6 +24,7 @@ pub(super) struct Scope {
     /// Those of the left side. Until that is read, each variable that occurs is added.
     pub bound: Vec<usize>,
     pub is_left: bool,
+    pub divides: bool,
     pub nodes: Vec<Name>,
     /// Each with its offset.
     pub probes: Vec<(Probe, usize)>,
@@ -83,15 +84,17 @@ impl Scope {
             [("+", Operator::Add), ("-", Operator::Subtract)],
             [("*", Operator::Multiply), ("/", Operator::Divide)],
         ];
-        let mut operand =
-            |lexer: &mut Lexer| if level == 0 { self.chain(lexer, 1) } else { self.signed(lexer) };
-        let (start, mut term, mut depth) = (lexer.offset, operand(lexer)?, 0);
+        let operand = |this: &mut Self, lexer: &mut Lexer| {
+            if level == 0 { this.chain(lexer, 1) } else { this.signed(lexer) }
+        };
+        let (start, mut term, mut depth) = (lexer.offset, operand(self, lexer)?, 0);
         while let Some((_, operator)) =
             operators[level].into_iter().find(|(sign, _)| lexer.eat(sign))
         {
             lexer.enter()?;
             depth += 1;
-            let (offset, right) = (lexer.offset, operand(lexer)?);
+            self.divides |= operator == Operator::Divide;
+            let (offset, right) = (lexer.offset, operand(self, lexer)?);
             term = Term::Int(Int::Binary(
                 operator,
                 [as_int(lexer, start, term)?, as_int(lexer, offset, right)?].into(),

@@ -1,5 +1,6 @@
 //! Resolves the names in commands, and refuses recursion and a `break` outside a loop.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::commands::Draft;
@@ -16,8 +17,7 @@ pub(super) fn link(mut draft: Draft, name: &str) -> Result<Program, Error> {
             .copied()
             .ok_or_else(|| Error::invalid(format!("`{name}` is not declared")).at(place.clone()))
     };
-    let targets: Vec<_> = draft.uses.iter().map(resolve).try_collect()?;
-    draft.procedures.iter_mut().for_each(|procedure| redirect(&mut procedure.body, &targets));
+    let targets = draft.uses.iter().map(resolve).collect_vec();
     let Some(&main) = draft.names.get(&(None, "Main".into())) else {
         return Err(Error::invalid("the program has no `Main`").at(Place {
             file: name.into(),
@@ -25,6 +25,22 @@ pub(super) fn link(mut draft: Draft, name: &str) -> Result<Program, Error> {
             column: 1,
         }));
     };
+    // As for the compiler, a name that is not declared matters only where `Main` can reach it.
+    let (mut reached, uses) =
+        (IndexSet::from([main]), draft.uses.iter().enumerate().into_group_map_by(|(_, own)| own.0));
+    for done in 0.. {
+        let Some(scope) = reached.get_index(done) else { break };
+        for &(at, (_, name, _)) in uses.get(scope).into_iter().flatten() {
+            let target = Result::clone(&targets[at])?;
+            reached.extend(name.starts_with(char::is_uppercase).then_some(target));
+        }
+    }
+    let warnings = targets
+        .iter()
+        .filter_map(|target| Some(format!("{}, but is never called", target.as_ref().err()?)))
+        .collect();
+    let targets = targets.into_iter().map(Result::unwrap_or_default).collect_vec();
+    draft.procedures.iter_mut().for_each(|procedure| redirect(&mut procedure.body, &targets));
     let mut walk = Walk { draft: &draft, known: vec![Visit::Not; draft.procedures.len()] };
     if let Some(place) = walk.command(&Command::Procedure(main), 0)?.1 {
         return Err(Error::invalid("this `break` is in no loop").at(place));
@@ -46,6 +62,7 @@ pub(super) fn link(mut draft: Draft, name: &str) -> Result<Program, Error> {
         rules: draft.rules,
         procedures,
         main,
+        warnings,
     })
 }
 

@@ -39,6 +39,7 @@ pub(super) struct Written {
     pub origins: Vec<Option<usize>>,
     pub condition: Option<Condition>,
     pub probes: Vec<Probe>,
+    pub divides: bool,
     /// From the left side on, on one line.
     pub text: String,
 }
@@ -89,6 +90,7 @@ pub(super) fn read(lexer: &mut Lexer) -> Result<Written, Error> {
         origins,
         condition,
         probes,
+        divides: scope.divides,
         text,
     })
 }

@@ -54,7 +54,16 @@ pub(super) fn variants(
         });
         let Written { variables, condition, probes, .. } = written;
         let (variables, condition, probes) = (variables.clone(), condition.clone(), probes.clone());
-        rules.push(Rule { declaration, shape, variables, left, right, condition, probes });
+        rules.push(Rule {
+            declaration,
+            shape,
+            variables,
+            left,
+            right,
+            condition,
+            probes,
+            divides: written.divides,
+        });
     }
     Ok((
         rules,

@@ -32,7 +32,7 @@ pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> 
     let mut reader = Reader::new(source, System::default());
     while reader.scanner.next_line() {
         reader.statement()?;
-        if !reader.scanner.at_line_end() {
+        if !reader.scanner.at_line_end() && !reader.is_at("unless") {
             return Err(reader.scanner.expected("the end of the line"));
         }
     }
@@ -45,6 +45,7 @@ pub(in crate::formats) fn read_graph(
     system: System,
 ) -> Result<(System, Named), Error> {
     let mut reader = Reader { scanner: Scanner::new(source, true), ..Reader::new(source, system) };
+    keyword(&mut reader.scanner, "start");
     let graph = reader.graph(Named::default())?;
     if !reader.scanner.at_line_end() {
         return Err(reader.scanner.expected("the end of the graph"));
@@ -88,6 +89,13 @@ impl<'a> Reader<'a> {
                 };
                 let names = rule.whole.names[..rule.left.node_count()].to_vec();
                 let whole = self.graph(Named { graph: rule.left.clone(), names })?;
+                if whole.graph == rule.left {
+                    let warning = format!(
+                        "{place}: this names nothing but what `{}` matches, so the rule never applies",
+                        rule.name
+                    );
+                    self.system.warnings.push(warning);
+                }
                 rule.forbid(whole).map_err(|error| error.at(place))?;
                 self.system.rules.push(rule);
             }
@@ -104,6 +112,14 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether this word comes next, and not as the label of an edge.
+    fn is_at(&mut self, word: &str) -> bool {
+        let offset = self.scanner.offset;
+        let found = keyword(&mut self.scanner, word);
+        self.scanner.offset = offset;
+        found
     }
 
     fn choice(&mut self, words: &[&'static str]) -> Result<&'static str, Error> {
@@ -152,7 +168,8 @@ impl<'a> Reader<'a> {
                 Some(node) if deleted.contains(&Item::Node(node)) => "is dropped already",
                 Some(node) => {
                     deleted.push(Item::Node(node));
-                    is_dropping = self.scanner.eat(",") || !self.scanner.at_line_end();
+                    is_dropping = self.scanner.eat(",")
+                        || !self.scanner.at_line_end() && !self.is_at("unless");
                     continue;
                 }
             };
@@ -173,8 +190,7 @@ impl<'a> Reader<'a> {
         let mut edges = Vec::new();
         while !self.scanner.at_line_end() && !self.scanner.rest().starts_with("=>") {
             let offset = self.scanner.offset;
-            if may_drop && keyword(&mut self.scanner, "drop") {
-                self.scanner.offset = offset;
+            if self.is_in_rule && self.is_at("unless") || may_drop && self.is_at("drop") {
                 break;
             }
             let name = self.scanner.name("an edge such as `Link(a,b)`, or a node")?;

@@ -44,7 +44,11 @@ impl HostGraph {
 }
 
 fn node_name(name: &str) -> String {
-    if name == "drop" { format!("{name:?}") } else { Quoted(name).to_string() }
+    if matches!(name, "drop" | "unless" | "start") {
+        format!("{name:?}")
+    } else {
+        Quoted(name).to_string()
+    }
 }
 
 impl System {

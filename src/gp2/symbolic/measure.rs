@@ -3,16 +3,17 @@
 use itertools::Itertools;
 use num_traits::Signed;
 
-use super::facts::Facts;
+use super::facts::{Facts, Outside};
 use super::pairs::generic;
 use super::prover::{All, Halt, Prover, Reply, Values, each_case};
 use super::term::{Piece, Sym, length};
 use crate::budget::{Budget, Spent};
+use crate::gp2::graph::edges_between;
 use crate::gp2::syntax::{MARKS, Marking, Rule, Term};
 use crate::gp2::{Labelled, Program};
 use crate::graph::{Host, Item, Morphism};
 use crate::rewrite::{Change, UNBOUNDED, terminate};
-use crate::smt::{Oracle, Poly};
+use crate::smt::{Literal, Oracle, Poly};
 
 /// The nodes, or the edges, whose labels pass some tests.
 #[derive(Clone, Default)]
@@ -24,8 +25,15 @@ struct Class<'a> {
     list: Option<(&'a Rule, Item)>,
 }
 
-/// The first measures are the lengths of all lists and of all strings. The classes follow.
-const LENGTHS: [&str; 2] = ["the length of all lists", "the length of all strings"];
+/// The earlier ones are preferred in a proof.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Measure {
+    Class(usize),
+    Atoms,
+    Letters,
+    Magnitude,
+    Unlinked,
+}
 
 /// Runs `look` on the left side of `rule` and its result, in each case in which it applies.
 fn each_step<T>(
@@ -48,7 +56,8 @@ pub(in crate::gp2) fn divides_by_zero(
     oracle: &Oracle,
     budget: &mut Budget,
 ) -> Result<bool, Spent> {
-    Ok(each_step(rule, oracle, budget, |_, _| Ok(()))?.iter().any(|case| case.1.is_none()))
+    Ok(rule.divides
+        && each_step(rule, oracle, budget, |_, _| Ok(()))?.iter().any(|case| case.1.is_none()))
 }
 
 /// Why these rules terminate, or those for which nothing was found to fall.
@@ -68,10 +77,12 @@ pub(in crate::gp2) fn termination(
             .extend(cases.map_err(|_| vec![rule])?.into_iter().filter_map(|case| case.1.flatten()));
         owners.resize(changes.len(), rule);
     }
-    let name = |measure: usize| {
-        LENGTHS
-            .get(measure)
-            .map_or_else(|| classes[measure - LENGTHS.len()].name(program), |&name| name.into())
+    let name = |measure| match measure {
+        Measure::Class(class) => classes[class].name(program),
+        Measure::Atoms => "the length of all lists".into(),
+        Measure::Letters => "the length of all strings".into(),
+        Measure::Magnitude => "the sum of the absolute values of all integers".into(),
+        Measure::Unlinked => "the number of pairs of nodes with no edge".into(),
     };
     terminate(&changes, name, oracle, budget)
         .map_err(|open| open.into_iter().map(|case| owners[case]).collect())
@@ -103,7 +114,7 @@ fn change(
     prover: &mut Prover,
     [before, after]: [&Labelled<Sym>; 2],
     classes: &[Class],
-) -> Result<Change, Halt> {
+) -> Result<Change<Measure>, Halt> {
     fn label(graph: &Labelled<Sym>, item: Item) -> Option<&Sym> {
         (graph.shape.bounds().contains(item) && graph.shape.has(item)).then(|| &graph.labels[item])
     }
@@ -111,7 +122,7 @@ fn change(
         after.shape.bounds().items().map(|item| (item, label(before, item), label(after, item)));
     let items = items.filter(|(_, old, new)| old != new).collect_vec();
     let mut change = Change::new();
-    for (measure, size) in [length, letters].into_iter().enumerate() {
+    for (measure, size) in [Measure::Atoms, Measure::Letters].into_iter().zip([length, letters]) {
         let size = |label: &Option<&Sym>| label.map_or(Poly::default(), |label| size(&label.list));
         let rise = items
             .iter()
@@ -123,7 +134,16 @@ fn change(
             rise.offset().try_into().ok().filter(|_| is_bounded).unwrap_or(UNBOUNDED),
         );
     }
-    for (measure, class) in (LENGTHS.len()..).zip(classes) {
+    let lists = |side: usize| {
+        items
+            .iter()
+            .filter_map(|&(_, old, new)| [old, new][side])
+            .flat_map(|label| &label.list)
+            .collect()
+    };
+    change.insert(Measure::Magnitude, magnitude_rise(prover, lists(0), lists(1))?);
+    change.insert(Measure::Unlinked, unlinked_rise(prover, [before, after])?);
+    for (measure, class) in classes.iter().enumerate() {
         let mut most = 0;
         for &(_, old, new) in
             items.iter().filter(|(item, ..)| matches!(item, Item::Edge(_)) == class.is_edge)
@@ -138,9 +158,73 @@ fn change(
                 most += i64::from(test(new)? != Some(false)) - i64::from(test(old)? == Some(true));
             }
         }
-        change.insert(measure, most);
+        change.insert(Measure::Class(measure), most);
     }
     Ok(change)
+}
+
+fn is_certain(prover: &mut Prover, literal: Literal) -> Reply {
+    match prover.decide(literal) {
+        Err(Halt::Split(_)) => Ok(false),
+        reply => reply,
+    }
+}
+
+/// When the `old` parts of lists give way to the `new` ones.
+fn magnitude_rise(
+    prover: &mut Prover,
+    mut old: Vec<&Piece>,
+    mut new: Vec<&Piece>,
+) -> Result<i64, Halt> {
+    new.retain(|piece| {
+        old.iter().position(|other| other == piece).map(|at| old.swap_remove(at)).is_none()
+    });
+    let (zero, mut rise) = (Poly::default(), Poly::default());
+    for (piece, is_new) in new
+        .into_iter()
+        .map(|piece| (piece, true))
+        .chain(old.into_iter().map(|piece| (piece, false)))
+    {
+        let size = match piece {
+            Piece::Text(_) => continue,
+            Piece::Int(poly) if is_certain(prover, Literal::at_most(&zero, poly))? => poly.clone(),
+            Piece::Int(poly) if is_certain(prover, Literal::at_most(poly, &zero))? => -poly,
+            _ if is_new => return Ok(UNBOUNDED),
+            _ => continue,
+        };
+        rise = if is_new { &rise + &size } else { &rise - &size };
+    }
+    for most in [-1, 0] {
+        if is_certain(prover, Literal::at_most(&rise, &Poly::constant(most)))? {
+            return Ok(most);
+        }
+    }
+    Ok(UNBOUNDED)
+}
+
+fn unlinked_rise(prover: &mut Prover, [before, after]: [&Labelled<Sym>; 2]) -> Result<i64, Halt> {
+    if after.shape.bounds().nodes > before.shape.bounds().nodes {
+        return Ok(UNBOUNDED);
+    }
+    let mut rise = 0;
+    for ends in after
+        .shape
+        .nodes()
+        .collect_vec()
+        .into_iter()
+        .flat_map(|a| after.shape.nodes().map(move |b| [a, b]))
+    {
+        match [before, after].map(|graph| edges_between(&graph.shape, ends).next().is_some()) {
+            [true, false] => rise += 1,
+            [false, true] => {
+                let outside = prover.facts.count_outside(Outside::Between(ends, None));
+                rise -=
+                    i64::from(is_certain(prover, Literal::at_most(&outside, &Poly::default()))?);
+            }
+            _ => {}
+        }
+    }
+    Ok(rise)
 }
 
 /// The letters in all strings of a list. A variable stands for the number of its own.

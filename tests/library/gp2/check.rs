@@ -109,6 +109,8 @@ fn labels_are_unified_and_split_into_cases() {
         (&["m => m/2*2 # red", "m => m # red where m/2 = (m+1)/2"], NotConfluent),
         (&["m:n => m/n where n != 0"], Confluent),
         (&["m:n => m/n"], Unknown),
+        (&["m => m-1 where m > 0", "m => m+1 where m < 0"], Confluent),
+        (&["1 => 2", "2 => 1", "1 => 3", "2 => 4"], NotConfluent),
         (&["\"a\" => \"b\"", "\"b\" => \"c\"", "\"a\" => \"c\""], Confluent),
         (&["x # any => x", "x # grey => x # red"], Confluent),
         (&["x # any => x:1 # any where length(x) = 0", "empty # grey => 1 # red"], NotConfluent),
@@ -119,9 +121,15 @@ fn labels_are_unified_and_split_into_cases() {
 
 #[test]
 fn termination_is_never_claimed_for_a_rule_that_can_go_on() {
-    for rule in
-        ["x:m => m:x", "m:x => x:x", "x # any => x # red", "c.s => s.s", "m => m-1 where m > 0"]
-    {
+    for rule in [
+        "x:m => m:x",
+        "m:x => x:x",
+        "x # any => x # red",
+        "c.s => s.s",
+        "m => m-1 where m != 0",
+        "m => -m",
+        "m:n => n:m where m > n and n > 0 or m < 0",
+    ] {
         assert_eq!(
             check(&on_one_node(&[rule]), &options()).rule_sets()[0].termination(),
             None,
@@ -171,5 +179,8 @@ fn no_answer_and_a_false_model_both_mean_unknown() {
         let analysis = check(&rules, &AnalysisOptions::new().solver(Arc::new(Always(answer))));
         assert_eq!(analysis.verdict(), Verdict::Unknown);
     }
-    assert_eq!(check(&rules, &options().timeout(Duration::ZERO)).verdict(), Verdict::Unknown);
+    assert_eq!(
+        check(&rules, &options().timeout(Duration::ZERO)).reason().unwrap(),
+        "the time ran out"
+    );
 }

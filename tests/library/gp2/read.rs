@@ -62,6 +62,12 @@ fn a_bad_program_is_refused_with_its_place() {
 }
 
 #[test]
+fn a_name_that_is_not_declared_is_only_a_warning_where_main_cannot_reach_it() {
+    let unused = program("Main = skip Unused = {nothing}; Nobody");
+    assert_eq!((unused.warnings().len(), results(&unused, "[|]")), (2, vec!["[ | ]".to_owned()]));
+}
+
+#[test]
 fn a_bad_host_is_refused_with_its_place() {
     for (host, message) in [
         ("[(a, 1)|]", "h:1:3: expected a number"),

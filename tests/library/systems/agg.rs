@@ -148,7 +148,7 @@ fn agg_gets_the_merged_instances_and_the_hyperedges_of_a_system() {
     let again = System::parse(written.text(), Format::Ggx, "again.ggx").unwrap();
     assert_eq!(again.rule_names().collect_vec(), ["r", "r#2"]);
     assert_eq!(results(&again, "E(u,u)"), [r#""0"(a:H,u) "1"(a,u) "2"(a,u) A(u,u)"#]);
-    assert_eq!(written.warnings().len(), 2);
+    assert_eq!(written.warnings().len(), 3);
 }
 
 #[test]

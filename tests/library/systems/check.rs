@@ -76,7 +76,7 @@ fn matches_that_are_not_injective_have_pairs_of_their_own() {
 
 #[test]
 fn termination_is_proved_by_weights_or_assumed() {
-    let termination = |text| check(text).rule_sets()[0].termination().map(String::from);
+    let termination = |text: &str| check(text).rule_sets()[0].termination().map(String::from);
     assert_eq!(
         termination("rule a: A(x) => B(x) B(x); rule b: B(x) => C(x,y)").unwrap(),
         "each step lowers the number of A edges, or keeps that and lowers the number of B edges"
@@ -84,12 +84,17 @@ fn termination_is_proved_by_weights_or_assumed() {
     assert!(
         termination("rule a: A(x) => B(x) B(x); rule b: B(x) B(x) B(x) => A(x)")
             .unwrap()
-            .contains(" times ")
+            .contains(" plus ")
     );
     let halve = "rule a: A(x) A(x) => B(x); rule b: B(x) => A(x)";
     assert!(
         termination(halve).is_some() && termination(&format!("identify all; {halve}")).is_none()
     );
+
+    let closure = "rule t: E(a,b) E(b,c) => E(a,b) E(b,c) E(a,c) unless E(a,c)";
+    assert!(termination(closure).unwrap().ends_with("E edges that can still be added"));
+    assert_eq!(termination("rule t: a => M(a) b unless M(a)"), None);
+    assert_eq!(termination("rule t: a => M(a) unless M(a); rule u: M(a) => a"), None);
 
     let swing = "rule a: A(x) => B(x); rule b: B(x) => A(x)";
     assert!(check(swing).reason().unwrap().contains("termination is not proved"));
@@ -105,7 +110,7 @@ fn local_confluence_is_not_enough() {
     let newman =
         check("rule a: B() => A(); rule b: B() => C(); rule c: C() => B(); rule d: C() => D()");
     assert_eq!((newman.counts().strong, newman.counts().total()), (2, 2));
-    assert_ne!(newman.verdict(), Verdict::Confluent);
+    assert_eq!(newman.verdict(), Verdict::NotConfluent);
 }
 
 #[test]
@@ -114,6 +119,19 @@ fn results_that_go_round_in_circles_are_a_witness_too() {
     assert!(analysis.refuted().is_some_and(|set| !set.has_two_normal_forms()));
     let endless = check("rule a: S() => A(); rule b: S() => B(); rule grow: B() => B() x");
     assert_eq!((endless.verdict(), endless.counts().undecided), (Verdict::Unknown, 1));
+}
+
+#[test]
+fn endless_pairs_do_not_hide_a_witness() {
+    let endless = String::from_iter(
+        (0..12).map(|n| format!("rule e{n}: S{n}() => G() x; rule f{n}: S{n}() => H(); ")),
+    );
+    assert_eq!(
+        witness(&format!(
+            "{endless} rule grow: G() => G() x; rule a: T() => A(); rule b: T() => B()"
+        )),
+        "T()"
+    );
 }
 
 #[test]

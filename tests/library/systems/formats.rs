@@ -28,6 +28,15 @@ fn a_system_is_written_as_it_is_read() {
 }
 
 #[test]
+fn a_negative_condition_may_stand_on_the_line_of_its_rule() {
+    let text = |text| gts(text).write(Format::Gts).unwrap().text().to_owned();
+    let expected = "rule r: A(x) y => unless(x) drop y\n  unless B(z)\n  unless \"unless\"\n";
+    assert_eq!(text("rule r: A(x) y => unless(x) drop y unless B(z) unless \"unless\""), expected);
+    assert!(gts("rule r: A(x) => x unless x").warnings()[0].contains("never applies"));
+    assert_eq!(results(&gts("rule r: A(x) => x"), "start A(a)"), ["a"]);
+}
+
+#[test]
 fn a_file_as_people_save_it_is_the_clean_file() {
     let clean = "start Größe(a)\nrule r: Größe(x) => B(x,y)\n  unless C(x)\n";
     let typed = "\u{feff}# note\r\n\r\nstart\tGro\u{308}ße( a )  // one\r\nrule r :Größe(x)=>B(x, y)\r\n\r\nunless C(x)";
@@ -75,11 +84,10 @@ fn reports(name: &str, medium: Medium) -> [String; 2] {
 fn names_stay_text_in_the_pictures_of_a_page() {
     for name in AWKWARD {
         for page in reports(name, Medium::Html) {
-            let picture = page.split("<svg").last().unwrap().split("</svg>").next().unwrap();
-            assert!(
-                texts(&format!("<svg{picture}</svg>")).iter().any(|(text, _)| text == name),
-                "{name}"
-            );
+            let pictures =
+                page.split("<svg").skip(1).map(|rest| rest.split("</svg>").next().unwrap());
+            let mut texts = pictures.flat_map(|picture| texts(&format!("<svg{picture}</svg>")));
+            assert!(texts.any(|(text, _)| text == name), "{name}");
             assert!(page.matches("</script>").count() <= 1, "{name}");
         }
     }
