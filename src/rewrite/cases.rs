@@ -73,7 +73,7 @@ pub(crate) fn meet<C: Case>(
     for (a, b) in normal(0).flat_map(|a| normal(1).map(move |b| (a, b))) {
         case.compare([tree.state(a), tree.state(b)], budget)?;
     }
-    Ok(Meeting::Apart)
+    Ok(if tree.is_complete() { Meeting::Apart } else { Meeting::Endless })
 }
 
 /// A state of the other side that is the same as the newest one.

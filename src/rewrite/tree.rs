@@ -34,6 +34,12 @@ pub(crate) type Path<S> = Vec<Move<S>>;
 /// From each first state the search follows one path for so many steps, and then goes by breadth.
 const DIVE: u32 = 32;
 
+/// A state that is heavier than twice its first state by this much is not rewritten further.
+const GROWTH: usize = 48;
+
+/// A state and its moves.
+type Expansion<S> = (usize, Vec<Move<S>>);
+
 pub(crate) struct Tree<S> {
     reached: Vec<Reached<S>>,
     seen: GraphSet,
@@ -45,6 +51,7 @@ struct Reached<S> {
     parent: Option<usize>,
     root: usize,
     dive: u32,
+    weight: usize,
     /// Once it is expanded.
     next: Option<Vec<usize>>,
 }
@@ -71,6 +78,11 @@ impl<S: Clone> Tree<S> {
     /// The first state from which this one was reached.
     pub fn root(&self, number: usize) -> usize {
         self.reached[number].root
+    }
+
+    /// Whether every state has been taken.
+    pub fn is_complete(&self) -> bool {
+        self.reached.iter().all(|reached| reached.next.is_some())
     }
 
     /// Whether it is known to have no move.
@@ -104,8 +116,9 @@ impl<S: Clone> Tree<S> {
             dive = if is_new { std::mem::take(&mut parent.dive).saturating_sub(1) } else { 0 };
         }
         let arrival = if is_new {
-            self.reached.push(Reached { by, parent, root, dive, next: None });
+            self.reached.push(Reached { by, parent, root, dive, weight, next: None });
             match dive > 0 && parent.is_some() {
+                _ if weight > 2 * self.reached[root].weight + GROWTH => {}
                 true => self.queue.push_front(number),
                 false => self.queue.push_back(number),
             }
@@ -121,7 +134,7 @@ impl<S: Clone> Tree<S> {
         &mut self,
         rules: &mut impl Rules<State = S>,
         budget: &mut Budget,
-    ) -> Result<Option<(usize, Vec<Move<S>>)>, Spent> {
+    ) -> Result<Option<Expansion<S>>, Spent> {
         let Some(number) = self.queue.pop_front() else { return Ok(None) };
         let moves = rules.moves(&mut self.reached[number].by.state, budget)?;
         self.reached[number].next = Some(Vec::new());

@@ -54,7 +54,7 @@ pub trait Reference {
     type Label: Clone + Ord + std::fmt::Debug;
 
     /// Each with the name of its rule. `None` if a rule runs into an error.
-    fn successors(&self, graph: &Graph<Self::Label>) -> Option<Vec<(String, Graph<Self::Label>)>>;
+    fn successors(&self, graph: &Graph<Self::Label>) -> Option<Successors<Self::Label>>;
 
     fn read(&self, graph: &HostGraph) -> Graph<Self::Label>;
 
@@ -62,7 +62,7 @@ pub trait Reference {
     fn reach(&self, start: &Graph<Self::Label>) -> Option<Reach<Self::Label>> {
         let (mut reach, mut waiting) = (Reach::new(), vec![start.canonical()]);
         while let Some(graph) = waiting.pop() {
-            if reach.len() > 150 || graph.nodes.len() > 6 || graph.edges.len() > 9 {
+            if reach.len() > 60 || graph.nodes.len() > 5 || graph.edges.len() > 8 {
                 return None;
             } else if !reach.contains_key(&graph) {
                 let next = BTreeSet::from_iter(
@@ -149,6 +149,7 @@ pub trait Reference {
     }
 }
 
+type Successors<L> = Vec<(String, Graph<L>)>;
 type Reach<L> = BTreeMap<Graph<L>, BTreeSet<Graph<L>>>;
 
 fn is_acyclic<L: Ord>(reach: &Reach<L>) -> bool {

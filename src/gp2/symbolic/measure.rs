@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use num_traits::Signed;
 
-use super::facts::{Facts, Outside};
+use super::facts::Outside;
 use super::pairs::generic;
-use super::prover::{All, Halt, Prover, Reply, Values, each_case};
+use super::prover::{All, Halt, Outcomes, Prover, Reply, Values, each_case};
 use super::term::{Piece, Sym, length};
 use crate::budget::{Budget, Spent};
 use crate::gp2::graph::edges_between;
@@ -41,7 +41,7 @@ fn each_step<T>(
     oracle: &Oracle,
     budget: &mut Budget,
     look: impl Fn(&mut Prover, [&Labelled<Sym>; 2]) -> Result<T, Halt>,
-) -> Result<Vec<(Facts, Option<Option<T>>)>, Spent> {
+) -> Result<Outcomes<Option<T>>, Spent> {
     let (mut shape, at) = (Host::default(), Morphism::identity(rule.shape.bounds()));
     shape.load(&rule.shape.left);
     let (graph, facts) = generic(&shape, &[(rule, &at)]);

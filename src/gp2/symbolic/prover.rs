@@ -71,14 +71,16 @@ pub(super) struct Prover<'a> {
     pub is_hasty: bool,
 }
 
-/// Runs `work` on the parts of a case, splitting until each gives an outcome. `None` stands for a
-/// division by zero.
+/// Cases, each with its outcome. `None` stands for a division by zero.
+pub(super) type Outcomes<T> = Vec<(Facts, Option<T>)>;
+
+/// Runs `work` on the parts of a case, splitting until each gives an outcome.
 pub(super) fn each_case<T>(
     facts: Facts,
     oracle: &Oracle,
     budget: &mut Budget,
     mut work: impl FnMut(&mut Prover) -> Result<T, Halt>,
-) -> Result<Vec<(Facts, Option<T>)>, Spent> {
+) -> Result<Outcomes<T>, Spent> {
     let (mut waiting, mut outcomes) = (vec![facts], Vec::new());
     while let Some(mut facts) = waiting.pop() {
         match work(&mut Prover { facts: &mut facts, oracle, budget, is_hasty: false }) {
