@@ -1,0 +1,264 @@
+//! Approximates, replays and refines, with a search through real graphs in between.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use itertools::Itertools;
+
+use super::bad::Bad;
+use super::checker::{Doubt, Proof};
+use super::cover::Backward;
+use super::never::Property;
+use super::outcome::Finding;
+use super::plain::{Plain, Run, bare_nodes};
+use super::replay::{LONGEST_RUN, Replay};
+use super::search::Explorer;
+use super::unfold::{Unfolded, unfold};
+use super::{
+    Effort, Exhausted, Never, Obstacle, Outcome, PetriGraph, Precision, Round, SpuriousRun, Trace,
+    Verification, VerifyOptions,
+};
+use crate::budget::{Budget, Spent};
+use crate::graph::Bounds;
+use crate::system::Start;
+use crate::{Application, Error, ErrorKind, System};
+
+/// The steps of the search through real graphs before the first approximation, and after each.
+const SLICE: u64 = 1_000_000;
+/// What approximating may take once that search has settled the question.
+const AFTERTHOUGHT: u64 = 50_000_000;
+/// So many forbidden paths are tried before all are listed.
+const FIRST_PATHS: usize = 32;
+
+impl System {
+    /// Says whether a graph that is [`Never`] to occur can be reached from a start graph.
+    ///
+    /// # Errors
+    ///
+    /// If there is no start graph or no property, or the property has a label or a type that
+    /// occurs nowhere in the system.
+    pub fn verify(&self, never: &Never, options: &VerifyOptions) -> Result<Verification, Error> {
+        Plain { system: self, is_simple: false }.verify(never, options)
+    }
+
+    /// The one of this name, or else all.
+    pub(super) fn chosen_starts(&self, name: Option<&str>) -> Result<Vec<&Start>, Error> {
+        let is_chosen = |start: &&Start| name.is_none_or(|name| start.name == name);
+        let chosen = self.starts.iter().filter(is_chosen).collect_vec();
+        let names = self.starts.iter().map(|start| format!("`{}`", start.name));
+        match name {
+            _ if !chosen.is_empty() => Ok(chosen),
+            Some(name) if !self.starts.is_empty() => Err(Error::invalid(format!(
+                "{} has no start graph `{name}`, but {}",
+                self.name,
+                names.take(20).join(", ")
+            ))),
+            _ => Err(Error::invalid(format!("{} has no start graph", self.name))),
+        }
+    }
+}
+
+impl Plain<'_> {
+    pub fn verify(self, never: &Never, options: &VerifyOptions) -> Result<Verification, Error> {
+        let clock = Budget::with_timeout(options.timeout);
+        let starts = self.system.chosen_starts(options.start.as_deref())?;
+        let property = never.resolve(self.system)?;
+        let job = |start| Job::new(self, start, &property, options, &clock);
+        // Each start graph gets its first slice at once, so that none hides another's shallow bug.
+        let jobs = starts.into_iter().map(job).collect_vec();
+        let is_settled = jobs.iter().any(|job| job.bug.is_some());
+        Ok(Verification {
+            file: self.system.name.clone(),
+            parts: never.parts(),
+            outcomes: jobs.into_iter().map(|job| job.finish(is_settled)).try_collect()?,
+            notes: [self.notes(), property.notes].concat(),
+        })
+    }
+}
+
+/// The work on one start graph.
+struct Job<'a> {
+    plain: Plain<'a>,
+    start: &'a Start,
+    property: &'a Property,
+    options: &'a VerifyOptions,
+    clock: &'a Budget,
+    explorer: Explorer<'a>,
+    bug: Option<Run>,
+    rounds: Vec<Round>,
+}
+
+/// Why the approximations end.
+enum End {
+    Proved,
+    Refuted,
+    Spent(Spent),
+    Stuck(String),
+    Rejected(&'static str),
+}
+
+impl From<Exhausted> for End {
+    fn from(Exhausted(spent): Exhausted) -> Self {
+        Self::Spent(spent)
+    }
+}
+
+impl<'a> Job<'a> {
+    fn new(
+        plain: Plain<'a>,
+        start: &'a Start,
+        property: &'a Property,
+        options: &'a VerifyOptions,
+        clock: &'a Budget,
+    ) -> Self {
+        let explorer = Explorer::new(plain, &start.graph, property, options.max_states);
+        let (bug, rounds) = (None, Vec::new());
+        let mut this = Self { plain, start, property, options, clock, explorer, bug, rounds };
+        this.search(SLICE);
+        this
+    }
+
+    fn search(&mut self, steps: u64) {
+        if self.bug.is_none() && self.clock.check_time().is_ok() {
+            self.bug = self.explorer.advance(&mut self.clock.with_steps(steps)).ok().flatten();
+        }
+    }
+
+    fn finish(mut self, is_settled: bool) -> Result<Outcome, Error> {
+        let is_known = is_settled || self.explorer.is_complete();
+        let steps = self.options.effort.min(if is_known { AFTERTHOUGHT } else { u64::MAX });
+        let (mut effort, mut precision) = (Effort(self.clock.with_steps(steps)), self.coarsest());
+        let end = loop {
+            match self.round(&mut precision, &mut effort) {
+                Ok(Continue(())) => {}
+                Ok(Break(end)) => break end,
+                Err(exhausted) => break exhausted.into(),
+            }
+        };
+        if matches!(end, End::Spent(_) | End::Stuck(_)) {
+            self.search(steps / 2);
+        }
+        let finding = match (end, &self.bug) {
+            (End::Rejected(flaw), _) => return Err(internal(flaw)),
+            (End::Proved, Some(_)) => return Err(internal("a real run reaches a bad graph")),
+            (End::Proved, None) => Finding::Proved,
+            (_, Some(run)) => Finding::Refuted(self.trace(run)?),
+            _ if self.explorer.is_complete() => Finding::Exhausted,
+            _ if self.clock.check_time().is_err() => Finding::Open("the time ran out".into()),
+            (End::Stuck(reason), _) => Finding::Open(reason),
+            _ if is_settled => Finding::Open("another start graph is unsafe".into()),
+            _ => Finding::Open("the approximation grew too large for its budget".into()),
+        };
+        let (name, states) = (self.start.name.clone(), self.explorer.state_count());
+        Ok(Outcome { name, finding, rounds: self.rounds, states })
+    }
+
+    /// Only a place can tell whether a node is there that has no edges in its pattern.
+    fn coarsest(&self) -> Precision {
+        let lefts = self.plain.system.rules.iter().map(|rule| &rule.left);
+        let mut patterns = lefts.chain(self.property.graphs.iter().map(|(_, graph, _)| graph));
+        let counts_nodes = patterns.any(|graph| bare_nodes(graph).next().is_some());
+        Precision { depth: self.options.depth, counts_nodes, ..Precision::default() }
+    }
+
+    fn round(
+        &mut self,
+        precision: &mut Precision,
+        effort: &mut Effort,
+    ) -> Result<ControlFlow<End>, Exhausted> {
+        let (system, start) = (self.plain.system, &self.start.graph);
+        let unfolded = unfold(self.plain, &start.graph, precision, self.options, effort)?;
+        let Unfolded { covering, net, .. } = &unfolded;
+        let rules = covering.events.iter().map(|event| system.rules[event.rule].name.clone()).collect();
+        let graph = (&covering.graph, &covering.start.nodes[..]);
+        let petri_graph = PetriGraph::new(&system.alphabet, self.start, graph, net.clone(), rules);
+        self.rounds.push(Round { petri_graph, spurious: None, refinement: None });
+        if self.bug.is_some() {
+            return Ok(Break(End::Refuted));
+        }
+        let run = match self.judge(unfolded, effort)? {
+            Continue(run) => run,
+            Break(end) => return Ok(Break(end)),
+        };
+        self.search(SLICE);
+        let (coarser, done) = (precision.clone(), self.rounds.len() - 1);
+        let is_allowed = done < self.options.max_refinements && self.bug.is_none();
+        let is_refined = is_allowed && self.options.refinement.refine(&run, precision);
+        let reason = match run.obstacle {
+            Obstacle::Condition => "the net has a run that only a condition of a rule forbids".into(),
+            _ if is_allowed => "no refinement was found for the last spurious run".into(),
+            _ if done == 0 => "the first approximation has a spurious run".into(),
+            _ => format!("there is still a spurious run after refinement {done}"),
+        };
+        self.rounds[done].spurious = Some(run);
+        self.rounds[done].refinement = is_refined.then(|| precision.describe(&coarser, system, start));
+        Ok(if is_refined { Continue(()) } else { Break(End::Stuck(reason)) })
+    }
+
+    /// Ends the job with a proof or a bug, or finds a spurious run.
+    fn judge(
+        &mut self,
+        Unfolded { covering, net, invariant }: Unfolded,
+        effort: &mut Effort,
+    ) -> Result<ControlFlow<End, SpuriousRun>, Exhausted> {
+        let Self { plain, property, options, .. } = *self;
+        let (start, covering, net) = (&self.start.graph, &covering, &net);
+        let (mut backward, mut most_paths) = (Backward::new(net, effort)?, FIRST_PATHS);
+        let safety = loop {
+            let mut bad = Bad::new(property, covering, &*options.matcher, most_paths, effort)?;
+            bad.markings.sort_by_cached_key(|marking, _| backward.distance(marking));
+            let targets = bad.markings.keys().cloned().collect_vec();
+            let coverage = options.coverability.cover(net, &targets, effort)?;
+            let coverable = bad.markings.iter().zip(&coverage.coverable).find(|(_, is)| **is);
+            let Some(((target, cause), _)) = coverable else {
+                if bad.is_all {
+                    break coverage.invariant;
+                }
+                most_paths = most_paths.saturating_mul(16);
+                continue;
+            };
+            let run = backward.run_to(target, effort)?.filter(|run| run.len() <= LONGEST_RUN);
+            let Some(run) = run else {
+                let reason = format!("no run of at most {LONGEST_RUN} steps to a bad marking was found");
+                return Ok(Break(End::Stuck(reason)));
+            };
+            let events = run.into_iter().map(|transition| &covering.events[transition]).collect();
+            let wanted = cause.wanted(property, &covering.graph);
+            let replay = Replay { plain, start, property, covering, events, wanted };
+            return Ok(match replay.run(self.clock)? {
+                Ok(run) => {
+                    self.bug = Some(run);
+                    Break(End::Refuted)
+                }
+                Err(spurious) => Continue(spurious),
+            });
+        };
+        let (system, start, invariants) = (plain.system, &start.graph, &[invariant, safety]);
+        let proof = Proof { system, start, property, covering, net, invariants };
+        Ok(Break(match proof.confirm(&mut self.clock.with_steps(options.effort)) {
+            Ok(()) => End::Proved,
+            Err(Doubt::Flaw(flaw)) => End::Rejected(flaw),
+            Err(Doubt::Spent(spent)) => End::Spent(spent),
+        }))
+    }
+
+    /// Applies the run once more, and looks for what is bad at its end.
+    fn trace(&self, run: &Run) -> Result<Trace, Error> {
+        let (system, mut host) = (self.plain.system, self.start.graph.host());
+        let show = |host: &_| system.alphabet.show(host, &self.start.graph.names);
+        let (start, mut steps) = (show(&host), Vec::new());
+        for (number, at) in run {
+            self.plain.apply(*number, &mut host, at);
+            let rule = &system.rules[*number];
+            let matched = Bounds::of(&rule.left).items().map(|item| at.image(item)).collect();
+            let (name, place) = (rule.name.clone(), rule.place.clone());
+            steps.push(Application { rule: name, place, matched, result: show(&host) });
+        }
+        let violation = self.property.violation(&mut host, &mut Budget::with_timeout(None));
+        let (broken, culprits) = violation.ok().flatten().ok_or_else(|| internal("no bad graph"))?;
+        Ok(Trace { start, steps, broken: broken.to_owned(), culprits })
+    }
+}
+
+fn internal(flaw: &str) -> Error {
+    Error::new(ErrorKind::Internal, format!("the checker rejected the result: {flaw}"))
+}
