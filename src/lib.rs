@@ -52,6 +52,7 @@ mod limits;
 mod logic;
 mod normal;
 mod parallel;
+pub mod petri;
 mod report;
 mod rewrite;
 mod smt;

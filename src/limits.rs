@@ -33,6 +33,10 @@ pub(crate) const LABEL_LENGTH: Limit =
     Limit { most: 100_000, what: "atoms in a list, or letters in a string" };
 pub(crate) const CALL_DEPTH: Limit =
     Limit { most: 400, what: "commands and procedures inside one another" };
+pub(crate) const SYSTEM_RANK: Limit = Limit { most: RANK.most, what: "nodes on an edge" };
+pub(crate) const FORBIDDEN: Limit =
+    Limit { most: 10_000, what: "forbidden graphs, with each way to give their nodes types" };
+pub(crate) const PATH_LABELS: Limit = Limit { most: 200, what: "labels in a path expression" };
 pub(crate) const NESTING: Limit = Limit { most: 100, what: "levels of nesting" };
 pub(crate) const XML_NODES: Limit = Limit { most: 4_000_000, what: "elements and texts in XML" };
 pub(crate) const PICTURE_SIZE: Limit =

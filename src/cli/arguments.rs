@@ -69,6 +69,12 @@ pub enum Command {
     /// Prove that two grammars describe the same heaps
     #[command(after_help = "Example: grafold equiv examples/list.hrg examples/list-right.hrg")]
     Equiv(equiv::Arguments),
+    /// Prove that a rewriting system never reaches a bad graph, or show how it does
+    #[command(after_help = "Example: grafold verify examples/safety/servers.gts --never Error")]
+    Verify(crate::verify::Arguments),
+    /// Unfold a finite-state system to a net that represents all of its graphs
+    #[command(after_help = "Example: grafold prefix examples/safety/philosophers.gts -o prefix.dot")]
+    Prefix(crate::prefix::Arguments),
     /// Print a grammar's abstraction and unrolling rules in separation logic
     #[command(after_help = "Example: grafold rules examples/list.hrg")]
     Rules(rules::Arguments),

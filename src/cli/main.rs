@@ -20,6 +20,7 @@ mod fold;
 mod heaps;
 mod normalize;
 mod notation;
+mod prefix;
 mod progress;
 mod props;
 mod rule_file;
@@ -27,6 +28,8 @@ mod rules;
 mod run;
 mod serve;
 mod unfold;
+mod verify;
+mod verify_output;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -77,6 +80,8 @@ fn run(Arguments { command, common, attestor }: &Arguments) -> Result<Status> {
         Command::Normalize(arguments) => normalize::run(arguments, common),
         Command::Entails(arguments) => entails::run(arguments, common),
         Command::Equiv(arguments) => equiv::run(arguments, common),
+        Command::Verify(arguments) => verify::run(arguments, common),
+        Command::Prefix(arguments) => prefix::run(arguments, common),
         Command::Rules(arguments) => rules::run(arguments, common),
         Command::Convert(arguments) => convert::run(arguments, common),
         Command::Draw(arguments) => draw::run(arguments, common),

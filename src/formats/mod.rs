@@ -3,10 +3,13 @@
 mod ggx;
 mod gp2;
 mod gts;
+mod gtxl;
 mod host_graph;
 mod hrg;
 mod json;
 pub(crate) mod latex;
+mod never;
+pub(crate) mod petri;
 mod read;
 mod scanner;
 mod sid;
@@ -44,6 +47,9 @@ pub enum Format {
     Ggx,
     /// grafold's own notation for a [`System`](crate::System).
     Gts,
+    /// GTXL, which holds a [`System`](crate::System), or GXL, which holds only its start graphs.
+    /// It can be read, but not written.
+    Gtxl,
     /// A [`Program`](crate::Program) in GP 2.
     Gp2,
     /// Predicates of separation logic in SMT-LIB, as SL-COMP uses it.
@@ -60,6 +66,9 @@ const EXTENSIONS: &[(&str, Format)] = &[
     ("sid", Format::Sid),
     ("ggx", Format::Ggx),
     ("gts", Format::Gts),
+    ("gtxl", Format::Gtxl),
+    ("gxl", Format::Gtxl),
+    ("xml", Format::Gtxl),
     ("gp2", Format::Gp2),
     ("smt2", Format::Smt2),
     ("sl", Format::Sl),
@@ -227,6 +236,7 @@ impl Grammar {
                     "a heap grammar cannot be written as .gts or .gp2; .ggx holds its folds";
                 return Err(Error::unsupported(message));
             }
+            Format::Gtxl => return Err(Error::unsupported("GTXL can be read, but not written")),
             Format::Smt2 => {
                 warnings = logic_warnings(self)?;
                 smt::write_grammar(self)?

@@ -17,6 +17,7 @@ impl System {
         let source = Source::new(name, &text);
         let system = match format {
             Format::Gts => gts::read_system(&source)?,
+            Format::Gtxl => super::gtxl::read_system(&source)?,
             Format::Ggx => ggx::read_system(&source)?,
             _ => return Err(Error::unsupported(format!("{name}: this needs .gts or .ggx"))),
         };

@@ -44,6 +44,16 @@ impl Verification {
         self.outcomes.iter().map(Outcome::verdict).max().unwrap_or(Safety::Unknown)
     }
 
+    /// What the verdict says, in words.
+    pub fn meaning(&self) -> String {
+        let bad = self.parts.join(" or ");
+        match self.trace() {
+            Some(trace) => format!("a reachable graph has {}", trace.broken),
+            None if self.verdict() == Safety::Safe => format!("no reachable graph has {bad}"),
+            None => format!("a reachable graph may have {bad}"),
+        }
+    }
+
     /// The trace from the first start graph that is unsafe.
     pub fn trace(&self) -> Option<&Trace> {
         self.outcomes.iter().find_map(Outcome::trace)
@@ -96,6 +106,21 @@ impl Outcome {
             Finding::Proved | Finding::Exhausted => Safety::Safe,
             Finding::Refuted(_) => Safety::Unsafe,
             Finding::Open(_) => Safety::Unknown,
+        }
+    }
+
+    /// What the verdict rests on, in a sentence.
+    pub fn ground(&self) -> String {
+        match (&self.finding, self.states) {
+            (Finding::Proved, _) => "The checker has confirmed the last Petri graph.".into(),
+            (Finding::Exhausted, 1) => "Only the start graph is reachable, and it is not bad.".into(),
+            (Finding::Exhausted, states) => format!("Just {states} graphs are reachable, and none is bad."),
+            (Finding::Refuted(trace), _) => {
+                let items = trace.culprits.iter().filter_map(|&item| trace.end().item_text(item));
+                format!("What is bad in the last graph: {}", items.collect::<Vec<_>>().join(" "))
+            }
+            (Finding::Open(reason), 0) => format!("There is no proof, as {reason}."),
+            (Finding::Open(reason), states) => format!("There is no proof, as {reason}. Of the real graphs, none of the first {states} is bad."),
         }
     }
 

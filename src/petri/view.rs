@@ -45,6 +45,13 @@ impl PetriGraph {
         &self.net
     }
 
+    /// Its nodes, places and transitions, counted in words.
+    pub fn size(&self) -> String {
+        let counts = [self.graph.node_count(), self.net.places, self.net.transitions.len()];
+        let counted = |(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
+        counts.into_iter().zip(["node", "place", "transition"]).map(counted).join(", ")
+    }
+
     /// For each transition, the name of its rule.
     pub fn rules(&self) -> impl ExactSizeIterator<Item = &str> {
         self.rules.iter().map(|rule| &**rule)
