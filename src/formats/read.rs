@@ -34,7 +34,7 @@ pub(super) fn grammar(
                     format!("{name}: reading .sl or .tex is not supported; .smt2 can be read");
                 return Err(Error::unsupported(message));
             }
-            Format::Ggx | Format::Gts | Format::Gp2 => {
+            Format::Ggx | Format::Gts | Format::Gtxl | Format::Gp2 => {
                 let message = format!(
                     "{name}: this needs a heap grammar; .gts, .ggx and .gp2 hold other rules"
                 );

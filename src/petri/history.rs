@@ -68,7 +68,7 @@ impl History {
 
     /// Where a node was made, and the nodes that it descends from.
     fn ancestry(&self, origin: usize) -> BTreeSet<Site> {
-        let (mut seen, mut waiting) = (HashSet::from([origin]), vec![origin]);
+        let (mut seen, mut waiting) = (HashSet::<usize>::from([origin]), vec![origin]);
         while let Some(at) = waiting.pop() {
             let Origin { parents, node_count, .. } = &self.origins[at];
             waiting.extend(parents[..*node_count].iter().filter(|&&parent| seen.insert(parent)));

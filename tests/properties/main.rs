@@ -12,6 +12,7 @@ mod model;
 mod normal;
 mod orders;
 mod pairs;
+mod petri;
 mod reference;
 #[path = "../support/solvers.rs"]
 mod solvers;

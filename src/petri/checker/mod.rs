@@ -84,7 +84,7 @@ impl Proof<'_> {
                 require(is_closed, "a match that may be coverable has no transition")
             })?;
         }
-        let mut refute = |marking: &Marking, budget: &mut Budget| {
+        let refute = |marking: &Marking, budget: &mut Budget| {
             require(facts.exclude(marking, budget)?, "a bad marking may be coverable")
         };
         for (_, label) in &property.labels {

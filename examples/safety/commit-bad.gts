@@ -1,0 +1,2 @@
+# Workers that disagree.
+start Committed(a) Aborted(b)

@@ -1,0 +1,2 @@
+# A split brain.
+start Primary(a) Primary(b)

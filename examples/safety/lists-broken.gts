@@ -1,0 +1,10 @@
+# As lists.gts, but the cursor may rewind to the wrong list.
+# Property: --never-path 'Live Next* Poison'
+start Live(a) Tail(a) Quarantine(b) Tail(b) Cursor(b)
+rule append: Tail(x) => Next(x,y) Tail(y)
+rule insert: Next(x,z) => Next(x,y) Next(y,z)
+rule pop:    Live(x) Next(x,y) => Live(y) drop x
+rule walk:   Cursor(x) Next(x,y) => Next(x,y) Cursor(y)
+rule poison: Cursor(x) => Cursor(x) Poison(x)
+rule rewind: Cursor(x) Tail(x) Quarantine(h) => Tail(x) Quarantine(h) Cursor(h)
+rule reset:  Cursor(x) Tail(x) Poison(x) Live(h) => Tail(x) Poison(x) Live(h) Cursor(h)

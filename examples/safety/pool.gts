@@ -1,0 +1,11 @@
+# Any number of clients share three connections. All clients are one node of the Petri graph,
+# so the proof rests on the number of tokens.
+# Property: --never-graph examples/safety/pool-bad.gts
+start Pool(p) Free(p) Free(p) Free(p)
+rule arrive:  Pool(p) => Pool(p) Idle(c,p)
+rule acquire: Idle(c,p) Free(p) => Busy(c,p)
+rule release: Busy(c,p) => Idle(c,p) Free(p)
+rule stall:   Busy(c,p) => Stalled(c,p)
+rule resume:  Stalled(c,p) => Busy(c,p)
+rule evict:   Stalled(c,p) => Evicted(c,p) Free(p)
+rule retry:   Evicted(c,p) => Idle(c,p)

@@ -1,0 +1,2 @@
+# Two processes in the critical section.
+start Critical(a) Critical(b)
