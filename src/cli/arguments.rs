@@ -73,7 +73,9 @@ pub enum Command {
     #[command(after_help = "Example: grafold verify examples/safety/servers.gts --never Error")]
     Verify(crate::verify::Arguments),
     /// Unfold a finite-state system to a net that represents all of its graphs
-    #[command(after_help = "Example: grafold prefix examples/safety/philosophers.gts -o prefix.dot")]
+    #[command(
+        after_help = "Example: grafold prefix examples/safety/philosophers.gts -o prefix.dot"
+    )]
     Prefix(crate::prefix::Arguments),
     /// Print a grammar's abstraction and unrolling rules in separation logic
     #[command(after_help = "Example: grafold rules examples/list.hrg")]

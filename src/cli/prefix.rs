@@ -6,7 +6,7 @@ use std::time::Instant;
 use grafold::petri::PrefixOptions;
 
 use crate::arguments::Common;
-use crate::verify::{Output, output};
+use crate::verify::{Output, output, rules};
 use crate::{Result, Status, files, progress, verify_output};
 
 /// `--graphs` goes through at most so many markings.
@@ -31,7 +31,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
-    let (began, system) = (Instant::now(), files::system(&arguments.file, common.from)?);
+    let (began, system) = (Instant::now(), rules(&arguments.file, common)?);
     let options = common.timeout.into_iter().fold(PrefixOptions::new(), PrefixOptions::timeout);
     let options = arguments.start.as_deref().into_iter().fold(options, PrefixOptions::start);
     let options = arguments.max_events.into_iter().fold(options, PrefixOptions::max_events);
@@ -66,7 +66,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     } else {
         crate::print(|out| {
             let state = if prefix.incomplete().is_none() { "complete" } else { "incomplete" };
-            writeln!(out, "{state} prefix: events {events} (cut-offs {cutoffs}), conditions {conditions}")?;
+            writeln!(
+                out,
+                "{state} prefix: events {events} (cut-offs {cutoffs}), conditions {conditions}"
+            )?;
             graphs.iter().flatten().try_for_each(|graph| writeln!(out, "{graph}"))?;
             reason.map_or(Ok(()), |reason| writeln!(out, "stopped: {reason}"))
         })?;

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ValueEnum;
-use grafold::petri::{ByDepth, CoverabilityGraph, NetFormat, Never, Outcome, Safety, VerifyOptions};
+use grafold::petri::{
+    ByDepth, CoverabilityGraph, NetFormat, Never, Outcome, PlainRules, Safety, VerifyOptions,
+};
 
 use crate::arguments::Common;
-use crate::{Result, Status, files, progress, verify_output};
+use crate::{Result, Status, check, files, progress, verify_output};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -49,6 +51,9 @@ pub struct Arguments {
     /// Write the Petri graph as .gxl or .dot, or its net as .pnml; may be repeated
     #[arg(short, long, value_name = "OUT", value_parser = output)]
     output: Vec<Output>,
+    /// Also write a report with pictures: .html, .tex or .dot. May be repeated
+    #[arg(long, value_name = "OUT")]
+    report: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -105,9 +110,19 @@ impl Arguments {
     }
 }
 
+/// Reads a system and shows its warnings.
+pub fn rules(path: &Path, common: &Common) -> Result<PlainRules> {
+    let unknown =
+        || format!("cannot tell the format of `{}`; give --from gts, ggx or gtxl", path.display());
+    let format = common.from.or_else(|| grafold::Format::from_path(path)).ok_or_else(unknown)?;
+    let rules = PlainRules::parse(files::read(path)?, format, &files::name(path))?;
+    crate::warn(rules.warnings());
+    Ok(rules)
+}
+
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
-    let system = files::system(&arguments.file, common.from)?;
-    let never = arguments.property()?;
+    let system = rules(&arguments.file, common)?;
+    let (never, media) = (arguments.property()?, check::media(&arguments.report)?);
     let bar = progress::open_ended("verifying");
     let found = system.verify(&never, &arguments.options(common));
     bar.inspect(|bar| bar.finish_and_clear());
@@ -118,6 +133,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             true => crate::warn(&[format!("no Petri graph was finished for {}", path.display())]),
             false => files::save(path, &format.write(graphs.iter().copied()))?,
         }
+    }
+    for (path, medium) in arguments.report.iter().zip(media) {
+        files::save(path, &found.report(medium, &grafold::ReportOptions::new())?)?;
     }
     match common.json {
         true => crate::print_json(&verify_output::json(&found, system.warnings()))?,

@@ -32,14 +32,17 @@ fn write_trace(out: &mut dyn Write, trace: &Trace) -> io::Result<()> {
     let width = trace.steps().iter().map(|step| step.rule().chars().count()).fold(5, usize::max);
     writeln!(out, "     {:width$}  {}", "start", trace.start())?;
     let mut steps = (1..).zip(trace.steps());
-    steps.try_for_each(|(at, step)| writeln!(out, "{at:3}. {:width$}  {}", step.rule(), step.result()))
+    steps.try_for_each(|(at, step)| {
+        writeln!(out, "{at:3}. {:width$}  {}", step.rule(), step.result())
+    })
 }
 
 fn write_rounds(out: &mut dyn Write, rounds: &[Round]) -> io::Result<()> {
     for (at, round) in (1..).zip(rounds).skip(rounds.len().saturating_sub(SHOWN)) {
         writeln!(out, "Approximation {at}: {}", round.petri_graph().size())?;
         if let Some(run) = round.spurious_run() {
-            let rules = if run.rules().is_empty() { "no steps".into() } else { run.rules().join(", ") };
+            let rules =
+                if run.rules().is_empty() { "no steps".into() } else { run.rules().join(", ") };
             writeln!(out, "  spurious run: {rules}\n  as {run}")?;
         }
         round.refinement().map_or(Ok(()), |change| writeln!(out, "  next: {change}"))?;
@@ -69,7 +72,9 @@ fn rules(trace: &Trace) -> Vec<&str> {
 
 fn outcome(outcome: &Outcome) -> Value {
     let graphs = outcome.trace().map(|trace| {
-        Vec::from_iter([trace.start()].into_iter().chain(trace.steps().iter().map(Application::result)))
+        Vec::from_iter(
+            [trace.start()].into_iter().chain(trace.steps().iter().map(Application::result)),
+        )
     });
     json!({
         "name": outcome.start(),

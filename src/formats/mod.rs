@@ -8,7 +8,6 @@ mod host_graph;
 mod hrg;
 mod json;
 pub(crate) mod latex;
-mod never;
 pub(crate) mod petri;
 mod read;
 mod scanner;
@@ -17,6 +16,7 @@ mod sl;
 mod smt;
 mod source;
 mod systems;
+mod verify;
 mod xml;
 
 use std::fs::File;

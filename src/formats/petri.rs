@@ -69,22 +69,31 @@ fn item(id: &str, petri: &PetriGraph, place: usize) -> String {
 
 fn gxl(out: &mut String, id: &str, petri: &PetriGraph) -> fmt::Result {
     let PetriGraph { name, graph, net, rules } = petri;
-    let text = |name, value: &str| format!("<attr name=\"{name}\"><string>{}</string></attr>", xml(value));
+    let text =
+        |name, value: &str| format!("<attr name=\"{name}\"><string>{}</string></attr>", xml(value));
     let number = |name, value: u32| format!("<attr name=\"{name}\"><int>{value}</int></attr>");
     let tokens = |place| match place < net.places {
         true => number("tokens", net.initial.tokens(place)),
         false => String::new(),
     };
-    writeln!(out, "  <graph id=\"{id}\" edgeids=\"true\" hypergraph=\"true\">{}", text("name", name))?;
+    writeln!(
+        out,
+        "  <graph id=\"{id}\" edgeids=\"true\" hypergraph=\"true\">{}",
+        text("name", name)
+    )?;
     for (at, node) in graph.nodes.iter().enumerate() {
-        let label = if node.label == DEFAULT_TYPE { String::new() } else { text("label", &node.label) };
+        let label =
+            if node.label == DEFAULT_TYPE { String::new() } else { text("label", &node.label) };
         let (name, tokens) = (text("name", &node.name), tokens(graph.edges.len() + at));
         writeln!(out, "    <node id=\"{id}n{at}\">{name}{label}{tokens}</node>")?;
     }
     for (at, edge) in graph.edges.iter().enumerate() {
         writeln!(out, "    <rel id=\"{id}p{at}\">{}{}", text("label", &edge.label), tokens(at))?;
         for (order, node) in edge.nodes.iter().enumerate() {
-            writeln!(out, "      <relend target=\"{id}n{node}\" role=\"vertex\" startorder=\"{order}\"/>")?;
+            writeln!(
+                out,
+                "      <relend target=\"{id}n{node}\" role=\"vertex\" startorder=\"{order}\"/>"
+            )?;
         }
         writeln!(out, "    </rel>")?;
     }
@@ -115,7 +124,10 @@ fn pnml(out: &mut String, id: &str, petri: &PetriGraph) -> fmt::Result {
             let (place, own) = (format!("{id}p{place}"), format!("{id}t{at}"));
             let (from, to) = if is_inward { (place, own) } else { (own, place) };
             let weight = text("inscription", &weight.to_string());
-            writeln!(out, "      <arc id=\"{from}-{to}\" source=\"{from}\" target=\"{to}\">{weight}</arc>")?;
+            writeln!(
+                out,
+                "      <arc id=\"{from}-{to}\" source=\"{from}\" target=\"{to}\">{weight}</arc>"
+            )?;
         }
     }
     writeln!(out, "    </page>\n  </net>")
@@ -134,14 +146,20 @@ fn dot(out: &mut String, id: &str, petri: &PetriGraph) -> fmt::Result {
     };
     writeln!(out, "  subgraph cluster_{id} {{\n    label={}", quoted(name))?;
     for (at, node) in graph.nodes.iter().enumerate() {
-        let ty = if node.label == DEFAULT_TYPE { String::new() } else { format!(":{}", node.label) };
+        let ty =
+            if node.label == DEFAULT_TYPE { String::new() } else { format!(":{}", node.label) };
         let label = marked(&format!("{}{ty}", node.name), graph.edges.len() + at);
         writeln!(out, "    {id}n{at} [shape=circle, label={label}]")?;
     }
     for (at, edge) in graph.edges.iter().enumerate() {
-        writeln!(out, "    {id}p{at} [shape=box, style=rounded, label={}]", marked(&edge.label, at))?;
+        writeln!(
+            out,
+            "    {id}p{at} [shape=box, style=rounded, label={}]",
+            marked(&edge.label, at)
+        )?;
         for (order, node) in (1..).zip(&edge.nodes) {
-            let label = if edge.nodes.len() > 1 { format!(", label={order}") } else { String::new() };
+            let label =
+                if edge.nodes.len() > 1 { format!(", label={order}") } else { String::new() };
             writeln!(out, "    {id}p{at} -> {id}n{node} [arrowhead=none{label}]")?;
         }
     }

@@ -3,13 +3,13 @@
 use fixedbitset::FixedBitSet;
 
 use super::covering::Covering;
-use super::plain::Plain;
+use super::plain::PlainRules;
 use super::{Effort, Exhausted};
 use crate::graph::{Bounds, Item, Morphism};
 
 /// A transition comes before what it makes, and an item before the transitions that match it.
 pub(super) struct Order<'a> {
-    plain: Plain<'a>,
+    plain: &'a PlainRules,
     covering: &'a Covering,
     /// For each edge and then each node, the transitions that match it.
     users: Vec<Vec<usize>>,
@@ -18,7 +18,7 @@ pub(super) struct Order<'a> {
 }
 
 impl<'a> Order<'a> {
-    pub fn new(plain: Plain<'a>, covering: &'a Covering) -> Self {
+    pub fn new(plain: &'a PlainRules, covering: &'a Covering) -> Self {
         let count = covering.graph.edge_count() + covering.graph.node_count();
         let (users, later) = (vec![Vec::new(); count], FixedBitSet::with_capacity(count));
         let mut this = Self { plain, covering, users, later };

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::plain::{Plain, Sharing};
+use super::plain::{PlainRules, Sharing};
 use super::{Marking, Net, Transition};
 use crate::graph::{Bounds, EdgeId, Graph, Item, Morphism, NONE};
 use crate::system::Rule;
@@ -50,12 +50,12 @@ impl Covering {
     }
 
     /// The tokens that a match of `rule` needs.
-    pub fn needs(&self, plain: Plain, rule: usize, at: &Morphism) -> Marking {
+    pub fn needs(&self, plain: &PlainRules, rule: usize, at: &Morphism) -> Marking {
         let instance = instance(&plain.system.rules[rule], plain.sharing(), at);
         self.marking(instance.map(|item| at.image(item)))
     }
 
-    pub fn net(&self, plain: Plain, start: &Graph) -> Net {
+    pub fn net(&self, plain: &PlainRules, start: &Graph) -> Net {
         let transition = |Event { rule: number, at, remade }: &Event| {
             let rule = &plain.system.rules[*number];
             let kept = instance(rule, plain.sharing(), at).filter(|&item| !rule.deletes(item));

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, VecDeque};
 
 use hashbrown::HashSet;
 
-use super::plain::{Plain, Run};
+use super::plain::{PlainRules, Run};
 use super::precision::{Feature, Site};
 use crate::graph::{Bounds, Item, Node};
+use crate::system::Named;
 
 /// Two nodes are offered at most so many features that come of their paths through the history.
 const MOST_PATHS: usize = 8;
@@ -25,17 +26,18 @@ pub(super) struct History {
 }
 
 impl History {
-    pub fn new(plain: Plain, start: Bounds, run: &Run) -> Self {
+    pub fn new(plain: &PlainRules, start: &Named, run: &Run) -> Self {
         let (mut origins, mut nodes, mut edges) = (Vec::new(), Vec::new(), Vec::new());
         let mut add = |rule, item, parents: &[usize], node_count| {
             let site = Site { rule, item };
             origins.push(Origin { site, parents: parents.to_vec(), node_count });
             origins.len() - 1
         };
-        for item in start.items() {
+        for item in Bounds::of(&start.graph).items() {
             let list = if matches!(item, Item::Node(_)) { &mut nodes } else { &mut edges };
             list.push(add(None, item, &[], 0));
         }
+        let mut host = start.host();
         for (number, at) in run {
             let rule = &plain.system.rules[*number];
             let mut parents = Vec::from_iter(at.nodes.iter().map(|&node| nodes[node as usize]));
@@ -46,6 +48,9 @@ impl History {
             for item in rule.created() {
                 let list = if matches!(item, Item::Node(_)) { &mut nodes } else { &mut edges };
                 list.push(add(Some(*number), item, &parents, at.nodes.len()));
+            }
+            for moved in plain.apply(*number, &mut host, at) {
+                edges.push(edges[moved as usize]);
             }
         }
         Self { origins, nodes }
@@ -87,7 +92,8 @@ impl History {
             }
             let [a, b] = [older, newer].map(|at| &self.origins[at]);
             if a.site != b.site {
-                let wrap = |inner, &(site, parent)| Feature::MadeFrom(site, parent, Box::new(inner));
+                let wrap =
+                    |inner, &(site, parent)| Feature::MadeFrom(site, parent, Box::new(inner));
                 found.push(path.iter().rfold(Feature::MadeAt(a.site), wrap));
                 continue;
             }

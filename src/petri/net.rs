@@ -40,7 +40,8 @@ impl Marking {
 impl FromIterator<(usize, u32)> for Marking {
     fn from_iter<I: IntoIterator<Item = (usize, u32)>>(tokens: I) -> Self {
         let tokens = tokens.into_iter().filter(|&(_, count)| count > 0);
-        let mut all: SmallVec<[_; 4]> = tokens.map(|(place, count)| (place as u32, count)).collect();
+        let mut all: SmallVec<[_; 4]> =
+            tokens.map(|(place, count)| (place as u32, count)).collect();
         all.sort_unstable();
         let add = |a: (u32, u32), b: (u32, u32)| match a.0 == b.0 {
             true => Ok((a.0, a.1.saturating_add(b.1))),

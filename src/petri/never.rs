@@ -111,7 +111,9 @@ impl<'a> Resolver<'a> {
     /// The labels of this name, each with its rank.
     fn labels(&self, name: &str) -> Vec<(Label, usize)> {
         let all = (0..).zip(&self.system.alphabet.labels);
-        all.filter(|(_, (other, _))| other == name).map(|(label, (_, rank))| (label, *rank)).collect()
+        all.filter(|(_, (other, _))| other == name)
+            .map(|(label, (_, rank))| (label, *rank))
+            .collect()
     }
 
     fn add(&mut self, name: &str, graph: Graph) -> Result<(), Error> {
@@ -189,7 +191,9 @@ impl<'a> Resolver<'a> {
             if all.is_empty() {
                 return Err(self.absent(&label_name(label)));
             } else if state.labels.is_empty() {
-                return Err(Error::invalid(format!("`{label}` has no nodes, so no path crosses it")));
+                return Err(Error::invalid(format!(
+                    "`{label}` has no nodes, so no path crosses it"
+                )));
             }
         }
         if path.accepts_empty {

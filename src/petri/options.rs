@@ -1,4 +1,4 @@
-//! The options of [`System::verify`](crate::System::verify).
+//! The options of [`PlainRules::verify`](super::PlainRules::verify).
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Backtracking, BackwardReachability, ByCounterexample};
 use super::{Coverability, Matcher, Refinement};
 
-/// How [`System::verify`](crate::System::verify) approximates, and when it gives up.
+/// How [`PlainRules::verify`](super::PlainRules::verify) approximates, and when it gives up.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct VerifyOptions {

@@ -1,8 +1,9 @@
-//! The result of [`System::verify`](crate::System::verify).
+//! The result of [`PlainRules::verify`](super::PlainRules::verify).
 
 use std::fmt;
 
 use super::{PetriGraph, SpuriousRun};
+use crate::analysis::ShownRule;
 use crate::graph::Item;
 use crate::heap::Name;
 use crate::{Application, HostGraph};
@@ -29,11 +30,12 @@ impl fmt::Display for Safety {
     }
 }
 
-/// The result of [`System::verify`](crate::System::verify).
+/// The result of [`PlainRules::verify`](super::PlainRules::verify).
 #[derive(Clone, Debug)]
 pub struct Verification {
     pub(crate) file: String,
     pub(crate) parts: Vec<String>,
+    pub(crate) rules: Vec<ShownRule>,
     pub(crate) notes: Vec<String>,
     pub(crate) outcomes: Vec<Outcome>,
 }
@@ -113,14 +115,20 @@ impl Outcome {
     pub fn ground(&self) -> String {
         match (&self.finding, self.states) {
             (Finding::Proved, _) => "The checker has confirmed the last Petri graph.".into(),
-            (Finding::Exhausted, 1) => "Only the start graph is reachable, and it is not bad.".into(),
-            (Finding::Exhausted, states) => format!("Just {states} graphs are reachable, and none is bad."),
+            (Finding::Exhausted, 1) => {
+                "Only the start graph is reachable, and it is not bad.".into()
+            }
+            (Finding::Exhausted, states) => {
+                format!("Just {states} graphs are reachable, and none is bad.")
+            }
             (Finding::Refuted(trace), _) => {
                 let items = trace.culprits.iter().filter_map(|&item| trace.end().item_text(item));
                 format!("What is bad in the last graph: {}", items.collect::<Vec<_>>().join(" "))
             }
             (Finding::Open(reason), 0) => format!("There is no proof, as {reason}."),
-            (Finding::Open(reason), states) => format!("There is no proof, as {reason}. Of the real graphs, none of the first {states} is bad."),
+            (Finding::Open(reason), states) => format!(
+                "There is no proof, as {reason}. Of the real graphs, none of the first {states} is bad."
+            ),
         }
     }
 

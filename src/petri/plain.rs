@@ -1,43 +1,87 @@
 //! The real rules and their runs.
 
 use hashbrown::HashSet;
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::System;
-use crate::graph::{Graph, Host, Item, Morphism, Node};
+use crate::analysis::ShownRule;
+use crate::graph::{EdgeId, Graph, Host, Item, Morphism, Node};
 use crate::system::Identify;
 
-/// Rules, with the kind of graph that they rewrite.
-#[derive(Clone, Copy)]
-pub(crate) struct Plain<'a> {
-    pub system: &'a System,
+/// A rewriting system to verify or to unfold. Unlike those of a [`System`], its rules may merge
+/// nodes.
+#[derive(Clone, Debug)]
+pub struct PlainRules {
+    pub(crate) system: System,
     /// Whether an edge is nothing but its label and its nodes, so that making it twice makes one.
     /// The net needs no change for that, as it may have more tokens than a graph has edges.
-    pub is_simple: bool,
+    pub(crate) is_simple: bool,
+    /// For each rule, the pairs of kept nodes of one type that it merges after all else.
+    pub(crate) merges: Vec<Vec<[Node; 2]>>,
+}
+
+impl From<System> for PlainRules {
+    fn from(system: System) -> Self {
+        Self { merges: vec![Vec::new(); system.rules.len()], is_simple: false, system }
+    }
 }
 
 /// Rules by their numbers, each with its match in the host that the earlier ones have left.
 pub(crate) type Run = Vec<(usize, Morphism)>;
 
-impl Plain<'_> {
-    pub fn apply(self, rule: usize, host: &mut Host, at: &Morphism) {
+impl PlainRules {
+    /// What the reader noticed, each with its place.
+    pub fn warnings(&self) -> &[String] {
+        self.system.warnings()
+    }
+
+    /// Returns the edges that a merge has moved, each of which is added anew in that order.
+    pub(super) fn apply(&self, rule: usize, host: &mut Host, at: &Morphism) -> Vec<EdgeId> {
         self.system.rules[rule].apply(host, at);
+        let (mut nodes, mut moved) = (at.nodes.clone(), Vec::new());
+        for pair in &self.merges[rule] {
+            let [stays, goes] = pair.map(|node| nodes[node as usize]);
+            if stays != goes && host.has_node(stays) && host.has_node(goes) {
+                let renamed = |node| if node == goes { stays } else { node };
+                for edge in host.edges_at(goes).unique().collect_vec() {
+                    host.add_edge(host.label(edge), host.nodes_of(edge).map(renamed).collect_vec());
+                    moved.push(edge);
+                }
+                host.remove(Item::Node(goes));
+                nodes.iter_mut().for_each(|node| *node = renamed(*node));
+            }
+        }
         if self.is_simple {
             let mut seen = HashSet::new();
             let ends = |edge| SmallVec::<[Node; 4]>::from_iter(host.nodes_of(edge));
             let twins = host.edges().filter(|&(edge, label)| !seen.insert((label, ends(edge))));
             Vec::from_iter(twins).into_iter().for_each(|(edge, _)| host.remove_edge(edge));
         }
+        moved
+    }
+
+    pub(super) fn shown_rules(&self) -> Vec<ShownRule> {
+        let mut all = self.system.shown_rules();
+        for ((shown, rule), merges) in all.iter_mut().zip(&self.system.rules).zip(&self.merges) {
+            for [a, b] in merges.iter().map(|pair| pair.map(|at| &rule.whole.names[at as usize])) {
+                shown.text += &format!(", and {b} is merged into {a}");
+            }
+        }
+        all
     }
 
     /// Where the net allows more than the rules do, in words.
-    pub fn notes(self) -> Vec<String> {
-        let System { rules, semantics, .. } = self.system;
+    pub(super) fn notes(&self) -> Vec<String> {
+        let System { rules, semantics, .. } = &self.system;
         let mut notes = Vec::new();
-        for rule in rules {
+        for (rule, merges) in rules.iter().zip(&self.merges) {
             let mut note = |what| notes.push(format!("{}: `{}` {what}", rule.place, rule.name));
             if !rule.forbidden.is_empty() {
                 note("has a negative condition, which the Petri graph leaves out");
+            }
+            if !merges.is_empty() {
+                note("merges nodes, which are one in the Petri graph from the start");
             }
             if rule.deleted.iter().any(|item| matches!(item, Item::Node(_))) {
                 note(match semantics.deletes_dangling {
@@ -49,7 +93,7 @@ impl Plain<'_> {
         notes
     }
 
-    pub fn sharing(self) -> [Sharing; 2] {
+    pub(super) fn sharing(&self) -> [Sharing; 2] {
         match (self.system.semantics.injective, self.system.semantics.identify) {
             (true, _) => [Sharing::Never; 2],
             (false, Identify::Nodes) => [Sharing::IfKept, Sharing::Never],

@@ -76,14 +76,17 @@ impl<'a> Tags<'a> {
     pub fn of(&mut self, site: Site, parents: &[Tag], node_count: usize) -> Tag {
         let meaning = |tag: Tag| &self.meanings[tag as usize];
         let all = &self.precision.features;
-        let has = |tag, feature: &Feature| meaning(tag).features.iter().any(|&f| all[f] == *feature);
+        let has =
+            |tag, feature: &Feature| meaning(tag).features.iter().any(|&f| all[f] == *feature);
         let holds = |feature: &Feature| match feature {
             Feature::MadeAt(there) => *there == site,
             Feature::DescendsFrom(_) if matches!(site.item, Item::Edge(_)) => false,
             Feature::DescendsFrom(there) => {
                 *there == site || parents[..node_count].iter().any(|&tag| has(tag, feature))
             }
-            Feature::MadeFrom(there, parent, inner) => *there == site && has(parents[*parent], inner),
+            Feature::MadeFrom(there, parent, inner) => {
+                *there == site && has(parents[*parent], inner)
+            }
         };
         let features = (0..all.len()).filter(|&feature| holds(&all[feature])).collect();
         let deeper = |depth: usize, &tag| Some(depth.max(meaning(tag).exact.as_ref()?.0 + 1));

@@ -22,7 +22,8 @@ pub struct ByCounterexample;
 
 impl Refinement for ByCounterexample {
     fn refine(&self, run: &SpuriousRun, precision: &mut Precision) -> bool {
-        run.obstacle == Obstacle::MissingNode && precision.count_nodes() || precision.keep_apart(run)
+        run.obstacle == Obstacle::MissingNode && precision.count_nodes()
+            || precision.keep_apart(run)
     }
 }
 
@@ -95,7 +96,9 @@ impl fmt::Display for SpuriousRun {
             (Obstacle::Merged, Some(Confusion { nodes: [a, b], .. })) if a == b => {
                 write!(f, "takes {a} for another such")
             }
-            (Obstacle::Merged, Some(Confusion { nodes: [a, b], .. })) => write!(f, "takes {a} for {b}"),
+            (Obstacle::Merged, Some(Confusion { nodes: [a, b], .. })) => {
+                write!(f, "takes {a} for {b}")
+            }
             (Obstacle::Condition, _) => f.write_str("breaks a negative or a dangling condition"),
             _ => f.write_str("needs a node that is not there"),
         }
@@ -142,7 +145,9 @@ impl Feature {
     fn describe(&self, system: &System, start: &Named) -> String {
         match self {
             Self::MadeAt(site) => site.describe(system, start),
-            Self::DescendsFrom(site) => format!("{} with its offspring", site.describe(system, start)),
+            Self::DescendsFrom(site) => {
+                format!("{} with its offspring", site.describe(system, start))
+            }
             Self::MadeFrom(site, parent, inner) => {
                 let rule = &system.rules[site.rule.expect("only a rule has a match")];
                 let edge = parent.checked_sub(rule.left.node_count());

@@ -6,10 +6,10 @@ use super::bad::Wanted;
 use super::covering::{Covering, Event};
 use super::history::History;
 use super::never::Property;
-use super::plain::{Plain, Run, Sharing};
+use super::plain::{PlainRules, Run, Sharing};
 use super::refine::{Confusion, Obstacle, SpuriousRun};
 use crate::budget::{Budget, Spent};
-use crate::graph::{Bounds, EdgeId, Graph, Host, Item, Morphism, NONE, Node, Search, Stop};
+use crate::graph::{EdgeId, Graph, Host, Item, Morphism, NONE, Node, Search, Stop};
 use crate::system::Named;
 
 /// What one attempt may spend on trying other matches. It then goes by its longest replay.
@@ -18,7 +18,7 @@ const STEPS: u64 = 5_000_000;
 pub(super) const LONGEST_RUN: usize = 1_000;
 
 pub(super) struct Replay<'a> {
-    pub plain: Plain<'a>,
+    pub plain: &'a PlainRules,
     pub start: &'a Named,
     pub property: &'a Property,
     pub covering: &'a Covering,
@@ -68,7 +68,12 @@ impl Replay<'_> {
     }
 
     /// True if it gets to a bad graph, with the run to there left in `attempt`.
-    fn extend(&self, it: &mut Attempt, host: &mut Host, budget: &mut Budget) -> Result<bool, Spent> {
+    fn extend(
+        &self,
+        it: &mut Attempt,
+        host: &mut Host,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
         if it.run.len() > it.longest.len() {
             it.longest.clone_from(&it.run);
         }
@@ -78,7 +83,9 @@ impl Replay<'_> {
         let Some(event) = self.events.get(it.run.len()) else { return Ok(false) };
         let (rule, semantics) = (&self.plain.system.rules[event.rule], self.plain.system.semantics);
         let allows = |_: &Host, map: &Morphism, item, image| match (item, image) {
-            (Item::Node(a), Item::Node(b)) if event.at.nodes[a as usize] != it.images[b as usize] => {
+            (Item::Node(a), Item::Node(b))
+                if event.at.nodes[a as usize] != it.images[b as usize] =>
+            {
                 false
             }
             _ => semantics.may_share(rule, map, item, image),
@@ -90,7 +97,13 @@ impl Replay<'_> {
             }
             if matches.len() < LONGEST_RUN { Ok(()) } else { Err(Stop::Found) }
         };
-        Search::new(&rule.left, &rule.route).run(host, Morphism::default(), budget, allows, keep)?;
+        Search::new(&rule.left, &rule.route).run(
+            host,
+            Morphism::default(),
+            budget,
+            allows,
+            keep,
+        )?;
         // Parallel edges give matches that differ in nothing that matters.
         for at in matches.into_iter().unique_by(|at| at.nodes.clone()) {
             budget.charge(host.weight())?;
@@ -136,9 +149,9 @@ impl Replay<'_> {
             };
             pairs.extend(nodes.iter().filter(|&&node| node != NONE).flat_map(|&node| twins(node)));
         }
-        let history = History::new(self.plain, Bounds::of(&self.start.graph), run);
+        let history = History::new(self.plain, self.start, run);
         let confusion = |pair: [Node; 2]| Confusion {
-            nodes: pair.map(|node| history.site(node).describe(self.plain.system, self.start)),
+            nodes: pair.map(|node| history.site(node).describe(&self.plain.system, self.start)),
             differences: history.differences(pair),
         };
         spurious.confusions = pairs.into_iter().unique().take(4).map(confusion).collect();
@@ -161,7 +174,8 @@ fn nearest(
             other == label && both(edge).all(|(end, real)| is_over(end, real))
         });
         let flaws = |&edge: &EdgeId| {
-            let clashes = both(edge).filter(|&(end, real)| ![NONE, real].contains(&nodes[end as usize]));
+            let clashes =
+                both(edge).filter(|&(end, real)| ![NONE, real].contains(&nodes[end as usize]));
             (sharing != Sharing::Always && used.contains(&edge), clashes.count())
         };
         let Some(edge) = fitting.map(|(edge, _)| edge).min_by_key(flaws) else {

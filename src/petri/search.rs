@@ -1,7 +1,7 @@
 //! A search by breadth through the real graphs, which can be taken up again.
 
 use super::never::Property;
-use super::plain::{Plain, Run};
+use super::plain::{PlainRules, Run};
 use crate::budget::{Budget, Spent};
 use crate::graph::{GraphSet, Host, Morphism, Stop};
 use crate::system::Named;
@@ -10,7 +10,7 @@ use crate::system::Named;
 const MOST_WEIGHT: usize = 20_000_000;
 
 pub(super) struct Explorer<'a> {
-    plain: Plain<'a>,
+    plain: &'a PlainRules,
     start: &'a Named,
     property: &'a Property,
     most_states: usize,
@@ -21,7 +21,12 @@ pub(super) struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(plain: Plain<'a>, start: &'a Named, property: &'a Property, most: usize) -> Self {
+    pub fn new(
+        plain: &'a PlainRules,
+        start: &'a Named,
+        property: &'a Property,
+        most: usize,
+    ) -> Self {
         let (seen, steps) = (GraphSet::default(), Vec::new());
         Self { plain, start, property, most_states: most, seen, steps, expanded: 0 }
     }
@@ -60,7 +65,7 @@ impl<'a> Explorer<'a> {
         }
         while self.expanded < self.seen.len() && !self.is_full() {
             let (mut run, mut host) = (self.run_to(self.expanded), self.start.host());
-            run.iter().for_each(|(rule, at)| plain.apply(*rule, &mut host, at));
+            run.iter().for_each(|(rule, at)| _ = plain.apply(*rule, &mut host, at));
             budget.charge(10 * host.weight())?;
             for (number, rule) in plain.system.rules.iter().enumerate() {
                 let visit = |host: &mut Host, at: &Morphism, budget: &mut Budget| {

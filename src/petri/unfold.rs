@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
 use super::covering::{Covering, Event};
-use super::plain::Plain;
+use super::plain::PlainRules;
 use super::precision::{Precision, Site, Tag, Tags};
 use super::{Effort, Exhausted, Invariant, Marking, Net, Shape, VerifyOptions, causality};
 use crate::budget::Spent;
@@ -34,7 +34,7 @@ type Key = (usize, SmallVec<[u32; 12]>);
 type Edge = (Label, SmallVec<[Node; 4]>, Tag);
 
 struct Unfolding<'a> {
-    plain: Plain<'a>,
+    plain: &'a PlainRules,
     tags: Tags<'a>,
     nodes: Vec<(Color, Tag)>,
     edges: IndexSet<Edge>,
@@ -42,7 +42,7 @@ struct Unfolding<'a> {
 }
 
 pub(super) fn unfold(
-    plain: Plain,
+    plain: &PlainRules,
     start: &Graph,
     precision: &Precision,
     options: &VerifyOptions,
@@ -166,7 +166,8 @@ impl Unfolding<'_> {
     }
 
     /// The folding steps: merges each coverable match with those of its rule on whose transitions
-    /// it depends, if their tags agree. False if there is none to merge.
+    /// it depends, if their tags agree. Also merges the nodes that its rule does, whatever their
+    /// tags. False if there is nothing to merge.
     fn fold(&mut self, new: &[Match], effort: &mut Effort) -> Result<bool, Exhausted> {
         let events = self.covering.events.iter().map(|event| (event.rule, &event.at));
         let all = Vec::from_iter(events.chain(new.iter().map(|(rule, at)| (*rule, at))));
@@ -176,6 +177,11 @@ impl Unfolding<'_> {
         }
         let mut order = causality::Order::new(self.plain, &self.covering);
         let (mut classes, mut is_merged) = (UnionFind::<Node>::new(self.nodes.len()), false);
+        for (rule, at) in new {
+            for [a, b] in &self.plain.merges[*rule] {
+                is_merged |= classes.union(at.nodes[*a as usize], at.nodes[*b as usize]);
+            }
+        }
         for ((rule, _), group) in groups.iter().filter(|(_, group)| group.len() > 1) {
             let left = self.plain.system.rules[*rule].bounds();
             let nodes = |number: usize| &all[number].1.nodes[..left.nodes as usize];
@@ -189,7 +195,8 @@ impl Unfolding<'_> {
                     continue;
                 }
                 order.start_at(first, effort)?;
-                for second in others.into_iter().filter(|&other| order.leads_to(left, all[other].1)) {
+                for second in others.into_iter().filter(|&other| order.leads_to(left, all[other].1))
+                {
                     let pairs = nodes(first).iter().zip(nodes(second));
                     pairs.for_each(|(&a, &b)| is_merged |= classes.union(a, b));
                 }

@@ -9,7 +9,7 @@ use super::checker::{Doubt, Proof};
 use super::cover::Backward;
 use super::never::Property;
 use super::outcome::Finding;
-use super::plain::{Plain, Run, bare_nodes};
+use super::plain::{PlainRules, Run, bare_nodes};
 use super::replay::{LONGEST_RUN, Replay};
 use super::search::Explorer;
 use super::unfold::{Unfolded, unfold};
@@ -17,10 +17,9 @@ use super::{
     Effort, Exhausted, Never, Obstacle, Outcome, PetriGraph, Precision, Round, SpuriousRun, Trace,
     Verification, VerifyOptions,
 };
-use crate::budget::{Budget, Spent};
-use crate::graph::Bounds;
+use crate::budget::Budget;
 use crate::system::Start;
-use crate::{Application, Error, ErrorKind, System};
+use crate::{Application, Error, ErrorKind};
 
 /// The steps of the search through real graphs before the first approximation, and after each.
 const SLICE: u64 = 1_000_000;
@@ -29,7 +28,7 @@ const AFTERTHOUGHT: u64 = 50_000_000;
 /// So many forbidden paths are tried before all are listed.
 const FIRST_PATHS: usize = 32;
 
-impl System {
+impl PlainRules {
     /// Says whether a graph that is [`Never`] to occur can be reached from a start graph.
     ///
     /// # Errors
@@ -37,31 +36,9 @@ impl System {
     /// If there is no start graph or no property, or the property has a label or a type that
     /// occurs nowhere in the system.
     pub fn verify(&self, never: &Never, options: &VerifyOptions) -> Result<Verification, Error> {
-        Plain { system: self, is_simple: false }.verify(never, options)
-    }
-
-    /// The one of this name, or else all.
-    pub(super) fn chosen_starts(&self, name: Option<&str>) -> Result<Vec<&Start>, Error> {
-        let is_chosen = |start: &&Start| name.is_none_or(|name| start.name == name);
-        let chosen = self.starts.iter().filter(is_chosen).collect_vec();
-        let names = self.starts.iter().map(|start| format!("`{}`", start.name));
-        match name {
-            _ if !chosen.is_empty() => Ok(chosen),
-            Some(name) if !self.starts.is_empty() => Err(Error::invalid(format!(
-                "{} has no start graph `{name}`, but {}",
-                self.name,
-                names.take(20).join(", ")
-            ))),
-            _ => Err(Error::invalid(format!("{} has no start graph", self.name))),
-        }
-    }
-}
-
-impl Plain<'_> {
-    pub fn verify(self, never: &Never, options: &VerifyOptions) -> Result<Verification, Error> {
         let clock = Budget::with_timeout(options.timeout);
-        let starts = self.system.chosen_starts(options.start.as_deref())?;
-        let property = never.resolve(self.system)?;
+        let starts = self.chosen_starts(options.start.as_deref())?;
+        let property = never.resolve(&self.system)?;
         let job = |start| Job::new(self, start, &property, options, &clock);
         // Each start graph gets its first slice at once, so that none hides another's shallow bug.
         let jobs = starts.into_iter().map(job).collect_vec();
@@ -69,15 +46,32 @@ impl Plain<'_> {
         Ok(Verification {
             file: self.system.name.clone(),
             parts: never.parts(),
+            rules: self.shown_rules(),
             outcomes: jobs.into_iter().map(|job| job.finish(is_settled)).try_collect()?,
             notes: [self.notes(), property.notes].concat(),
         })
+    }
+
+    /// The one of this name, or else all.
+    pub(super) fn chosen_starts(&self, name: Option<&str>) -> Result<Vec<&Start>, Error> {
+        let is_chosen = |start: &&Start| name.is_none_or(|name| start.name == name);
+        let chosen = self.system.starts.iter().filter(is_chosen).collect_vec();
+        let names = self.system.starts.iter().map(|start| format!("`{}`", start.name));
+        match name {
+            _ if !chosen.is_empty() => Ok(chosen),
+            Some(name) if !self.system.starts.is_empty() => Err(Error::invalid(format!(
+                "{} has no start graph `{name}`, but {}",
+                self.system.name,
+                names.take(20).join(", ")
+            ))),
+            _ => Err(Error::invalid(format!("{} has no start graph", self.system.name))),
+        }
     }
 }
 
 /// The work on one start graph.
 struct Job<'a> {
-    plain: Plain<'a>,
+    plain: &'a PlainRules,
     start: &'a Start,
     property: &'a Property,
     options: &'a VerifyOptions,
@@ -91,20 +85,14 @@ struct Job<'a> {
 enum End {
     Proved,
     Refuted,
-    Spent(Spent),
+    Spent,
     Stuck(String),
     Rejected(&'static str),
 }
 
-impl From<Exhausted> for End {
-    fn from(Exhausted(spent): Exhausted) -> Self {
-        Self::Spent(spent)
-    }
-}
-
 impl<'a> Job<'a> {
     fn new(
-        plain: Plain<'a>,
+        plain: &'a PlainRules,
         start: &'a Start,
         property: &'a Property,
         options: &'a VerifyOptions,
@@ -131,10 +119,10 @@ impl<'a> Job<'a> {
             match self.round(&mut precision, &mut effort) {
                 Ok(Continue(())) => {}
                 Ok(Break(end)) => break end,
-                Err(exhausted) => break exhausted.into(),
+                Err(Exhausted(_)) => break End::Spent,
             }
         };
-        if matches!(end, End::Spent(_) | End::Stuck(_)) {
+        if matches!(end, End::Spent | End::Stuck(_)) {
             self.search(steps / 2);
         }
         let finding = match (end, &self.bug) {
@@ -165,10 +153,11 @@ impl<'a> Job<'a> {
         precision: &mut Precision,
         effort: &mut Effort,
     ) -> Result<ControlFlow<End>, Exhausted> {
-        let (system, start) = (self.plain.system, &self.start.graph);
+        let (system, start) = (&self.plain.system, &self.start.graph);
         let unfolded = unfold(self.plain, &start.graph, precision, self.options, effort)?;
         let Unfolded { covering, net, .. } = &unfolded;
-        let rules = covering.events.iter().map(|event| system.rules[event.rule].name.clone()).collect();
+        let rules =
+            covering.events.iter().map(|event| system.rules[event.rule].name.clone()).collect();
         let graph = (&covering.graph, &covering.start.nodes[..]);
         let petri_graph = PetriGraph::new(&system.alphabet, self.start, graph, net.clone(), rules);
         self.rounds.push(Round { petri_graph, spurious: None, refinement: None });
@@ -184,13 +173,16 @@ impl<'a> Job<'a> {
         let is_allowed = done < self.options.max_refinements && self.bug.is_none();
         let is_refined = is_allowed && self.options.refinement.refine(&run, precision);
         let reason = match run.obstacle {
-            Obstacle::Condition => "the net has a run that only a condition of a rule forbids".into(),
+            Obstacle::Condition => {
+                "the net has a run that only a condition of a rule forbids".into()
+            }
             _ if is_allowed => "no refinement was found for the last spurious run".into(),
             _ if done == 0 => "the first approximation has a spurious run".into(),
             _ => format!("there is still a spurious run after refinement {done}"),
         };
         self.rounds[done].spurious = Some(run);
-        self.rounds[done].refinement = is_refined.then(|| precision.describe(&coarser, system, start));
+        self.rounds[done].refinement =
+            is_refined.then(|| precision.describe(&coarser, system, start));
         Ok(if is_refined { Continue(()) } else { Break(End::Stuck(reason)) })
     }
 
@@ -218,7 +210,8 @@ impl<'a> Job<'a> {
             };
             let run = backward.run_to(target, effort)?.filter(|run| run.len() <= LONGEST_RUN);
             let Some(run) = run else {
-                let reason = format!("no run of at most {LONGEST_RUN} steps to a bad marking was found");
+                let reason =
+                    format!("no run of at most {LONGEST_RUN} steps to a bad marking was found");
                 return Ok(Break(End::Stuck(reason)));
             };
             let events = run.into_iter().map(|transition| &covering.events[transition]).collect();
@@ -232,29 +225,30 @@ impl<'a> Job<'a> {
                 Err(spurious) => Continue(spurious),
             });
         };
-        let (system, start, invariants) = (plain.system, &start.graph, &[invariant, safety]);
-        let proof = Proof { system, start, property, covering, net, invariants };
+        let (start, invariants) = (&start.graph, &[invariant, safety]);
+        let proof = Proof { plain, start, property, covering, net, invariants };
         Ok(Break(match proof.confirm(&mut self.clock.with_steps(options.effort)) {
             Ok(()) => End::Proved,
             Err(Doubt::Flaw(flaw)) => End::Rejected(flaw),
-            Err(Doubt::Spent(spent)) => End::Spent(spent),
+            Err(Doubt::Spent(_)) => End::Spent,
         }))
     }
 
     /// Applies the run once more, and looks for what is bad at its end.
     fn trace(&self, run: &Run) -> Result<Trace, Error> {
-        let (system, mut host) = (self.plain.system, self.start.graph.host());
+        let (system, mut host) = (&self.plain.system, self.start.graph.host());
         let show = |host: &_| system.alphabet.show(host, &self.start.graph.names);
         let (start, mut steps) = (show(&host), Vec::new());
         for (number, at) in run {
             self.plain.apply(*number, &mut host, at);
             let rule = &system.rules[*number];
-            let matched = Bounds::of(&rule.left).items().map(|item| at.image(item)).collect();
+            let matched = at.images().collect();
             let (name, place) = (rule.name.clone(), rule.place.clone());
             steps.push(Application { rule: name, place, matched, result: show(&host) });
         }
         let violation = self.property.violation(&mut host, &mut Budget::with_timeout(None));
-        let (broken, culprits) = violation.ok().flatten().ok_or_else(|| internal("no bad graph"))?;
+        let (broken, culprits) =
+            violation.ok().flatten().ok_or_else(|| internal("no bad graph"))?;
         Ok(Trace { start, steps, broken: broken.to_owned(), culprits })
     }
 }

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::Net;
+use crate::HostGraph;
 use crate::graph::{Graph, Host, Node};
 use crate::heap::{Name, letter_names};
 use crate::system::{Alphabet, Start};
-use crate::HostGraph;
 
 /// A hypergraph with a Petri net over it. Its edges are the first places of the net, in order. If
 /// the net has more places, they count the nodes.
@@ -22,7 +22,13 @@ pub struct PetriGraph {
 
 impl PetriGraph {
     /// A node takes the name of the first node of the start graph that it stands for.
-    pub(super) fn new(alphabet: &Alphabet, start: &Start, (graph, images): (&Graph, &[Node]), net: Net, rules: Vec<Name>) -> Self {
+    pub(super) fn new(
+        alphabet: &Alphabet,
+        start: &Start,
+        (graph, images): (&Graph, &[Node]),
+        net: Net,
+        rules: Vec<Name>,
+    ) -> Self {
         let mut host = Host::default();
         host.load(graph);
         let named = images.iter().zip(&start.graph.names);
@@ -48,7 +54,8 @@ impl PetriGraph {
     /// Its nodes, places and transitions, counted in words.
     pub fn size(&self) -> String {
         let counts = [self.graph.node_count(), self.net.places, self.net.transitions.len()];
-        let counted = |(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
+        let counted =
+            |(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
         counts.into_iter().zip(["node", "place", "transition"]).map(counted).join(", ")
     }
 

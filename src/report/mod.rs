@@ -12,6 +12,7 @@ mod dot;
 mod figure;
 mod flow;
 mod html;
+mod safety;
 mod selection;
 mod story;
 mod tex;

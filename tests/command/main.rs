@@ -9,6 +9,7 @@ mod pictures;
 mod rules;
 mod serve;
 mod translate;
+mod verify;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -9,6 +9,7 @@ mod fold;
 mod formats;
 mod ggx;
 mod gp2;
+mod gtxl;
 mod normal;
 mod public_data;
 mod report;
@@ -18,6 +19,7 @@ mod solvers;
 mod systems;
 mod translate;
 mod typeset;
+mod verify;
 
 use grafold::{CheckOptions, Confluence, FoldOptions, Format, Grammar};
 

@@ -2,6 +2,8 @@
 //!
 //! `GRAFOLD_SYSTEMS` sets how many are tried and `GRAFOLD_SEED` the seed of the first.
 
+mod graph;
+mod gtxl;
 mod model;
 
 use std::collections::BTreeSet;
@@ -10,11 +12,12 @@ use fastrand::Rng;
 use grafold::Format;
 use grafold::petri::{
     BackwardReachability, ByDepth, Coverability, CoverabilityGraph, Effort, Marking, Never,
-    PetriGraph, PrefixOptions, Safety, Trace, VerifyOptions,
+    PetriGraph, PlainRules, PrefixOptions, Safety, Trace, VerifyOptions,
 };
 use itertools::Itertools;
 
-use self::model::{Graph, LABELS, System};
+use self::graph::{Graph, LABELS};
+use self::model::System;
 use crate::Tally;
 
 /// Runs `test` for each seed, and wants each of `kinds` to come up once in fifty.
@@ -34,8 +37,11 @@ fn for_each_seed(kinds: &[&str], test: fn(&mut Rng) -> Vec<&'static str>) {
     }
 }
 
-fn parse(model: &System) -> grafold::System {
-    grafold::System::parse(model.text(), Format::Gts, "random.gts").unwrap()
+fn parse(model: &System) -> PlainRules {
+    match model.rules.iter().any(|rule| rule.merged.is_some()) {
+        true => PlainRules::parse(gtxl::text(model), Format::Gtxl, "random.xml").unwrap(),
+        false => PlainRules::parse(model.text(), Format::Gts, "random.gts").unwrap(),
+    }
 }
 
 #[derive(Debug)]
@@ -71,7 +77,8 @@ impl Bad {
 
     fn is_in(&self, host: &Graph) -> bool {
         let cross = |label: usize, from: &BTreeSet<usize>| {
-            let edges = host.edges.iter().filter(|(l, ends)| *l == label && from.contains(&ends[0]));
+            let edges =
+                host.edges.iter().filter(|(l, ends)| *l == label && from.contains(&ends[0]));
             BTreeSet::from_iter(edges.map(|(_, ends)| ends[ends.len() - 1]))
         };
         match self {
@@ -91,7 +98,10 @@ impl Bad {
 
 /// A model whose labels include those of the property, and whose start graph is not bad.
 fn question(rng: &mut Rng) -> (System, Bad) {
-    let mut all = std::iter::repeat_with(|| (System::random(rng, false), Bad::random(rng)));
+    let mut all = std::iter::repeat_with(|| {
+        let model = System::random(rng, false);
+        (if rng.u8(..3) == 0 { gtxl::with_merges(model, rng) } else { model }, Bad::random(rng))
+    });
     let is_fit = |(model, bad): &(System, Bad)| {
         let options = VerifyOptions::new().effort(0).max_states(0);
         !bad.is_in(&model.start)
@@ -151,7 +161,11 @@ fn verdicts_agree_with_the_explorer_and_traces_replay() {
             let found = system.verify(&bad.never(), &options);
             let found = found.unwrap_or_else(|error| panic!("{error}\n{}{bad:?}", model.text()));
             found.trace().inspect(|trace| assert_replays(&model, &bad, trace));
-            assert!(found.verdict() != Safety::Safe || distance.is_none(), "{}{bad:?}", model.text());
+            assert!(
+                found.verdict() != Safety::Safe || distance.is_none(),
+                "{}{bad:?}",
+                model.text()
+            );
             found
         });
         let verdicts = found.each_ref().map(|found| found.verdict());
@@ -198,14 +212,19 @@ fn a_prefix_represents_exactly_the_reachable_graphs() {
         let is_fit = |model: &System| model.rules.iter().all(|rule| rule.left != Graph::default());
         let models = std::iter::repeat_with(|| System::random(rng, true)).filter(is_fit);
         let mut explored = models.map(|model| (model.explore(40), model));
-        let ((graphs, _), model) = explored.find(|((all, is_all), _)| *is_all && all.len() > 2).unwrap();
+        let ((graphs, _), model) =
+            explored.find(|((all, is_all), _)| *is_all && all.len() > 2).unwrap();
         let prefix = parse(&model).prefix(&PrefixOptions::new().max_events(1_000)).unwrap();
         let listed = prefix.graphs(20_000, None).filter(|_| prefix.incomplete().is_none());
         let Some(listed) = listed else { return vec!["too large"] };
         let listed = listed.iter().map(|graph| Graph::of(graph).canonical()).sorted().collect_vec();
         assert_eq!(listed, graphs.into_iter().map(|(graph, _)| graph).sorted().collect_vec());
         let has_new = prefix.petri_graph().graph().node_count() > model.start.types.len();
-        let kinds = [("equal", true), ("with cut-offs", prefix.cutoffs().any(|is| is)), ("with new nodes", has_new)];
+        let kinds = [
+            ("equal", true),
+            ("with cut-offs", prefix.cutoffs().any(|is| is)),
+            ("with new nodes", has_new),
+        ];
         kinds.into_iter().filter(|(_, holds)| *holds).map(|(kind, _)| kind).collect()
     });
 }

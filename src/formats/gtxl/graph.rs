@@ -60,7 +60,9 @@ fn label(source: &Source, part: Node) -> Result<Option<Name>, Error> {
     for attribute in children(part, "attr") {
         let here = |error: Error| error.at(source.place_of(attribute));
         match source.attribute(attribute, "name")? {
-            "label" if label.is_some() => return Err(here(Error::invalid("this is a second label"))),
+            "label" if label.is_some() => {
+                return Err(here(Error::invalid("this is a second label")));
+            }
             "label" => {
                 let texts = attribute.descendants().filter(Node::is_text).filter_map(|t| t.text());
                 label = Some(normal_name(texts.collect::<String>().trim().into()).map_err(here)?);
@@ -76,7 +78,11 @@ fn label(source: &Source, part: Node) -> Result<Option<Name>, Error> {
 }
 
 /// The nodes of an edge, by their `startorder` if they have one and else as they are written.
-fn ends(source: &Source, edge: Node, items: &HashMap<&str, Item>) -> Result<Vec<graph::Node>, Error> {
+fn ends(
+    source: &Source,
+    edge: Node,
+    items: &HashMap<&str, Item>,
+) -> Result<Vec<graph::Node>, Error> {
     let invalid = |at, message: String| Error::invalid(message).at(source.place_of(at));
     let node = |element, attribute| {
         let id = source.attribute(element, attribute)?;
@@ -90,7 +96,8 @@ fn ends(source: &Source, edge: Node, items: &HashMap<&str, Item>) -> Result<Vec<
     }
     let mut ends = Vec::new();
     for end in children(edge, "relend") {
-        let order = end.attribute("startorder").map(|order| order.trim().parse::<i64>()).transpose();
+        let order =
+            end.attribute("startorder").map(|order| order.trim().parse::<i64>()).transpose();
         let order = order.map_err(|_| invalid(end, "`startorder` is not a number".into()))?;
         ends.push((order, node(end, "target")?));
     }

@@ -3,9 +3,9 @@
 mod graph;
 mod read;
 
-pub(super) use read::read_system;
 use roxmltree::Node;
 
+pub(super) use self::read::{read_rules, read_system};
 use super::source::Source;
 use crate::Error;
 

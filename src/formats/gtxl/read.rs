@@ -1,19 +1,32 @@
 //! Reads a system of GTXL, or the graphs of GXL as a system with no rules.
 
-use hashbrown::{HashMap, HashSet};
+use itertools::Itertools;
 use roxmltree::Node;
 
 use super::graph::{Identified, read_graph};
 use super::{children, expect_only, is, only_child};
 use crate::formats::source::{Source, normal_name};
 use crate::formats::xml;
-use crate::graph::{Bounds, Item};
+use crate::graph::{Bounds, Item, Morphism, NONE};
 use crate::heap::Name;
+use crate::petri::PlainRules;
 use crate::system::{Alphabet, Identify, Rule, Semantics, Start};
 use crate::translate::Namer;
 use crate::{Error, System, limits};
 
 pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> {
+    let PlainRules { system, merges, .. } = read_rules(source)?;
+    match system.rules.iter().zip(merges).find(|(_, merges)| !merges.is_empty()) {
+        Some((Rule { name, place, .. }, _)) => {
+            let message =
+                format!("only `verify` supports rules that merge nodes, as `{name}` does");
+            Err(Error::unsupported(message).at(place.clone()))
+        }
+        None => Ok(system),
+    }
+}
+
+pub(in crate::formats) fn read_rules(source: &Source) -> Result<PlainRules, Error> {
     let document = xml::parse(source)?;
     let mut root = document.root_element();
     if is(root, "gtxl") {
@@ -29,7 +42,8 @@ pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> 
         let message = "this is neither GTXL nor GXL: it starts with no `GTS` and no `gxl`";
         return Err(Error::invalid(message).at(source.place_of(root)));
     };
-    let semantics = Semantics { injective: false, identify: Identify::Edges, deletes_dangling: true };
+    let semantics =
+        Semantics { injective: false, identify: Identify::Edges, deletes_dangling: true };
     let (mut system, mut names) = (System { semantics, ..System::default() }, Namer::default());
     for holder in holders {
         expect_only(source, holder, &["graph"])?;
@@ -41,17 +55,26 @@ pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> 
             system.starts.push(Start { name, place, graph });
         }
     }
-    let mut names = Namer::default();
+    let (mut names, mut merges) = (Namer::default(), Vec::new());
     for (count, element) in (1..).zip(children(root, "rule")) {
         let here = |error: Error| error.at(source.place_of(element));
         limits::SYSTEM_RULES.check(count).map_err(here)?;
         let name = normal_name(source.attribute(element, "id")?.into()).map_err(here)?;
-        system.rules.push(rule(source, element, names.fresh_with(&name, '#'), &mut system.alphabet)?);
+        let (rule, pairs) =
+            rule(source, element, names.fresh_with(&name, '#'), &mut system.alphabet)?;
+        system.rules.push(rule);
+        merges.push(pairs);
     }
-    Ok(system)
+    Ok(PlainRules { system, is_simple: false, merges })
 }
 
-fn rule(source: &Source, element: Node, name: Name, alphabet: &mut Alphabet) -> Result<Rule, Error> {
+/// With the pairs of nodes that it merges.
+fn rule(
+    source: &Source,
+    element: Node,
+    name: Name,
+    alphabet: &mut Alphabet,
+) -> Result<(Rule, Vec<[u32; 2]>), Error> {
     let place = source.place_of(element);
     expect_only(source, element, &["attr", "lhs", "rhs", "mapping"])?;
     let mut side = |tag| {
@@ -65,64 +88,70 @@ fn rule(source: &Source, element: Node, name: Name, alphabet: &mut Alphabet) -> 
         Ok::<_, Error>(graph)
     };
     let (left, right) = (side("LHS")?, side("RHS")?);
-    let kept = mapping(source, only_child(source, element, "Mapping")?, &name, [&left, &right])?;
+    let kept = mapping(source, only_child(source, element, "Mapping")?, [&left, &right])?;
     let (left, right) = (left.named, right.named);
-    let (mut whole, mut names) = (left.clone(), Namer::default());
-    left.names.iter().for_each(|name| _ = names.fresh_with(name, '#'));
-    let mut nodes = Vec::new();
-    for ((node, &color), name) in (0..).zip(right.graph.colors()).zip(&right.names) {
-        nodes.push(match kept.get(&Item::Node(node)) {
-            Some(&Item::Node(old)) => old,
-            _ => {
-                whole.names.push(names.fresh_with(name, '#'));
-                whole.graph.add_node(color)
-            }
-        });
-    }
-    let mut is_alike = right.graph.colors().iter().eq(nodes.iter().map(|&n| &whole.graph.colors()[n as usize]));
-    for (edge, (label, ends)) in (0..).zip(right.graph.edges()) {
-        let ends = Vec::from_iter(ends.iter().map(|&end| nodes[end as usize]));
-        match kept.get(&Item::Edge(edge)) {
-            Some(&Item::Edge(old)) => {
-                is_alike &= left.graph.label(old) == label && left.graph.nodes_of(old) == ends;
-            }
-            _ => whole.graph.add_edge(label, ends),
+    let keeps_label = |item| match (item, kept.image(item)) {
+        (_, Item::Node(NONE) | Item::Edge(NONE)) => true,
+        (Item::Node(a), Item::Node(b)) => {
+            left.graph.colors()[a as usize] == right.graph.colors()[b as usize]
         }
-    }
-    if !is_alike {
+        (Item::Edge(a), Item::Edge(b)) => {
+            let ends = left.graph.nodes_of(a).iter().map(|&end| &kept.nodes[end as usize]);
+            left.graph.label(a) == right.graph.label(b) && ends.eq(right.graph.nodes_of(b))
+        }
+        _ => false,
+    };
+    if !Bounds::of(&left.graph).items().all(keeps_label) {
         let message = format!("`{name}` maps an item to one with another label or other nodes");
         return Err(Error::invalid(message).at(place));
+    } else if !kept.edges.iter().filter(|&&edge| edge != NONE).all_unique() {
+        let message = format!("grafold does not support rules that merge edges, as `{name}` does");
+        return Err(Error::unsupported(message).at(place));
     }
-    let kept: HashSet<_> = kept.into_values().collect();
-    let deleted = Bounds::of(&left.graph).items().filter(|item| !kept.contains(item)).collect();
-    Rule::new((name, place), left.graph, whole, deleted)
+    let (mut whole, mut names) = (left.clone(), Namer::default());
+    left.names.iter().for_each(|name| _ = names.fresh_with(name, '#'));
+    let (mut nodes, mut merges) = (Vec::new(), Vec::new());
+    for ((node, &color), name) in (0..).zip(right.graph.colors()).zip(&right.names) {
+        let mut old = kept.nodes.iter().positions(|&image| image == node).map(|at| at as u32);
+        let first = old.next().unwrap_or_else(|| {
+            whole.names.push(names.fresh_with(name, '#'));
+            whole.graph.add_node(color)
+        });
+        nodes.push(first);
+        merges.extend(old.map(|other| [first, other]));
+    }
+    for (_, (label, ends)) in
+        (0..).zip(right.graph.edges()).filter(|(at, _)| !kept.edges.contains(at))
+    {
+        whole.graph.add_edge(label, ends.iter().map(|&end| nodes[end as usize]));
+    }
+    let deleted =
+        Bounds::of(&left.graph).items().filter(|&item| kept.image(item) == item.like(NONE));
+    Ok((Rule::new((name, place), left.graph, whole, deleted.collect())?, merges))
 }
 
-/// For each item on the right that is kept, the item on the left.
+/// Where each item on the left goes on the right, if it is kept.
 fn mapping(
     source: &Source,
     element: Node,
-    rule: &str,
     [left, right]: [&Identified; 2],
-) -> Result<HashMap<Item, Item>, Error> {
+) -> Result<Morphism, Error> {
     expect_only(source, element, &["attr", "mapelem"])?;
-    let mut kept = HashMap::new();
+    let mut kept = Morphism::default().resized(&left.named.graph);
     for pair in children(element, "mapelem") {
-        let here = |error: Error| error.at(source.place_of(pair));
+        let invalid = |message: &str| Error::invalid(message).at(source.place_of(pair));
         let item = |attribute, graph: &Identified, side| {
             let id = source.attribute(pair, attribute)?;
-            let absent = || here(Error::invalid(format!("`{id}` is not on the {side} side")));
+            let absent = || invalid(&format!("`{id}` is not on the {side} side"));
             graph.items.get(id).copied().ok_or_else(absent)
         };
-        let (from, to) = (item("from", left, "left")?, item("to", right, "right")?);
-        if from.like(0) != to.like(0) {
-            return Err(here(Error::invalid("a node and an edge cannot be mapped to each other")));
-        } else if kept.iter().any(|(&other, &old)| old == from && other != to) {
-            return Err(here(Error::invalid("`from` is mapped twice")));
-        } else if kept.insert(to, from).is_some_and(|other| other != from) {
-            let what = if matches!(from, Item::Node(_)) { "nodes" } else { "edges" };
-            let message = format!("grafold does not support rules that merge {what}, as `{rule}` does");
-            return Err(here(Error::unsupported(message)));
+        let (slot, image) = match (item("from", left, "left")?, item("to", right, "right")?) {
+            (Item::Node(from), Item::Node(to)) => (&mut kept.nodes[from as usize], to),
+            (Item::Edge(from), Item::Edge(to)) => (&mut kept.edges[from as usize], to),
+            _ => return Err(invalid("a node and an edge cannot be mapped to each other")),
+        };
+        if ![NONE, image].contains(&std::mem::replace(slot, image)) {
+            return Err(invalid("`from` is mapped twice"));
         }
     }
     Ok(kept)

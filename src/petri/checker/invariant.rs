@@ -58,7 +58,10 @@ impl<'a> Fact<'a> {
                     let Transition { takes, gives } = transition;
                     if gives.iter().any(|(at, n)| marking.tokens(at) > 0 && n > takes.tokens(at)) {
                         let rest = marking.iter().map(|(at, n)| (at, n - n.min(gives.tokens(at))));
-                        require(fact.excludes(&rest.chain(takes.iter()).collect(), budget)?, BROKEN)?;
+                        require(
+                            fact.excludes(&rest.chain(takes.iter()).collect(), budget)?,
+                            BROKEN,
+                        )?;
                     }
                 }
                 fact

@@ -17,8 +17,7 @@ use itertools::Itertools;
 use self::invariant::Facts;
 use super::covering::{Covering, Event};
 use super::never::Property;
-use super::{Invariant, Marking, Net};
-use crate::System;
+use super::{Invariant, Marking, Net, PlainRules};
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, Graph, Item, Label, Morphism, NONE};
 use crate::system::Identify;
@@ -42,7 +41,7 @@ fn require(holds: bool, flaw: &'static str) -> Result<(), Doubt> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Proof<'a> {
-    pub system: &'a System,
+    pub plain: &'a PlainRules,
     pub start: &'a Graph,
     pub property: &'a Property,
     pub covering: &'a Covering,
@@ -50,11 +49,21 @@ pub(super) struct Proof<'a> {
     pub invariants: &'a [Invariant],
 }
 
+/// The edges with a label, and those of them that have a given tentacle on a given node.
+type Index = HashMap<(Label, Option<(usize, u32)>), Vec<u32>>;
+
 type Visit<'a> = dyn FnMut(&Morphism, &mut Budget) -> Result<(), Doubt> + 'a;
 
 impl Proof<'_> {
     pub fn confirm(self, budget: &mut Budget) -> Result<(), Doubt> {
-        let Self { system, start, property, covering, net, invariants } = self;
+        let Self {
+            plain: PlainRules { system, merges, .. },
+            start,
+            property,
+            covering,
+            net,
+            invariants,
+        } = self;
         let facts = Facts::confirm(net, invariants, budget)?;
         require(self.is_map(start, &covering.start), "the start graph does not map into it")?;
         require(net.initial.covers(&self.image(start, &covering.start)), "tokens are missing")?;
@@ -64,13 +73,17 @@ impl Proof<'_> {
             let rule = &system.rules[event.rule];
             budget.charge(20 * rule.whole.graph.weight())?;
             require(self.is_map(&rule.whole.graph, &event.at), "a rule does not map into it")?;
+            let mut merged =
+                merges[event.rule].iter().map(|pair| pair.map(|at| event.at.nodes[at as usize]));
+            require(merged.all(|[a, b]| a == b), "nodes that a rule merges are apart")?;
             let (takes, kept) = self.least(event.rule, &event.at);
-            let is_right = transition.takes == takes && transition.gives == self.gives(event, kept)?;
+            let is_right =
+                transition.takes == takes && transition.gives == self.gives(event, kept)?;
             require(is_right, "a transition does not do what its rule does")?;
             let left = event.at.clone().resized(&rule.left);
             known.insert((event.rule, left.nodes, left.edges));
         }
-        let mut edges = HashMap::<_, Vec<u32>>::new();
+        let mut edges = Index::new();
         for (edge, (label, ends)) in (0..).zip(covering.graph.edges()) {
             edges.entry((label, None)).or_default().push(edge);
             for (position, &node) in ends.iter().enumerate() {
@@ -129,7 +142,7 @@ impl Proof<'_> {
 
     /// The fewest items that a real match over `at` can have, and those of the rule that it keeps.
     fn least(self, rule: usize, at: &Morphism) -> (Marking, Vec<Item>) {
-        let (rule, semantics) = (&self.system.rules[rule], self.system.semantics);
+        let (rule, semantics) = (&self.plain.system.rules[rule], self.plain.system.semantics);
         let (mut taken, mut all_kept) = (Vec::new(), Vec::new());
         for (image, items) in rule.bounds().items().into_group_map_by(|&item| at.image(item)) {
             let (mut deleted, mut kept): (Vec<_>, Vec<_>) =
@@ -151,7 +164,8 @@ impl Proof<'_> {
 
     fn gives(self, Event { rule, at, remade }: &Event, kept: Vec<Item>) -> Result<Marking, Doubt> {
         let graph = &self.covering.graph;
-        let mut made = self.system.rules[*rule].created().map(|item| at.image(item)).collect_vec();
+        let mut made =
+            self.plain.system.rules[*rule].created().map(|item| at.image(item)).collect_vec();
         for item in kept {
             let Item::Edge(edge) = item else {
                 made.push(at.image(item));
@@ -159,7 +173,8 @@ impl Proof<'_> {
             };
             let [old, new] = [at.edges[edge as usize], remade[edge as usize]];
             let is_alike = (new as usize) < graph.edge_count()
-                && (graph.label(old), graph.nodes_of(old)) == (graph.label(new), graph.nodes_of(new));
+                && (graph.label(old), graph.nodes_of(old))
+                    == (graph.label(new), graph.nodes_of(new));
             require(is_alike, "a kept edge is not made again")?;
             made.push(Item::Edge(new));
         }
@@ -167,11 +182,11 @@ impl Proof<'_> {
     }
 
     /// Visits each map of `pattern` that extends `so_far`: first the edges, then the
-    /// nodes that are left. `edges` lists those with a label, and those with a tentacle on a node.
+    /// nodes that are left.
     fn maps(
         self,
         pattern: &Graph,
-        edges: &HashMap<(Label, Option<(usize, u32)>), Vec<u32>>,
+        edges: &Index,
         so_far: &Morphism,
         budget: &mut Budget,
         visit: &mut Visit,
@@ -184,7 +199,8 @@ impl Proof<'_> {
                 && pattern.colors()[node as usize] == graph.colors()[image as usize]
         };
         let anchor = |edge: usize| {
-            let images = pattern.nodes_of(edge as u32).iter().map(|&end| so_far.nodes[end as usize]);
+            let images =
+                pattern.nodes_of(edge as u32).iter().map(|&end| so_far.nodes[end as usize]);
             images.enumerate().find(|&(_, image)| image != NONE)
         };
         let open = so_far.edges.iter().positions(|&image| image == NONE);
@@ -194,7 +210,8 @@ impl Proof<'_> {
                 let mut at = so_far.clone();
                 at.edges[edge] = image;
                 budget.charge(10)?;
-                if ends.iter().zip(graph.nodes_of(image)).all(|(&end, &to)| bind(&mut at, end, to)) {
+                if ends.iter().zip(graph.nodes_of(image)).all(|(&end, &to)| bind(&mut at, end, to))
+                {
                     self.maps(pattern, edges, &at, budget, visit)?;
                 }
             }

@@ -134,7 +134,12 @@ impl<'a> Backward<'a> {
         Ok(None)
     }
 
-    fn is_known(&self, at: &Marking, done: &Upward, effort: &mut Effort) -> Result<bool, Exhausted> {
+    fn is_known(
+        &self,
+        at: &Marking,
+        done: &Upward,
+        effort: &mut Effort,
+    ) -> Result<bool, Exhausted> {
         Ok(self.weights.exclude(at, effort)?
             || done.contains(at, effort)?
             || self.excluded.contains(at, effort)?)

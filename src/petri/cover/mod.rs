@@ -6,8 +6,8 @@ mod weights;
 
 use std::fmt::Debug;
 
-pub use self::backward::BackwardReachability;
 pub(super) use self::backward::Backward;
+pub use self::backward::BackwardReachability;
 pub use self::forward::CoverabilityGraph;
 use super::{Effort, Exhausted, Marking, Net};
 

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::extend::{Conditions, Demand, Extension, Presence};
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, EdgeId, Graph, GraphSet, Morphism, NONE, Node};
-use crate::petri::plain::Plain;
+use crate::petri::plain::PlainRules;
 
 /// More possible events or conditions than this are too many.
 const MOST_WAITING: usize = 1_000_000;
@@ -30,7 +30,7 @@ pub(super) struct Event {
 }
 
 pub(super) struct Builder<'a> {
-    plain: Plain<'a>,
+    plain: &'a PlainRules,
     presence: &'a Presence,
     demands: Vec<Demand>,
     pub conditions: Conditions,
@@ -48,7 +48,7 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(plain: Plain<'a>, presence: &'a Presence, start: &Graph) -> Self {
+    pub fn new(plain: &'a PlainRules, presence: &'a Presence, start: &Graph) -> Self {
         let mut this = Self {
             plain,
             presence,
@@ -134,7 +134,8 @@ impl<'a> Builder<'a> {
         rank: Rank,
         budget: &mut Budget,
     ) -> Result<bool, Spent> {
-        let (whole, events) = (&self.conditions.graph, || history.ones().map(|at| &self.events[at]));
+        let (whole, events) =
+            (&self.conditions.graph, || history.ones().map(|at| &self.events[at]));
         budget.charge(whole.node_count() + 20 * rank.0)?;
         let mut is_taken = FixedBitSet::with_capacity(whole.edge_count());
         is_taken.extend(events().flat_map(|event| &event.takes).map(|&edge| edge as usize));
@@ -193,7 +194,9 @@ impl<'a> Builder<'a> {
         for (rule, demand) in self.demands.iter().enumerate() {
             let (conditions, sharing) = (&self.conditions, self.plain.sharing());
             let (presence, found) = (self.presence.label, Vec::new());
-            for at in (Extension { conditions, demand, sharing, presence, first_new, found }).run(budget)? {
+            for at in (Extension { conditions, demand, sharing, presence, first_new, found })
+                .run(budget)?
+            {
                 let history = self.history(&at);
                 let rules = history.ones().map(|event| self.events[event].rule).chain([rule]);
                 let counts = rules.sorted_unstable().dedup_with_count();

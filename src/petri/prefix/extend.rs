@@ -75,7 +75,13 @@ impl Extension<'_> {
         let all = self.conditions.by_label.get(&self.demand.graph.label(edge as EdgeId));
         let all = all.map_or(&[][..], Vec::as_slice);
         let (old, new) = all.split_at(all.partition_point(|&other| other < self.first_new));
-        for &condition in if edge < seed { old } else if edge == seed { new } else { all } {
+        for &condition in if edge < seed {
+            old
+        } else if edge == seed {
+            new
+        } else {
+            all
+        } {
             budget.charge(4)?;
             let Some(next) = self.extended(at, edge, condition) else { continue };
             budget.charge(50)?;
@@ -91,16 +97,20 @@ impl Extension<'_> {
     fn extended(&self, at: &Morphism, edge: usize, condition: EdgeId) -> Option<Morphism> {
         let (Demand { graph: pattern, is_kept }, graph) = (self.demand, &self.conditions.graph);
         let is_presence = graph.label(condition) == self.presence;
-        let fits = |(other, &image): (usize, &EdgeId)| match self.sharing[usize::from(!is_presence)] {
+        let fits = |(other, &image): (usize, &EdgeId)| match self.sharing[usize::from(!is_presence)]
+        {
             _ if image == NONE => true,
-            _ if image != condition => self.conditions.concurrent[image as usize][condition as usize],
+            _ if image != condition => {
+                self.conditions.concurrent[image as usize][condition as usize]
+            }
             Sharing::Never => false,
             Sharing::IfKept => is_kept[other] && is_kept[edge],
             Sharing::Always => true,
         };
         let mut next = at.edges.iter().enumerate().all(fits).then(|| at.clone())?;
         next.edges[edge] = condition;
-        for (&end, &node) in pattern.nodes_of(edge as EdgeId).iter().zip(graph.nodes_of(condition)) {
+        for (&end, &node) in pattern.nodes_of(edge as EdgeId).iter().zip(graph.nodes_of(condition))
+        {
             let is_free = next.nodes[end as usize] == NONE
                 && pattern.colors()[end as usize] == graph.colors()[node as usize]
                 && !(self.sharing[0] == Sharing::Never && next.nodes.contains(&node));

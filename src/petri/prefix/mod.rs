@@ -10,18 +10,18 @@ use itertools::Itertools;
 
 use self::build::{Builder, Event};
 use self::extend::Presence;
-use super::plain::{Plain, bare_nodes};
+use super::plain::{PlainRules, bare_nodes};
 use super::{Marking, Net, PetriGraph, Transition};
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, EdgeId, Graph, GraphSet, Host, Item, Label};
 use crate::heap::Name;
 use crate::system::Alphabet;
-use crate::{Error, HostGraph, System};
+use crate::{Error, HostGraph};
 
 /// What one prefix may take, which bounds its memory.
 const STEPS: u64 = 4_000_000_000;
 
-/// When [`System::prefix`] gives up.
+/// When [`PlainRules::prefix`] gives up.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct PrefixOptions {
@@ -70,36 +70,45 @@ pub struct Prefix {
     stopped: Option<&'static str>,
 }
 
-impl System {
+impl PlainRules {
     /// Unfolds the system until each event that is left would only repeat an earlier graph.
     ///
     /// # Errors
     ///
-    /// If there is not exactly one start graph to take, or a rule deletes a node, has a negative
-    /// condition or has an empty left side.
+    /// If there is not exactly one start graph to take, or a rule deletes or merges nodes, has a
+    /// negative condition or has an empty left side.
     pub fn prefix(&self, options: &PrefixOptions) -> Result<Prefix, Error> {
+        let system = &self.system;
         let &[start] = &self.chosen_starts(options.start.as_deref())?[..] else {
-            return Err(Error::invalid(format!("{} has several start graphs; name one", self.name)));
+            return Err(Error::invalid(format!(
+                "{} has several start graphs; name one",
+                system.name
+            )));
         };
-        for rule in &self.rules {
+        for (rule, merges) in system.rules.iter().zip(&self.merges) {
             let flaw = match () {
                 () if !rule.forbidden.is_empty() => "has a negative condition",
-                () if rule.deleted.iter().any(|item| matches!(item, Item::Node(_))) => "deletes a node",
+                () if rule.deleted.iter().any(|item| matches!(item, Item::Node(_))) => {
+                    "deletes a node"
+                }
+                () if !merges.is_empty() => "merges nodes",
+                () if self.is_simple => "rewrites graphs with no parallel edges",
                 () if rule.left.weight() == 0 => "has an empty left side",
                 () => continue,
             };
             let message = format!("a prefix cannot be exact for `{}`, which {flaw}", rule.name);
             return Err(Error::unsupported(message).at(rule.place.clone()));
         }
-        let (mut alphabet, plain) = (self.alphabet.clone(), Plain { system: self, is_simple: false });
+        let mut alphabet = system.alphabet.clone();
         let mut names = (1..).map(|primes| Name::from(format!("node{}", "'".repeat(primes - 1))));
         let name = names.find(|name| !alphabet.labels.contains(&(name.clone(), 1)));
-        let bare = self.rules.iter().flat_map(|rule| {
-            bare_nodes(&rule.left).map(|node| rule.left.colors()[node as usize])
-        });
+        let bare = system
+            .rules
+            .iter()
+            .flat_map(|rule| bare_nodes(&rule.left).map(|node| rule.left.colors()[node as usize]));
         let label = alphabet.label(name.expect("there is no end of names"), 1)?;
         let presence = Presence { label, colors: bare.unique().collect() };
-        let mut builder = Builder::new(plain, &presence, &start.graph.graph);
+        let mut builder = Builder::new(self, &presence, &start.graph.graph);
         let budget = &mut Budget::with_timeout(options.timeout).with_steps(STEPS);
         let stopped = match builder.run(options.max_events, budget) {
             Ok(true) => None,
@@ -117,7 +126,7 @@ impl System {
             initial: tokens(0..initial.edges),
             transitions: events.iter().map(transition).collect(),
         };
-        let rules = events.iter().map(|event| self.rules[event.rule].name.clone()).collect();
+        let rules = events.iter().map(|event| system.rules[event.rule].name.clone()).collect();
         let images = Vec::from_iter(0..initial.nodes);
         let petri_graph = PetriGraph::new(&alphabet, start, (&graph, &images), net, rules);
         Ok(Prefix { petri_graph, graph, initial, events, alphabet, presence: label, stopped })
@@ -164,7 +173,9 @@ impl Prefix {
             budget.charge(40 * host.weight() + 4 * net.transitions.len()).ok()?;
             if set.insert_host(&mut host).1 {
                 let name = |&node: &u32| self.petri_graph.graph.nodes[node as usize].name.clone();
-                graphs.push(self.alphabet.show(&host, &Vec::<Name>::from_iter(nodes.iter().map(name))));
+                graphs.push(
+                    self.alphabet.show(&host, &Vec::<Name>::from_iter(nodes.iter().map(name))),
+                );
             }
             for (event, transition) in self.events.iter().zip(&net.transitions) {
                 if marking.covers(&transition.takes) {

@@ -1,13 +1,29 @@
-//! Reads what must never occur: labels, files of graphs, and path expressions.
+//! Reads the inputs of `verify`: rules, and the labels, graphs and paths that must never occur.
 
 use itertools::Itertools;
 
-use super::Format;
 use super::scanner::Scanner;
-use super::source::{Source, normal_name};
+use super::source::{Source, decode, normal_name};
+use super::{Format, gtxl};
 use crate::heap::Name;
-use crate::petri::{Automaton, Expression, Never, State};
+use crate::petri::{Automaton, Expression, Never, PlainRules, State};
 use crate::{Error, System, limits};
+
+impl PlainRules {
+    /// As [`System::parse`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`System::parse`], but that a rule of GTXL may merge nodes.
+    pub fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
+        if format != Format::Gtxl {
+            return System::parse(text, format, name).map(Self::from);
+        }
+        let mut rules = gtxl::read_rules(&Source::new(name, &decode(text.as_ref(), name)?))?;
+        name.clone_into(&mut rules.system.name);
+        Ok(rules)
+    }
+}
 
 impl Never {
     /// Forbids edges with this label, of any rank, and nodes of this type.
@@ -22,7 +38,12 @@ impl Never {
     /// # Errors
     ///
     /// As for [`System::parse`], or if the text has no graph, or has rules.
-    pub fn graphs(mut self, text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
+    pub fn graphs(
+        mut self,
+        text: impl AsRef<[u8]>,
+        format: Format,
+        name: &str,
+    ) -> Result<Self, Error> {
         let file = System::parse(text, format, name)?;
         if let Some(rule) = file.rules.first() {
             let message = "a file of forbidden graphs cannot have rules";
@@ -42,7 +63,8 @@ impl Never {
     /// With the place, if the text is no such expression.
     pub fn path(mut self, text: &str) -> Result<Self, Error> {
         let source = Source::new("<path>", text);
-        let mut reader = Reader { scanner: Scanner::new(&source, true), names: Vec::new(), states: Vec::new() };
+        let mut reader =
+            Reader { scanner: Scanner::new(&source, true), names: Vec::new(), states: Vec::new() };
         let whole = reader.choice(0)?;
         if !reader.scanner.rest().is_empty() {
             return Err(reader.scanner.expected("a label, `|` or the end"));

@@ -1,0 +1,105 @@
+//! `verify` beside Uncover on its case studies, and the prefix of independent components.
+//!
+//! `GRAFOLD_SHARED` names the folder that has `data/gtxl/`, and `GRAFOLD_UNCOVER` the command of
+//! the peer, if there is one. All times include the start of the process.
+
+#[expect(dead_code, reason = "it serves other benchmarks too")]
+mod support;
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use self::support::{GRAFOLD, Result, command, median, milliseconds, output};
+
+/// The peer is stopped after so long.
+const PATIENCE: Duration = Duration::from_secs(40);
+
+/// The median time and the answer.
+fn ours(command: &mut Command) -> Result<(f64, serde_json::Value)> {
+    let (mut times, mut text) = (Vec::new(), String::new());
+    command.arg("--json");
+    for _ in 0..9 {
+        let start = Instant::now();
+        text = output(command)?;
+        times.push(start.elapsed().as_secs_f64());
+    }
+    Ok((median(times), serde_json::from_str(&text)?))
+}
+
+/// The time, if it finishes.
+fn theirs(command: &mut Command) -> Result<Option<f64>> {
+    let (folder, start) = (tempfile::tempdir()?, Instant::now());
+    let mut child =
+        command.current_dir(&folder).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    while start.elapsed() < PATIENCE {
+        match child.try_wait()? {
+            Some(status) if status.success() => return Ok(Some(start.elapsed().as_secs_f64())),
+            Some(status) => return Err(format!("{command:?}: {status}").into()),
+            None => std::thread::sleep(Duration::from_millis(1)),
+        }
+    }
+    child.kill().and_then(|()| child.wait())?;
+    Ok(None)
+}
+
+fn case_studies() -> Result<()> {
+    let shared = PathBuf::from(std::env::var_os("GRAFOLD_SHARED").unwrap_or("../shared".into()));
+    println!(
+        "| System | grafold | Uncover's bound on paths | Uncover | Ratio |\n|---|---|---|---|---|"
+    );
+    for (name, matching) in [("PublicPrivateServer", "conflictfree"), ("Firewall", "injective")] {
+        let file = |end| shared.join(format!("data/gtxl/{name}{end}.xml")).canonicalize();
+        let (rules, bad) = (file("")?, file("Error")?);
+        let (time, json) =
+            ours(Command::new(GRAFOLD).arg("verify").arg(&rules).arg("--never-graph").arg(&bad))?;
+        let start = format!("| {name} | {}, {}", json["verdict"], milliseconds(time));
+        let Ok(peer) = std::env::var("GRAFOLD_UNCOVER") else {
+            println!("{start} | | | |");
+            continue;
+        };
+        for bound in ["3", "5", "-"] {
+            let options = [format!("subgraph[{bound}]"), format!("m={matching}")];
+            let peer =
+                theirs(command(&peer)?.arg("--scn=backw").args([&rules, &bad]).args(options))?;
+            let (sign, peer) = peer.map_or(("over ", PATIENCE.as_secs_f64()), |peer| ("", peer));
+            println!(
+                "{start} | {bound} | {sign}{} | {sign}{:.0} |",
+                milliseconds(peer),
+                peer / time
+            );
+        }
+    }
+    Ok(())
+}
+
+fn components() -> Result<()> {
+    println!("\n| Components | Events | Conditions | Time | States |\n|---|---|---|---|---|");
+    let folder = tempfile::tempdir()?;
+    for n in [5, 10, 50] {
+        let rules = (0..n).flat_map(|i| {
+            [("A", "B"), ("B", "C"), ("C", "A")]
+                .map(|(a, b)| format!("rule {a}{i}: {a}{i}(x) => {b}{i}(x)\n"))
+        });
+        let start = String::from_iter((0..n).map(|i| format!(" A{i}(n{i})")));
+        let file = folder.path().join("components.gts");
+        std::fs::write(&file, format!("start{start}\n{}", String::from_iter(rules)))?;
+        let (time, json) = ours(Command::new(GRAFOLD).arg("prefix").arg(&file))?;
+        let states =
+            Command::new(GRAFOLD).arg("prefix").arg(&file).args(["--graphs", "--json"]).output()?;
+        let states = serde_json::from_slice::<serde_json::Value>(&states.stdout)?["graphs"].take();
+        let states =
+            states.as_array().map_or("too many to list".into(), |all| all.len().to_string());
+        println!(
+            "| {n} | {} | {} | {} | {states} |",
+            json["events"],
+            json["conditions"],
+            milliseconds(time)
+        );
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    case_studies().and_then(|()| components())
+}

@@ -1,0 +1,86 @@
+//! `grafold verify` and `grafold prefix`
+
+use serde_json::json;
+
+use crate::{Scratch, run, run_with_input};
+
+const SERVERS: &str = "verify examples/safety/servers.gts --never Error";
+
+#[test]
+fn each_example_is_safe_and_its_broken_version_is_not() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/safety"));
+    let mut count = 0;
+    for entry in folder.unwrap().map(Result::unwrap) {
+        let (name, text) = (
+            entry.file_name().into_string().unwrap(),
+            std::fs::read_to_string(entry.path()).unwrap(),
+        );
+        let Some(property) = text.lines().find_map(|line| line.strip_prefix("# Property: ")) else {
+            continue;
+        };
+        let expected = if name.contains("broken") { (1, "unsafe") } else { (0, "safe") };
+        for options in ["", "--max-states 0", "--max-states 0 --coverability graph"] {
+            let found = run(&format!("verify examples/safety/{name} {property} {options} --json"));
+            let json = found.json();
+            assert_eq!(
+                (found.status, json["verdict"].as_str().unwrap()),
+                expected,
+                "{name} {options}"
+            );
+            assert_eq!(json["starts"][0]["checked"], found.status == 0);
+            match &*name {
+                "zones.gts" => assert!(json["refinements"].as_u64() >= Some(3)),
+                "failover-broken.gts" => assert!(json["trace"].as_array().unwrap().len() >= 10),
+                _ => {}
+            }
+        }
+        count += 1;
+    }
+    assert!(count >= 18);
+}
+
+#[test]
+fn a_bound_gives_unknown_and_bad_usage_an_error() {
+    for options in ["--no-refine --max-states 100", "--timeout 0"] {
+        let found = run(&format!("{SERVERS} {options} --json"));
+        let json = found.json();
+        assert_eq!(
+            (found.status, &json["verdict"], &json["trace"]),
+            (3, &json!("unknown"), &json!(null))
+        );
+        assert!(json["reason"].is_string());
+    }
+    for options in ["--never Eror", "--never-path (", "--start 2", "-o net.png", "--report net.svg"]
+    {
+        let found = run(&format!("{SERVERS} {options}"));
+        assert_eq!((found.status, &*found.out), (2, ""), "{options}");
+    }
+    assert_eq!(run("verify examples/safety/servers.gts").status, 2);
+    assert_eq!(run("prefix examples/safety/servers.gts --max-events 20").status, 3);
+}
+
+#[test]
+fn a_bad_start_graph_has_an_empty_trace() {
+    let found = run_with_input("verify - --from gts --never Bad --json", "start Bad()");
+    assert_eq!((found.status, &found.json()["trace"]), (1, &json!([])));
+}
+
+#[test]
+fn the_petri_graph_and_the_report_are_written() {
+    let scratch = Scratch::new();
+    let files = "-o ~/a.gxl -o ~/a.dot -o ~/a.pnml --report ~/a.html --report ~/a.tex --json";
+    let json = scratch.run(&format!("{SERVERS} {files}")).json();
+    let petri = &json["starts"][0]["petri_graph"];
+    let [places, transitions] =
+        ["places", "transitions"].map(|key| petri[key].as_array().unwrap().len());
+    let count = |file, text| scratch.read(file).matches(text).count();
+    assert_eq!(
+        (count("a.pnml", "<place "), count("a.pnml", "<transition ")),
+        (places, transitions)
+    );
+    assert_eq!(count("a.gxl", "<rel "), places + transitions);
+    assert_eq!(count("a.dot", "shape=box"), places + transitions);
+    assert!(count("a.html", "keep apart") == 1 && count("a.tex", "Refinements") == 1);
+    scratch.run("verify examples/safety/servers-broken.gts --never Error --report ~/b.html");
+    assert_eq!(count("b.html", "4. alarm</h3>"), 1);
+}
