@@ -1,7 +1,7 @@
 # Six zones of one kind of hosts, each of which grows. Gates lead only outwards. Folding mixes the
 # zones up, and it takes several refinements to tell them apart again.
 # Property: --never Breach
-start Host(web) Host(dmz) Host(office) Host(core) Gate(dmz,web) Gate(office,dmz) Gate(core,office) Staff(core) Secret(core) Payroll(office) Attacker(web) Visitor(dmz) Host(lab) Host(plant) Gate(plant,lab) Gate(lab,dmz) Worm(lab) Robot(plant)
+start Host(web) Host(dmz) Host(office) Host(core) Gate(dmz,web) Gate(office,dmz) Gate(core,office) Staff(core) Secret(core) Payroll(office) Attacker(web) Visitor(dmz) Host(lab) Host(plant) Gate(core,plant) Gate(plant,lab) Gate(lab,dmz) Worm(lab) Robot(plant)
 rule plug:    Host(x) => Host(x) Host(y) Wire(x,y) Wire(y,x)
 rule copy:    Secret(x) Wire(x,y) => Secret(x) Wire(x,y) Secret(y)
 rule work:    Staff(x) Wire(x,y) => Wire(x,y) Staff(y)

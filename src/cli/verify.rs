@@ -48,6 +48,9 @@ pub struct Arguments {
     /// Search at most N real graphs for a bug; 0 for none [default: 200000]
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
+    /// Give up approximating a start graph after N million steps [default: 2000]
+    #[arg(long, value_name = "N")]
+    effort: Option<u32>,
     /// Write the Petri graph as .gxl or .dot, or its net as .pnml; may be repeated
     #[arg(short, long, value_name = "OUT", value_parser = output)]
     output: Vec<Output>,
@@ -99,6 +102,8 @@ impl Arguments {
         let options = self.depth.into_iter().fold(options, VerifyOptions::depth);
         let options = refinements.into_iter().fold(options, VerifyOptions::max_refinements);
         let options = self.max_states.into_iter().fold(options, VerifyOptions::max_states);
+        let steps = self.effort.map(|millions| u64::from(millions) * 1_000_000);
+        let options = steps.into_iter().fold(options, VerifyOptions::effort);
         let options = match self.coverability {
             Coverability::Backward => options,
             Coverability::Graph => options.coverability(CoverabilityGraph),

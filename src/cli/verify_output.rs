@@ -41,9 +41,7 @@ fn write_rounds(out: &mut dyn Write, rounds: &[Round]) -> io::Result<()> {
     for (at, round) in (1..).zip(rounds).skip(rounds.len().saturating_sub(SHOWN)) {
         writeln!(out, "Approximation {at}: {}", round.petri_graph().size())?;
         if let Some(run) = round.spurious_run() {
-            let rules =
-                if run.rules().is_empty() { "no steps".into() } else { run.rules().join(", ") };
-            writeln!(out, "  spurious run: {rules}\n  as {run}")?;
+            writeln!(out, "  spurious run: {}\n  as {run}", run.text())?;
         }
         round.refinement().map_or(Ok(()), |change| writeln!(out, "  next: {change}"))?;
     }

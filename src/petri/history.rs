@@ -67,8 +67,8 @@ impl History {
         let (of_a, of_b) = (self.ancestry(a), self.ancestry(b));
         let own = [of_a.difference(&of_b).next(), of_b.difference(&of_a).next()];
         let descents = own.into_iter().flatten().map(|&site| Feature::DescendsFrom(site));
-        let paths = [true, false].into_iter().flat_map(|by_nodes| self.paths([a, b], by_nodes));
-        [descents.collect()].into_iter().chain(paths.map(|feature| vec![feature])).collect()
+        let paths = self.paths([a, b]).into_iter().map(|feature| vec![feature]);
+        [descents.collect()].into_iter().chain(paths).collect()
     }
 
     /// Where a node was made, and the nodes that it descends from.
@@ -82,7 +82,7 @@ impl History {
     }
 
     /// Goes back from both at once, along the shortest paths that end at different sites.
-    fn paths(&self, pair: [usize; 2], by_nodes: bool) -> Vec<Feature> {
+    fn paths(&self, pair: [usize; 2]) -> Vec<Feature> {
         let mut waiting = VecDeque::from([(pair, Vec::new())]);
         let (mut seen, mut found) = (HashSet::new(), Vec::new());
         while let Some((pair, path)) = waiting.pop_front().filter(|_| found.len() < MOST_PATHS) {
@@ -97,7 +97,7 @@ impl History {
                 found.push(path.iter().rfold(Feature::MadeAt(a.site), wrap));
                 continue;
             }
-            for parent in 0..if by_nodes { a.node_count } else { a.parents.len() } {
+            for parent in 0..a.parents.len() {
                 let longer = [&path[..], &[(a.site, parent)]].concat();
                 waiting.push_back(([a.parents[parent], b.parents[parent]], longer));
             }

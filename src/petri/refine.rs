@@ -10,6 +10,9 @@ use crate::System;
 use crate::graph::Item;
 use crate::system::Named;
 
+/// Once so many nodes of the start graph are kept apart, the next step keeps them all apart.
+const START_NODES: usize = 8;
+
 /// A way to make an approximation finer. Any precision is sound.
 pub trait Refinement: Debug + Send + Sync {
     /// Changes `precision` so that the next approximation may lack `run`. False to give up.
@@ -65,6 +68,7 @@ pub enum Obstacle {
 #[derive(Clone, Debug)]
 pub(super) struct Confusion {
     pub nodes: [String; 2],
+    pub is_in_start: bool,
     /// Each of these tells them apart.
     pub differences: Vec<Vec<Feature>>,
 }
@@ -73,6 +77,14 @@ impl SpuriousRun {
     /// The name of the rule of each step.
     pub fn rules(&self) -> &[String] {
         &self.rules
+    }
+
+    /// The same as text, with a count for a rule that is repeated.
+    pub fn text(&self) -> String {
+        let step =
+            |(count, rule)| if count > 1 { format!("{count}×{rule}") } else { format!("{rule}") };
+        let text = self.rules.iter().dedup_with_count().map(step).join(", ");
+        if text.is_empty() { "(no steps)".into() } else { text }
     }
 
     /// The number of steps before the obstacle. If that is all of them, the end is not bad.
@@ -108,6 +120,15 @@ impl fmt::Display for SpuriousRun {
 impl Precision {
     /// Keeps apart the nodes that `run` takes for one. False if there is nothing new to do.
     pub fn keep_apart(&mut self, run: &SpuriousRun) -> bool {
+        let of_start =
+            |feature: &&Feature| matches!(feature, Feature::DescendsFrom(Site { rule: None, .. }));
+        if self.depth.is_none()
+            && self.features.iter().filter(of_start).count() >= START_NODES
+            && run.confusions.iter().any(|pair| pair.is_in_start)
+        {
+            self.deepen();
+            return true;
+        }
         let known = self.features.clone();
         let is_new = |features: &&Vec<Feature>| features.iter().any(|f| !known.contains(f));
         let chosen = run.confusions.iter().filter_map(|pair| pair.differences.iter().find(is_new));
@@ -118,8 +139,8 @@ impl Precision {
     /// What it has beyond `coarser`, in words.
     pub(super) fn describe(&self, coarser: &Self, system: &System, start: &Named) -> String {
         let depth = self.depth.filter(|_| self.depth != coarser.depth);
-        let mut features = self.features.iter().skip(coarser.features.len());
-        let apart = features.by_ref().map(|feature| feature.describe(system, start)).join("; ");
+        let features = self.features.iter().skip(coarser.features.len());
+        let apart = features.map(|feature| feature.describe(system, start)).join("; ");
         let changes = [
             depth.map(|depth| format!("be exact to depth {depth}")),
             (self.counts_nodes != coarser.counts_nodes).then(|| "count the nodes".to_owned()),
@@ -142,11 +163,18 @@ impl Site {
 }
 
 impl Feature {
+    fn length(&self) -> usize {
+        if let Self::MadeFrom(_, _, inner) = self { 1 + inner.length() } else { 0 }
+    }
+
     fn describe(&self, system: &System, start: &Named) -> String {
         match self {
             Self::MadeAt(site) => site.describe(system, start),
             Self::DescendsFrom(site) => {
                 format!("{} with its offspring", site.describe(system, start))
+            }
+            Self::MadeFrom(site, ..) if self.length() > 2 => {
+                format!("{} by its last {} causes", site.describe(system, start), self.length())
             }
             Self::MadeFrom(site, parent, inner) => {
                 let rule = &system.rules[site.rule.expect("only a rule has a match")];

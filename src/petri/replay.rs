@@ -152,6 +152,7 @@ impl Replay<'_> {
         let history = History::new(self.plain, self.start, run);
         let confusion = |pair: [Node; 2]| Confusion {
             nodes: pair.map(|node| history.site(node).describe(&self.plain.system, self.start)),
+            is_in_start: pair.iter().all(|&node| history.site(node).rule.is_none()),
             differences: history.differences(pair),
         };
         spurious.confusions = pairs.into_iter().unique().take(4).map(confusion).collect();

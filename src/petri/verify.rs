@@ -154,6 +154,7 @@ impl<'a> Job<'a> {
         effort: &mut Effort,
     ) -> Result<ControlFlow<End>, Exhausted> {
         let (system, start) = (&self.plain.system, &self.start.graph);
+        self.clock.check_time()?;
         let unfolded = unfold(self.plain, &start.graph, precision, self.options, effort)?;
         let Unfolded { covering, net, .. } = &unfolded;
         let rules =

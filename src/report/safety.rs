@@ -110,8 +110,7 @@ fn trace(trace: &Trace) -> Vec<Block> {
 
 fn refinement(rounds: &[Round], at: usize) -> Option<Vec<Block>> {
     let (run, petri) = (rounds[at].spurious_run()?, rounds[at].petri_graph());
-    let rules =
-        if run.rules().is_empty() { "with no steps".into() } else { run.rules().join(", ") };
+    let rules = run.text();
     let next = rounds[at].refinement().map(|change| format!(" The next one is to {change}."));
     let text = format!("Approximation {} has the run {rules}. It is spurious, as {run}.", at + 1);
     let mut blocks = vec![Block::Text(text + &next.unwrap_or_default())];

@@ -59,6 +59,21 @@ fn refinement_or_depth_removes_the_spurious_run_of_the_servers() {
 }
 
 #[test]
+fn refinement_finds_a_period_and_takes_a_large_start_graph_apart() {
+    let stripes = "start Even(a) End(a); rule grow: End(x) => Next(x,y) Fresh(y)
+                   rule odd: Even(x) Next(x,y) Fresh(y) => Even(x) Next(x,y) Odd(y) End(y)
+                   rule even: Odd(x) Next(x,y) Fresh(y) => Odd(x) Next(x,y) Even(y) End(y)";
+    assert_eq!(verdict(stripes, path("Even Next Even")), Safety::Safe);
+    let ring =
+        String::from_iter((0..100).map(|i| format!(" Idle(n{i}) Next(n{i},n{})", (i + 1) % 100)));
+    let rules = "rule pass: Token(x) Next(x,y) => Next(x,y) Token(y)
+                 rule enter: Token(x) Idle(x) => Busy(x); rule exit: Busy(x) => Token(x) Idle(x)";
+    let found =
+        gts(&format!("start Token(n0){ring}; {rules}")).verify(&path("Busy Idle"), &by_nets());
+    assert_eq!(found.unwrap().verdict(), Safety::Safe);
+}
+
+#[test]
 fn an_approximation_is_exact_to_its_depth() {
     let rules = gts("start End(a); rule grow: End(x) => Next(x,y) End(y)");
     for depth in 0..6 {

@@ -190,7 +190,13 @@ fn reachable_graphs_map_to_markings_that_both_algorithms_cover() {
         let (graphs, mut kinds) = (model.explore(6).0, Vec::new());
         let nets = found.outcomes()[0].rounds().iter().map(|round| round.petri_graph());
         for petri in nets.filter(|petri| petri.net().place_count() <= 25) {
-            for (graph, _) in graphs.iter().filter(|(graph, _)| graph.edges.len() <= 7).take(15) {
+            let host = Graph::of(petri.graph());
+            let parallel = host.edges.iter().counts().into_values().fold(1, usize::max) as f64;
+            let most_maps = |Graph { types, edges }: &Graph| {
+                (host.types.len() as f64).powi(types.len() as i32)
+                    * parallel.powi(edges.len() as i32)
+            };
+            for (graph, _) in graphs.iter().filter(|(graph, _)| most_maps(graph) < 1e5).take(15) {
                 let mut images = images(graph, petri).into_iter();
                 assert!(images.any(|at| coverable(BackwardReachability, petri, &[at])[0]));
                 kinds.push("graphs");

@@ -123,6 +123,8 @@ impl<'a> Backward<'a> {
                 let earlier = before(&marking, &self.net.transitions[giver]);
                 effort.charge(40 + 10 * earlier.len())?;
                 if !earlier.covers(&marking) && !self.is_known(&earlier, &done, effort)? {
+                    // This charge bounds the memory.
+                    effort.charge(400 + 30 * earlier.len())?;
                     let guess = steps + 1 + 2 * self.distance(&earlier);
                     waiting.push((Reverse(guess), steps + 1, Reverse(found.len())));
                     found.push((earlier, Some((giver, at))));

@@ -56,6 +56,8 @@ impl Coverability for CoverabilityGraph {
                         next.marking = accelerate(&vertices[earlier].marking, &next.marking);
                     }
                 }
+                // This charge bounds the memory.
+                effort.charge(400 + 40 * next.marking.len())?;
                 maximal.retain(|&known| {
                     vertices[known].is_maximal = !next.covers(&vertices[known]);
                     vertices[known].is_maximal

@@ -178,7 +178,7 @@ impl Prefix {
                 );
             }
             for (event, transition) in self.events.iter().zip(&net.transitions) {
-                if marking.covers(&transition.takes) {
+                if !event.is_cutoff && marking.covers(&transition.takes) {
                     let rest = marking.iter().filter(|&(at, _)| transition.takes.tokens(at) == 0);
                     let next: Marking = rest.chain(transition.gives.iter()).collect();
                     let nodes = nodes.iter().copied().merge(event.creates.clone()).collect_vec();
