@@ -29,6 +29,8 @@ pub(super) enum Feature {
 pub struct Precision {
     pub(super) depth: Option<usize>,
     pub(super) counts_nodes: bool,
+    /// Whether each node of the start graph is kept apart from all others.
+    pub(super) splits_start: bool,
     pub(super) features: IndexSet<Feature>,
 }
 
@@ -91,7 +93,9 @@ impl<'a> Tags<'a> {
         let features = (0..all.len()).filter(|&feature| holds(&all[feature])).collect();
         let deeper = |depth: usize, &tag| Some(depth.max(meaning(tag).exact.as_ref()?.0 + 1));
         let depth = parents.iter().try_fold(usize::from(site.rule.is_some()), deeper);
-        let depth = depth.filter(|&depth| Some(depth) <= self.precision.depth);
+        let is_split =
+            self.precision.splits_start && matches!(site, Site { rule: None, item: Item::Node(_) });
+        let depth = depth.filter(|&depth| is_split || Some(depth) <= self.precision.depth);
         let exact = depth.map(|depth| (depth, site, parents.to_vec()));
         self.meanings.insert_full(Meaning { exact, features }).0 as Tag
     }

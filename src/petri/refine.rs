@@ -122,11 +122,11 @@ impl Precision {
     pub fn keep_apart(&mut self, run: &SpuriousRun) -> bool {
         let of_start =
             |feature: &&Feature| matches!(feature, Feature::DescendsFrom(Site { rule: None, .. }));
-        if self.depth.is_none()
+        if !self.splits_start
             && self.features.iter().filter(of_start).count() >= START_NODES
             && run.confusions.iter().any(|pair| pair.is_in_start)
         {
-            self.deepen();
+            self.splits_start = true;
             return true;
         }
         let known = self.features.clone();
@@ -144,6 +144,8 @@ impl Precision {
         let changes = [
             depth.map(|depth| format!("be exact to depth {depth}")),
             (self.counts_nodes != coarser.counts_nodes).then(|| "count the nodes".to_owned()),
+            (self.splits_start != coarser.splits_start)
+                .then(|| "keep all nodes of the start graph apart".to_owned()),
             (!apart.is_empty()).then(|| format!("keep apart {apart}")),
         ];
         changes.into_iter().flatten().join(", and ")

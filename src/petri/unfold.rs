@@ -52,16 +52,23 @@ pub(super) fn unfold(
     let tags = Tags::new(precision);
     let mut this = Unfolding { plain, tags, nodes: Vec::new(), edges: IndexSet::new(), covering };
     this.covering.start = this.create(None, start, Morphism::default(), &[]);
+    // Matches that were not coverable, and are asked about again once there are no others.
+    let mut put_off = HashSet::new();
     loop {
         effort.charge(300 * this.covering.events.len() + 30 * this.edges.len())?;
         this.write_graph();
         let net = this.covering.net(plain, start);
-        let (open, needs) = this.open_matches(options, effort)?;
+        let (open, needs) = this.open_matches(&put_off, options, effort)?;
         let coverage = options.coverability.cover(&net, &needs, effort)?;
-        let is_coverable = |need: usize| coverage.coverable.get(need) != Some(&false);
-        let new = open.into_iter().filter(|(_, need)| is_coverable(*need)).map(|(at, _)| at);
-        let new = Vec::from_iter(new);
-        if this.fold(&new, effort)? {
+        let (mut new, was_all) = (Vec::new(), put_off.is_empty());
+        for ((rule, at), need) in open {
+            match coverage.coverable.get(need) {
+                Some(false) => _ = put_off.insert(this.key(rule, &at)),
+                _ => new.push((rule, at)),
+            }
+        }
+        if this.fold(&new, effort)? || new.is_empty() && !was_all {
+            put_off.clear();
             continue;
         }
         if new.is_empty() {
@@ -104,6 +111,7 @@ impl Unfolding<'_> {
     #[expect(clippy::type_complexity)]
     fn open_matches(
         &self,
+        put_off: &HashSet<Key>,
         options: &VerifyOptions,
         effort: &mut Effort,
     ) -> Result<(Vec<(Match, usize)>, Vec<Marking>), Exhausted> {
@@ -114,11 +122,16 @@ impl Unfolding<'_> {
             let mut visit = |nodes: &[u32], edges: &[u32], effort: &mut Effort| {
                 effort.charge(40 + (nodes.len() + edges.len()).pow(2))?;
                 let at = Morphism { nodes: nodes.into(), edges: edges.into() };
-                if !known.contains(&self.key(number, &at)) {
+                let key = self.key(number, &at);
+                if !known.contains(&key) && !put_off.contains(&key) {
                     let need = needs.insert_full(self.covering.needs(self.plain, number, &at)).0;
                     open.push(((number, at), need));
                 }
-                if open.len() > MOST_MATCHES { Err(Spent::Steps.into()) } else { Ok(()) }
+                if open.len() + put_off.len() > MOST_MATCHES {
+                    Err(Spent::Steps.into())
+                } else {
+                    Ok(())
+                }
             };
             let (left, graph) = (Shape(&rule.left), Shape(&self.covering.graph));
             options.matcher.matches(left, graph, effort, &mut visit)?;

@@ -64,12 +64,16 @@ pub(in crate::petri) struct Backward<'a> {
     excluded: Upward,
     /// For each place, roughly the steps that it takes to put one more token there.
     costs: Vec<u64>,
+    /// For each place, whether a transition takes more from it than it gives.
+    is_drained: Vec<bool>,
 }
 
 impl<'a> Backward<'a> {
     pub fn new(net: &'a Net, effort: &mut Effort) -> Result<Self, Exhausted> {
         let (weights, costs) = (Weights::new(net, effort)?, vec![FAR; net.places]);
-        let mut this = Self { net, weights, excluded: Upward::default(), costs };
+        let is_drained =
+            weights.changes.iter().map(|all| all.iter().any(|&(_, by)| by < 0)).collect();
+        let mut this = Self { net, weights, excluded: Upward::default(), costs, is_drained };
         let mut is_changed = true;
         while std::mem::take(&mut is_changed) {
             for transition in &net.transitions {
@@ -98,9 +102,9 @@ impl<'a> Backward<'a> {
         effort: &mut Effort,
     ) -> Result<Option<Vec<usize>>, Exhausted> {
         // Each with the transition that leads on from it, and where to.
-        let mut found: Vec<(Marking, Option<(usize, usize)>)> = vec![(target.clone(), None)];
+        let mut found: Vec<(Marking, Option<(usize, usize)>)> = vec![(self.essence(target), None)];
         let mut waiting = BinaryHeap::from([(Reverse(0), 0, Reverse(0))]);
-        let (mut done, mut count) = (Upward::default(), 0);
+        let (mut done, mut count, mut next_try, mut pause) = (Upward::default(), 0, PATIENCE, 1);
         while let Some((_, steps, Reverse(at))) = waiting.pop() {
             let marking = std::mem::take(&mut found[at].0);
             if self.net.initial.covers(&marking) {
@@ -114,13 +118,18 @@ impl<'a> Backward<'a> {
             if count == PATIENCE && self.weights.find(target, effort)? {
                 return Ok(None);
             }
-            if count >= PATIENCE && self.weights.find(&marking, effort)? {
-                continue;
+            if count == next_try {
+                let is_excluded = self.weights.find(&marking, effort)?;
+                pause = if is_excluded { 1 } else { pause + pause / 4 + 1 };
+                next_try += pause;
+                if is_excluded {
+                    continue;
+                }
             }
             let changes = marking.iter().flat_map(|(place, _)| &self.weights.changes[place]);
             let givers = changes.filter(|(_, change)| *change > 0).map(|&(giver, _)| giver);
             for giver in givers.sorted_unstable().dedup() {
-                let earlier = before(&marking, &self.net.transitions[giver]);
+                let earlier = self.essence(&before(&marking, &self.net.transitions[giver]));
                 effort.charge(40 + 10 * earlier.len())?;
                 if !earlier.covers(&marking) && !self.is_known(&earlier, &done, effort)? {
                     // This charge bounds the memory.
@@ -134,6 +143,14 @@ impl<'a> Backward<'a> {
         }
         done.0.into_values().flatten().sorted().for_each(|least| self.excluded.insert(least));
         Ok(None)
+    }
+
+    /// Leaves out the tokens that are there at the start, and that nothing ever takes away.
+    fn essence(&self, marking: &Marking) -> Marking {
+        marking
+            .iter()
+            .filter(|&(at, n)| self.is_drained[at] || n > self.net.initial.tokens(at))
+            .collect()
     }
 
     fn is_known(

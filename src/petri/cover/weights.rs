@@ -89,7 +89,7 @@ impl<'a> Weights<'a> {
         for size in [1, 2, bounded.len()].into_iter().filter(|&size| size > 0) {
             for seed in bounded.iter().copied().combinations(size).map(Marking::from_iter) {
                 effort.charge(30)?;
-                if !self.tried.insert(seed.clone()) {
+                if self.net.initial.covers(&seed) || !self.tried.insert(seed.clone()) {
                     continue;
                 }
                 let fuel = 2_000 + 8 * self.gains.len();
