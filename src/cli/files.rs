@@ -38,7 +38,7 @@ pub fn format(path: &Path, given: Option<Format>, flag: &str) -> Result<Format> 
     let choice = if flag == "--to" {
         "hrg, json, sid, ggx, gts, smt2, sl or tex"
     } else {
-        "hrg, json, sid, smt2, gts, ggx or gp2"
+        "hrg, json, sid, smt2, gts, ggx, gtxl or gp2"
     };
     let unknown =
         || format!("cannot tell the format of `{}`; give {flag} {choice}", path.display());

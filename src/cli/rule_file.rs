@@ -28,7 +28,7 @@ fn trimmed(name: &str) -> std::result::Result<String, std::convert::Infallible> 
 
 impl RuleFile {
     pub fn has_format(format: Format) -> bool {
-        matches!(format, Format::Gts | Format::Ggx | Format::Gp2)
+        matches!(format, Format::Gts | Format::Ggx | Format::Gtxl | Format::Gp2)
     }
 
     /// Reads it and shows its warnings.

@@ -117,9 +117,7 @@ impl Arguments {
 
 /// Reads a system and shows its warnings.
 pub fn rules(path: &Path, common: &Common) -> Result<PlainRules> {
-    let unknown =
-        || format!("cannot tell the format of `{}`; give --from gts, ggx or gtxl", path.display());
-    let format = common.from.or_else(|| grafold::Format::from_path(path)).ok_or_else(unknown)?;
+    let format = files::format(path, common.from, "--from")?;
     let rules = PlainRules::parse(files::read(path)?, format, &files::name(path))?;
     crate::warn(rules.warnings());
     Ok(rules)
