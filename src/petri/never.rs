@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::path::Automaton;
+use super::plain::bare_nodes;
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, Color, Graph, Host, Item, Label, Morphism, Route, Search, Stop};
 use crate::heap::{DEFAULT_TYPE, Name};
@@ -77,7 +78,7 @@ fn label_name(name: &Name) -> String {
 }
 
 fn graph_name(file: &System, start: &Start) -> String {
-    format!("the graph `{}`", file.alphabet.show(&start.graph.host(), &start.graph.names))
+    format!("the subgraph `{}`", file.alphabet.show(&start.graph.host(), &start.graph.names))
 }
 
 fn path_name(text: &str) -> String {
@@ -224,7 +225,10 @@ impl Property {
             let mut items = Vec::new();
             let is_free = |_: &Host, map: &Morphism, _, image| !map.covers(image);
             let keep = |_: &mut Host, at: &Morphism, _: &mut Budget| {
-                items.extend(Bounds::of(graph).items().map(|item| at.image(item)));
+                let edges = Bounds { nodes: 0, ..Bounds::of(graph) }.items();
+                items.extend(
+                    edges.chain(bare_nodes(graph).map(Item::Node)).map(|item| at.image(item)),
+                );
                 Err(Stop::Found)
             };
             if Search::new(graph, route).run(host, Morphism::default(), budget, is_free, keep)? {

@@ -76,7 +76,7 @@ impl VerifyOptions {
     }
 
     /// The steps that the approximations of one start graph may take; by default 2,000 million,
-    /// which is some seconds. The search through real graphs may take half as many.
+    /// which is some seconds. The search through real graphs may take about as many.
     pub fn effort(self, effort: u64) -> Self {
         Self { effort, ..self }
     }

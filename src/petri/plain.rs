@@ -76,17 +76,22 @@ impl PlainRules {
         let System { rules, semantics, .. } = &self.system;
         let mut notes = Vec::new();
         for (rule, merges) in rules.iter().zip(&self.merges) {
-            let mut note = |what| notes.push(format!("{}: `{}` {what}", rule.place, rule.name));
+            let mut note = |what| {
+                notes.push(format!(
+                    "{}: `{}` is over-approximated, as it {what}",
+                    rule.place, rule.name
+                ))
+            };
             if !rule.forbidden.is_empty() {
-                note("has a negative condition, which the Petri graph leaves out");
+                note("has a negative condition, which the net leaves out");
             }
             if !merges.is_empty() {
                 note("merges nodes, which are one in the Petri graph from the start");
             }
             if rule.deleted.iter().any(|item| matches!(item, Item::Node(_))) {
                 note(match semantics.deletes_dangling {
-                    true => "deletes a node, whose other edges stay in the Petri graph",
-                    false => "deletes a node; the Petri graph lets it do so even if edges dangle",
+                    true => "deletes a node, whose other edges keep their tokens",
+                    false => "deletes a node, which the net allows even if edges dangle",
                 });
             }
         }

@@ -17,13 +17,13 @@ use super::{
     Effort, Exhausted, Never, Obstacle, Outcome, PetriGraph, Precision, Round, SpuriousRun, Trace,
     Verification, VerifyOptions,
 };
-use crate::budget::Budget;
+use crate::budget::{Budget, Spent};
 use crate::system::Start;
 use crate::{Application, Error, ErrorKind};
 
 /// The steps of the search through real graphs before the first approximation, and after each.
 const SLICE: u64 = 1_000_000;
-/// What approximating may take once that search has settled the question.
+/// What a round may take at first, and all of them once that search has settled the question.
 const AFTERTHOUGHT: u64 = 50_000_000;
 /// So many forbidden paths are tried before all are listed.
 const FIRST_PATHS: usize = 32;
@@ -114,14 +114,7 @@ impl<'a> Job<'a> {
     fn finish(mut self, is_settled: bool) -> Result<Outcome, Error> {
         let is_known = is_settled || self.explorer.is_complete();
         let steps = self.options.effort.min(if is_known { AFTERTHOUGHT } else { u64::MAX });
-        let (mut effort, mut precision) = (Effort(self.clock.with_steps(steps)), self.coarsest());
-        let end = loop {
-            match self.round(&mut precision, &mut effort) {
-                Ok(Continue(())) => {}
-                Ok(Break(end)) => break end,
-                Err(Exhausted(_)) => break End::Spent,
-            }
-        };
+        let end = self.approximate(steps);
         if matches!(end, End::Spent | End::Stuck(_)) {
             self.search(steps / 2);
         }
@@ -138,6 +131,32 @@ impl<'a> Job<'a> {
         };
         let (name, states) = (self.start.name.clone(), self.explorer.state_count());
         Ok(Outcome { name, finding, rounds: self.rounds, states })
+    }
+
+    /// A round that is long in coming is put off for the search, and then gets more steps.
+    fn approximate(&mut self, steps: u64) -> End {
+        let (mut budget, mut precision) = (self.clock.with_steps(steps), self.coarsest());
+        let mut share = AFTERTHOUGHT;
+        loop {
+            let outcome = budget.lend(share, |lent| {
+                let mut effort = Effort(lent.clone());
+                let outcome = self.round(&mut precision, &mut effort);
+                *lent = effort.0;
+                outcome
+            });
+            match outcome {
+                Ok(Continue(())) => {}
+                Ok(Break(end)) => return end,
+                Err(Exhausted(Spent::Steps)) if share < steps => {
+                    self.search(share);
+                    if self.bug.is_some() || self.explorer.is_complete() {
+                        return End::Spent;
+                    }
+                    share = share.saturating_mul(7);
+                }
+                Err(_) => return End::Spent,
+            }
+        }
     }
 
     /// Only a place can tell whether a node is there that has no edges in its pattern.
@@ -161,6 +180,7 @@ impl<'a> Job<'a> {
             covering.events.iter().map(|event| system.rules[event.rule].name.clone()).collect();
         let graph = (&covering.graph, &covering.start.nodes[..]);
         let petri_graph = PetriGraph::new(&system.alphabet, self.start, graph, net.clone(), rules);
+        self.rounds.pop_if(|unfinished| unfinished.spurious.is_none());
         self.rounds.push(Round { petri_graph, spurious: None, refinement: None });
         if self.bug.is_some() {
             return Ok(Break(End::Refuted));

@@ -102,7 +102,7 @@ fn trace(trace: &Trace) -> Vec<Block> {
     };
     let all = [("Start".to_owned(), &trace.start)].into_iter().chain(later);
     let bad = marked("What is bad".into(), trace.end(), [Vec::new(), trace.culprits.clone()]);
-    let legend = "A blue band marks the match of the next step, and orange dashes what is bad.";
+    let legend = "A blue band marks the match of the next step, a tint what is new since the start, and orange dashes what is bad.";
     let panels = Block::Panels(all.enumerate().map(panel).chain([bad]).collect());
     let omitted = only(MOST_STEPS, trace.steps.len(), "steps").map(Block::Text);
     [Block::Text(legend.into()), panels].into_iter().chain(omitted).collect()
@@ -139,7 +139,7 @@ fn pictures(petri: &PetriGraph) -> Vec<Panel> {
 fn tokens(marking: &Marking, names: &[String]) -> String {
     let token = |(place, count): (usize, u32)| match count {
         1 => names[place].clone(),
-        _ => format!("{count}×{}", names[place]),
+        _ => format!("{count}*{}", names[place]),
     };
     marking.iter().map(token).join(" ")
 }

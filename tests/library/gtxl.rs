@@ -40,7 +40,7 @@ fn only_verify_takes_a_rule_that_merges_nodes() {
     let found =
         rules.verify(&Never::new().label("F"), &VerifyOptions::new().max_states(0)).unwrap();
     assert_eq!(found.trace().unwrap().end().to_string(), "Go() F(a,c)");
-    assert!(found.notes()[0].contains("`step` merges nodes"));
+    assert!(found.notes()[0].contains("`step` is over-approximated, as it merges nodes"));
 }
 
 #[test]
