@@ -25,7 +25,7 @@ pub fn run(Arguments { file, output, to }: &Arguments, common: &Common) -> Resul
     let format = files::format(output, *to, "--to")?;
     let (written, rules, warnings) = match files::format(file, common.from, "--from")? {
         Format::Gp2 => return Err("a GP 2 program has no other format".into()),
-        Format::Gts | Format::Ggx => {
+        Format::Gts | Format::Ggx | Format::Gtxl => {
             let system = rule_file::system(file, common.from)?;
             crate::warn(system.warnings());
             (system.write(format)?, system.rule_names().len(), system.warnings().to_vec())

@@ -39,6 +39,9 @@ impl PlainRules {
         let clock = Budget::with_timeout(options.timeout);
         let starts = self.chosen_starts(options.start.as_deref())?;
         let property = never.resolve(&self.system)?;
+        let empty = starts.iter().filter(|start| start.graph.graph.weight() == 0);
+        let empty =
+            empty.map(|start| format!("{}: the start graph is empty", start.place)).collect();
         let job = |start| Job::new(self, start, &property, options, &clock);
         // Each start graph gets its first slice at once, so that none hides another's shallow bug.
         let jobs = starts.into_iter().map(job).collect_vec();
@@ -48,7 +51,7 @@ impl PlainRules {
             parts: never.parts(),
             rules: self.shown_rules(),
             outcomes: jobs.into_iter().map(|job| job.finish(is_settled)).try_collect()?,
-            notes: [self.notes(), property.notes].concat(),
+            notes: [empty, property.notes, self.notes()].concat(),
         })
     }
 

@@ -66,6 +66,12 @@ fn a_bad_start_graph_has_an_empty_trace() {
 }
 
 #[test]
+fn gtxl_can_be_converted() {
+    let text = "<gts><initial><graph><node id='a'/></graph></initial></gts>";
+    assert!(run_with_input("convert - --from gtxl --to gts -o -", text).out.contains("start a"));
+}
+
+#[test]
 fn the_petri_graph_and_the_report_are_written() {
     let scratch = Scratch::new();
     let files = "-o ~/a.gxl -o ~/a.dot -o ~/a.pnml --report ~/a.html --report ~/a.tex --json";
