@@ -81,8 +81,9 @@ impl SpuriousRun {
 
     /// The same as text, with a count for a rule that is repeated.
     pub fn text(&self) -> String {
-        let step =
-            |(count, rule)| if count > 1 { format!("{count}*{rule}") } else { format!("{rule}") };
+        let step = |(count, rule): (usize, &String)| {
+            if count > 1 { format!("{count}*{rule}") } else { rule.clone() }
+        };
         let text = self.rules.iter().dedup_with_count().map(step).join(", ");
         if text.is_empty() { "(no steps)".into() } else { text }
     }
