@@ -36,7 +36,7 @@ pub(super) fn grammar(
             }
             Format::Ggx | Format::Gts | Format::Gtxl | Format::Gp2 => {
                 let message = format!(
-                    "{name}: this needs a heap grammar; .gts, .ggx and .gp2 hold other rules"
+                    "{name}: this needs a heap grammar; .gts, .ggx, .gp2 and GTXL hold other rules"
                 );
                 return Err(Error::unsupported(message));
             }
