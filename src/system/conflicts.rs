@@ -134,6 +134,12 @@ impl System {
             let (mut cells, mut gap) = (Vec::new(), None);
             let mut room = if options.for_report { MOST_KEPT } else { 0 };
             for (second, kind) in (0..self.rules.len()).cartesian_product(ConflictKind::ALL) {
+                // AGG looks for these only between rules that have no other conflict.
+                if kind == ConflictKind::ProduceDangling
+                    && cells.last().is_some_and(|cell: &ConflictCell| cell.rules == [first, second])
+                {
+                    continue;
+                }
                 let rules = [first, second].map(|rule| &self.rules[rule]);
                 let names = rules.map(|rule| rule.name.clone());
                 let mut cell = ConflictCell {

@@ -190,8 +190,6 @@ impl First<'_> {
                 && semantics.applies(second, host, &at, budget)?)
         };
         Ok(self.view(host, self.kind.is_dependency(), second_applies)?
-            && self.view(host, false, |host| semantics.applies(first, host, self.at, budget))?
-            // What is forbidden afterwards counts as that alone.
-            && !(self.kind == ProduceDangling && self.view(host, true, |host| second.is_forbidden(host, &at, budget))?))
+            && self.view(host, false, |host| semantics.applies(first, host, self.at, budget))?)
     }
 }

@@ -170,6 +170,12 @@ fn each_kind_of_conflict_and_dependency_is_found() {
     assert_eq!(count(ProduceDangling, ["link", "lone"]), 1);
     assert_eq!(count(ProduceUse, ["kill", "lone"]), 1);
     assert_eq!(count(DeleteForbid, ["link", "shy"]), 1);
+    let both =
+        gts("rule link: x y => E(x,x) drop y").conflicts(&ConflictOptions::new().injective(true));
+    assert!(
+        both.cells().iter().all(|cell| cell.kind() == DeleteUse),
+        "AGG stops at the first kind"
+    );
     assert!(
         system.conflicts(&ConflictOptions::new().timeout(Duration::ZERO)).incomplete().is_some()
     );
