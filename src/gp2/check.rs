@@ -49,7 +49,7 @@ impl Program {
             let title = format!("{}!", self.set_text(&declarations));
             let theory = Loop {
                 program: self,
-                rules: self.variants(&declarations),
+                variants: self.variants(&declarations),
                 declarations,
                 solver: options.chosen_solver(),
             };
@@ -86,7 +86,7 @@ impl Program {
 struct Loop<'a> {
     program: &'a Program,
     declarations: Vec<usize>,
-    rules: Vec<usize>,
+    variants: Vec<usize>,
     solver: &'a dyn Solver,
 }
 
@@ -98,8 +98,11 @@ impl Loop<'_> {
         budget: &mut Budget,
     ) -> Option<Witness> {
         graphs.into_iter().find_map(|mut graph| {
-            let mut rules =
-                Concrete { program: self.program, rules: &self.rules, known: Default::default() };
+            let mut rules = Concrete {
+                program: self.program,
+                rules: &self.variants,
+                known: Default::default(),
+            };
             let found =
                 budget.lend(STEPS_TO_DIVERGE, |budget| diverge(&mut rules, &mut graph, budget))?;
             Some(Witness { fork: rules.fork(&graph, &found.paths), are_normal: found.are_normal })
@@ -126,7 +129,7 @@ impl Theory for Loop<'_> {
 
     fn judge(&self, pair: &Pair, budget: &mut Budget) -> Judged {
         let (oracle, fresh) = (Oracle::new(self.solver), budget.clone());
-        let whole = Symbolic::new(self.program, &self.rules, &oracle, pair.clone());
+        let whole = Symbolic::new(self.program, &self.variants, &oracle, pair.clone());
         let cases = Cases::of(whole.clone(), budget);
         let shown =
             |case: &Symbolic, paths: &_| (case.fork(&case.overlap(), paths), case.condition());
@@ -195,17 +198,16 @@ impl Theory for Loop<'_> {
     fn refute(&self, pair: &Pair, budget: &mut Budget) -> Option<Witness> {
         let oracle = Oracle::new(self.solver);
         let (case, _) =
-            Cases::of(Symbolic::new(self.program, &self.rules, &oracle, pair.clone()), budget)
+            Cases::of(Symbolic::new(self.program, &self.variants, &oracle, pair.clone()), budget)
                 .example?;
         self.witness(case.instances(false, budget), budget)
     }
 
     fn termination(&self, budget: &mut Budget) -> Result<String, Vec<usize>> {
-        symbolic::termination(self.program, &self.rules, &Oracle::new(self.solver), budget).map_err(
-            |open| {
+        symbolic::termination(self.program, &self.variants, &Oracle::new(self.solver), budget)
+            .map_err(|open| {
                 open.into_iter().map(|rule| self.program.rules[rule].declaration).dedup().collect()
-            },
-        )
+            })
     }
 
     fn obstacles(&self, budget: &mut Budget) -> Vec<String> {
@@ -220,6 +222,6 @@ impl Theory for Loop<'_> {
                 Err(Spent::Time) => Some("the time ran out".into()),
             }
         };
-        self.rules.iter().filter_map(obstacle).unique().collect()
+        self.variants.iter().filter_map(obstacle).unique().collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Running rules in every order, by brute force, and what a verdict must then agree with.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use grafold::{Analysis, HostGraph, Verdict};
@@ -64,12 +65,12 @@ pub trait Reference {
         while let Some(graph) = waiting.pop() {
             if reach.len() > 60 || graph.nodes.len() > 5 || graph.edges.len() > 8 {
                 return None;
-            } else if !reach.contains_key(&graph) {
+            } else if let Entry::Vacant(entry) = reach.entry(graph) {
                 let next = BTreeSet::from_iter(
-                    self.successors(&graph)?.iter().map(|(_, next)| next.canonical()),
+                    self.successors(entry.key())?.iter().map(|(_, next)| next.canonical()),
                 );
                 waiting.extend(next.iter().cloned());
-                reach.insert(graph, next);
+                entry.insert(next);
             }
         }
         Some(reach)
