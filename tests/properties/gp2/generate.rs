@@ -142,9 +142,34 @@ fn rule(rng: &mut Rng, left: Graph) -> Rule {
     Rule { left: left.clone(), right, kept, tests }
 }
 
+/// A node turns grey at once, or by way of green under two tests that may or may not cover all cases.
+fn detour(rng: &mut Rng, patterns: &[&str]) -> Vec<Rule> {
+    let mut left = left_side(rng, patterns);
+    left.nodes[0].mark.clear();
+    let marked = |mark: &str| {
+        let mut graph = left.clone();
+        graph.nodes[0].mark = mark.into();
+        graph
+    };
+    let mut maker = Maker { rng, variables: variables(&left), kept: left.nodes.len() };
+    let (test, other, mut end) = (maker.test(), maker.test(), marked("grey"));
+    let second = if maker.rng.u8(..3) == 0 { other } else { test.clone() };
+    end.nodes[0].list = if maker.rng.bool() { maker.list() } else { end.nodes[0].list.clone() };
+    let rule = |from, right, tests| Rule { left: marked(from), right, kept: maker.kept, tests };
+    vec![
+        rule("", end.clone(), vec![]),
+        rule("", marked("green"), vec![]),
+        rule("green", end.clone(), vec![(true, test)]),
+        rule("green", end, vec![(false, second)]),
+    ]
+}
+
 impl Model {
     pub fn random(rng: &mut Rng) -> Self {
         let patterns = (0..3).map(|_| *rng.choice(&PATTERNS).unwrap()).collect_vec();
+        if rng.u8(..4) == 0 {
+            return Self(detour(rng, &patterns));
+        }
         let mut rules: Vec<Rule> = Vec::new();
         for _ in 0..rng.usize(1..=3) {
             let twin = rules.last().filter(|_| rng.u8(..3) == 0).map(|rule| rule.left.clone());

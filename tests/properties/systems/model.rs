@@ -82,6 +82,10 @@ impl Model {
             labels,
             rules: Vec::new(),
         };
+        if rng.u8(..4) == 0 {
+            this.add_detour(rng);
+            return this;
+        }
         let has_conditions = rng.bool();
         for _ in 0..rng.usize(1..=3) {
             // Rules with one left side make pairs that may join.
@@ -106,6 +110,35 @@ impl Model {
             this.rules.push(Rule { left, kept, created, forbidden });
         }
         this
+    }
+
+    /// A step, and two steps to the same end of which the second may be blocked, unless another
+    /// rule or the conditions of the first steps see to that.
+    fn add_detour(&mut self, rng: &mut Rng) {
+        let (labels, ends) = (4, vec![0, 1]);
+        self.labels = labels;
+        let edge = |label: usize| (label, ends[..RANKS[label]].to_vec());
+        let rule = |from, to, forbidden| {
+            let (left, created) = (
+                Graph { nodes: vec![0; 2], edges: vec![edge(from)] },
+                Graph { nodes: Vec::new(), edges: vec![edge(to)] },
+            );
+            Rule { left, kept: [2, 0], created, forbidden }
+        };
+        let mut part = |nodes| self.part(rng, &ends, 2, [nodes, 1..=1]);
+        let (block, other) = (part(0..=1), part(0..=1));
+        let guards = [vec![], vec![block.clone()], vec![other.clone()]];
+        let mut guard = || rng.choice(&guards).unwrap().clone();
+        self.rules =
+            vec![rule(1, 0, guard()), rule(1, 3, guard()), rule(3, 0, vec![block.clone()])];
+        if rng.bool() {
+            let (mut care, needed) =
+                (rule(3, 0, Vec::new()), if rng.u8(..4) == 0 { other } else { block });
+            care.left.nodes.extend(needed.nodes);
+            care.left.edges.splice(..0, needed.edges);
+            care.kept = [care.left.nodes.len(), care.left.edges.len() - 1];
+            self.rules.push(care);
+        }
     }
 
     /// New nodes from `first` on, and edges between them and `old`.
