@@ -43,9 +43,11 @@ mod complete;
 mod draw;
 mod entail;
 mod error;
+mod explore;
 mod formats;
 mod gp2;
 mod graph;
+mod groove;
 mod heap;
 mod host_graph;
 mod limits;
@@ -56,6 +58,7 @@ pub mod petri;
 mod report;
 mod rewrite;
 mod smt;
+mod state;
 mod system;
 mod translate;
 
@@ -68,8 +71,11 @@ pub use complete::{
 };
 pub use entail::{Comparison, Entailment, Equivalence, ProveOptions, Validity};
 pub use error::{Error, ErrorKind, Place};
-pub use formats::{Format, Written};
 pub use gp2::Program;
+pub use explore::{
+    ExploreOptions, Goal, Halt, Model, Order, Progress, StateSpace, Trace, TraceStep,
+};
+pub use formats::{Format, LtsFormat, Written};
 pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps, PairCounts, Verdict};
 pub use heap::{Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness};
 pub use host_graph::HostGraph;
@@ -78,7 +84,7 @@ pub use normal::{
     Expansion, Finding, NormalForm, NormalStep, NormalizeOptions, Normalized, Profile, Properties,
     Property, PropertyOptions, TentacleType, UnfoldOptions, Unfolded,
 };
-pub use report::{Medium, ReportOptions};
+pub use report::{Medium, ReportOptions, Simulator};
 pub use rewrite::{Joinability, Level, Stats};
 pub use smt::{Answer, EmbeddedSolver, ExternalSolver, Query, Solver};
 pub use system::{ConflictCell, ConflictKind, ConflictOptions, Conflicts, System};

@@ -38,6 +38,9 @@ pub(crate) const FORBIDDEN: Limit =
     Limit { most: 10_000, what: "forbidden graphs, with each way to give their nodes types" };
 pub(crate) const PATH_LABELS: Limit = Limit { most: 200, what: "labels in a path expression" };
 pub(crate) const NESTING: Limit = Limit { most: 100, what: "levels of nesting" };
+pub(crate) const STATE_LABELS: Limit =
+    Limit { most: 65_000, what: "labels in a model that is explored" };
+pub(crate) const EXPRESSION_SIZE: Limit = Limit { most: 200, what: "operands in an expression" };
 pub(crate) const XML_NODES: Limit = Limit { most: 4_000_000, what: "elements and texts in XML" };
 pub(crate) const PICTURE_SIZE: Limit =
     Limit { most: 1_000, what: "nodes, edges and tentacles in a graph that is drawn" };

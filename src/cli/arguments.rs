@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use grafold::{Format, Merge};
 
 use crate::{
-    attestor, check, complete, conflicts, convert, draw, entails, equiv, fold, normalize, props,
+    attestor, check, complete, conflicts, convert, draw, entails, equiv, explore, fold, normalize, props,
     rules, run, serve, unfold,
 };
 
@@ -77,6 +77,9 @@ pub enum Command {
         after_help = "Example: grafold prefix examples/safety/philosophers.gts -o prefix.dot"
     )]
     Prefix(crate::prefix::Arguments),
+    /// Find all graphs that the rules can reach, or the shortest way to a deadlock
+    #[command(after_help = "Example: grafold explore examples/philosophers.gps --find-deadlock")]
+    Explore(explore::Arguments),
     /// Print a grammar's abstraction and unrolling rules in separation logic
     #[command(after_help = "Example: grafold rules examples/list.hrg")]
     Rules(rules::Arguments),

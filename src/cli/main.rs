@@ -15,6 +15,7 @@ mod convert;
 mod draw;
 mod entails;
 mod equiv;
+mod explore;
 mod files;
 mod fold;
 mod heaps;
@@ -82,6 +83,7 @@ fn run(Arguments { command, common, attestor }: &Arguments) -> Result<Status> {
         Command::Equiv(arguments) => equiv::run(arguments, common),
         Command::Verify(arguments) => verify::run(arguments, common),
         Command::Prefix(arguments) => prefix::run(arguments, common),
+        Command::Explore(arguments) => explore::run(arguments, common),
         Command::Rules(arguments) => rules::run(arguments, common),
         Command::Convert(arguments) => convert::run(arguments, common),
         Command::Draw(arguments) => draw::run(arguments, common),

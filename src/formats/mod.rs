@@ -2,6 +2,7 @@
 
 mod ggx;
 mod gp2;
+mod gps;
 mod gts;
 mod gtxl;
 mod host_graph;
@@ -9,6 +10,7 @@ mod hrg;
 mod json;
 pub(crate) mod latex;
 pub(crate) mod petri;
+mod lts;
 mod read;
 mod scanner;
 mod sid;
@@ -23,6 +25,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub use self::lts::LtsFormat;
 use crate::heap::Folding;
 use crate::{Error, Grammar, Heap, Problem, Rule};
 

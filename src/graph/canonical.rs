@@ -29,6 +29,12 @@ impl Canonizer {
         std::mem::swap(graph, &mut self.spare);
     }
 
+    /// The number that each node of `graph` has in its canonical form.
+    pub fn number(&mut self, graph: &Graph) -> Vec<Node> {
+        self.partition.reset(graph);
+        self.number_refined(graph).0
+    }
+
     /// A canonical numbering of `graph`, and classes of nodes that automorphisms map to each other
     /// (not always all of them). The partition must be that of `graph`, and is used up.
     fn number_refined(&mut self, graph: &Graph) -> (Vec<Node>, Classes) {

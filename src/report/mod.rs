@@ -14,6 +14,8 @@ mod flow;
 mod html;
 mod safety;
 mod selection;
+mod simulator;
+mod space;
 mod story;
 mod tex;
 
@@ -23,6 +25,7 @@ use self::changes::Changes;
 use self::content::Content;
 use self::figure::Figure;
 use self::flow::Flow;
+pub use self::simulator::Simulator;
 use crate::analysis::ShownRule;
 use crate::draw::{Picture, printable, svg};
 use crate::{

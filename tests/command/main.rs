@@ -4,6 +4,7 @@
 mod attestor;
 mod complete;
 mod entails;
+mod explore;
 mod normal;
 mod pictures;
 mod rules;

@@ -4,6 +4,7 @@ mod bad_input;
 mod check;
 mod complete;
 mod entails;
+mod explore;
 mod faithful;
 mod fold;
 mod formats;

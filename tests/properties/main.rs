@@ -4,6 +4,7 @@
 
 mod complete;
 mod entails;
+mod explore;
 mod faithful;
 mod generate;
 mod gp2;

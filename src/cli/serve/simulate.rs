@@ -1,0 +1,52 @@
+//! The simulator of the version of a model that was saved last.
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use grafold::{Error, Format, Model, Simulator, System};
+
+use super::page::{self, Page};
+use crate::files;
+
+/// Where the report of `check` is while the simulator is at `/`.
+pub const REPORT: &str = "/check";
+
+pub struct Simulation<'a> {
+    pub path: &'a Path,
+    /// `None` for a GROOVE grammar.
+    pub format: Option<Format>,
+    pub start: Option<&'a str>,
+    pub page: Mutex<Page>,
+    pub simulator: Mutex<Option<Simulator>>,
+}
+
+impl Simulation<'_> {
+    /// Returns whether there is something to show. A system with no start graph has only a report.
+    pub fn load(&self, contents: &Result<Vec<u8>, String>) -> bool {
+        let name = files::name(self.path);
+        let model = match (contents, self.format) {
+            (Err(error), _) => Err(page::error(&name, error, None)),
+            (_, None) => Model::open_gps(self.path, self.start).map_err(|error| notice(&name, &error)),
+            (Ok(text), Some(format)) => match System::parse(text, format, &name).map(|s| Model::from_system(s, self.start)) {
+                Ok(Err(_)) if self.start.is_none() => return false,
+                model => model.flatten().map_err(|error| notice(&name, &error)),
+            },
+        };
+        let simulator = model.map(|model| Simulator::new(&model));
+        let link = self.format.map(|_| ("Are the rules confluent?", REPORT));
+        let html = simulator.as_ref().map_or_else(String::clone, |simulator| simulator.page(&name, link));
+        *super::locked(&self.simulator) = simulator.ok();
+        super::locked(&self.page).publish(html);
+        true
+    }
+
+    pub fn answer(&self, query: &str) -> Option<String> {
+        super::locked(&self.simulator).as_mut()?.answer(query)
+    }
+}
+
+/// The page for `error`, with lines of whichever file it is in.
+fn notice(name: &str, error: &Error) -> String {
+    let text = error.place().and_then(|place| files::read(Path::new(place.file())).ok());
+    page::error(name, &error.to_string(), error.place().zip(text.as_ref()))
+}

@@ -1,0 +1,241 @@
+//! State spaces: all graphs that the rules can reach, up to isomorphism, and the transitions
+//! between them.
+
+mod expand;
+mod options;
+mod plain;
+mod search;
+mod steer;
+mod store;
+mod trace;
+
+use std::fmt;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use self::expand::Aim;
+pub use self::options::{ExploreOptions, Goal, Halt, Order, Progress};
+use self::plain::Plain;
+use self::search::{Explorer, Origin};
+pub(crate) use self::steer::{Choice, Position};
+use self::store::Store;
+pub use self::trace::{Trace, TraceStep};
+pub(crate) use self::trace::{call, host_graph};
+use crate::budget::Budget;
+use crate::graph::NONE;
+use crate::groove::Groove;
+use crate::state::{Space, Standing};
+use crate::{Error, System, limits};
+
+/// Rules and one start graph: a GROOVE grammar, or a [`System`].
+///
+/// ```
+/// use grafold::{ExploreOptions, Format, Goal, Model, System};
+///
+/// let text = "start Token(a) Next(a,b) Next(b,c)
+///             rule pass: Token(x) Next(x,y) => Next(x,y) Token(y)";
+/// let model = Model::from_system(System::parse(text, Format::Gts, "line.gts")?, None)?;
+/// let space = model.explore(&ExploreOptions::new().find(Goal::Deadlock))?;
+/// assert_eq!((space.states(), space.transitions(), space.final_states()), (3, 2, 1));
+///
+/// let trace = space.trace(space.found().unwrap()).unwrap();
+/// assert_eq!(trace.steps()[1].to_string(), "pass(b, c)");
+/// # Ok::<(), grafold::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Model {
+    engine: Arc<Engine>,
+    start: String,
+    warnings: Vec<String>,
+}
+
+enum Engine {
+    Groove(Box<Groove>),
+    Plain(Box<Plain>),
+}
+
+impl Model {
+    pub(crate) fn from_groove(groove: Groove, start: String, warnings: Vec<String>) -> Self {
+        Self { engine: Arc::new(Engine::Groove(groove.into())), start, warnings }
+    }
+
+    /// The rules of `system`, from the start graph with this name or else from its first.
+    ///
+    /// # Errors
+    ///
+    /// If it has no such start graph, or is past a limit.
+    pub fn from_system(system: System, start: Option<&str>) -> Result<Self, Error> {
+        limits::STATE_LABELS.check(system.alphabet.labels.len())?;
+        let Some(chosen) =
+            system.starts.iter().find(|own| start.is_none_or(|name| own.name == name))
+        else {
+            let known = system.starts.iter().map(|own| &own.name).join(", ");
+            return Err(Error::invalid(match start.filter(|_| !known.is_empty()) {
+                Some(name) => {
+                    format!("{}: there is no start graph `{name}`; it has {known}", system.name)
+                }
+                None => format!("{}: there is no start graph", system.name),
+            }));
+        };
+        let (name, graph, mut warnings) =
+            (chosen.name.to_string(), chosen.graph.clone(), system.warnings.clone());
+        if start.is_none() && system.starts.len() > 1 {
+            warnings.push(format!(
+                "{}: of {} start graphs, only `{name}` is explored",
+                chosen.place,
+                system.starts.len()
+            ));
+        }
+        Ok(Self {
+            engine: Arc::new(Engine::Plain(Plain { system, start: graph }.into())),
+            start: name,
+            warnings,
+        })
+    }
+
+    /// The name of the start graph.
+    pub fn start(&self) -> &str {
+        &self.start
+    }
+
+    /// The names of the rules that are enabled.
+    pub fn rule_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.space().rules().into_iter().map(|(name, _)| name)
+    }
+
+    /// What the reader noticed, each with its place.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn space(&self) -> &dyn Space {
+        match &*self.engine {
+            Engine::Groove(groove) => &**groove,
+            Engine::Plain(plain) => &**plain,
+        }
+    }
+
+    pub(crate) fn groove(&self) -> Option<&Groove> {
+        if let Engine::Groove(groove) = &*self.engine { Some(groove) } else { None }
+    }
+
+    /// Finds the states that can be reached, as far as `options` allow.
+    ///
+    /// # Errors
+    ///
+    /// If the goal names no rule that is enabled.
+    pub fn explore(&self, options: &ExploreOptions) -> Result<StateSpace, Error> {
+        let budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
+        let aim = match &options.goal {
+            None => Aim::Nothing,
+            Some(Goal::Deadlock) => Aim::Standing(Standing::Final),
+            Some(Goal::Error) => Aim::Standing(Standing::Error),
+            Some(Goal::Match(name)) => {
+                Aim::Rule(self.rule_names().position(|own| own == name).ok_or_else(|| {
+                    Error::invalid(format!(
+                        "no rule `{name}` is enabled; the rules are {}",
+                        self.rule_names().join(", ")
+                    ))
+                })? as u32)
+            }
+        };
+        let mut space = StateSpace::new(self, options);
+        Explorer { space: &mut space, engine: self.space(), options, aim, budget }.run();
+        Ok(space)
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Model").field("start", &self.start).finish_non_exhaustive()
+    }
+}
+
+/// The states that an exploration has found, numbered from 0, the start.
+#[derive(Debug)]
+pub struct StateSpace {
+    pub(crate) model: Model,
+    store: Store,
+    origins: Vec<Origin>,
+    /// `None` for a state that may have more transitions than are known.
+    pub(crate) standings: Vec<Option<Standing>>,
+    /// Source, rule and target, if they are few or are to be kept.
+    pub(crate) transitions: Option<Vec<[u32; 3]>>,
+    transition_count: u64,
+    /// The number of transitions by each rule.
+    pub(crate) per_rule: Vec<u64>,
+    expanded: usize,
+    finals: usize,
+    errors: usize,
+    found: Option<u32>,
+    halt: Option<Halt>,
+    is_linear: bool,
+}
+
+impl StateSpace {
+    fn new(model: &Model, options: &ExploreOptions) -> Self {
+        let mut space = Self {
+            model: model.clone(),
+            store: Store::new(),
+            origins: Vec::new(),
+            standings: Vec::new(),
+            transitions: Some(Vec::new()),
+            per_rule: vec![0; model.rule_names().len()],
+            transition_count: 0,
+            expanded: 0,
+            finals: 0,
+            errors: 0,
+            found: None,
+            halt: None,
+            is_linear: options.order == Order::Linear,
+        };
+        let (code, _) = model.space().start();
+        space.add(store::hash(&code), &code, Origin { parent: NONE, rule: NONE, depth: 0 });
+        space
+    }
+
+    /// The number of states.
+    pub fn states(&self) -> usize {
+        self.store.len()
+    }
+
+    /// The number of transitions.
+    pub fn transitions(&self) -> u64 {
+        self.transition_count
+    }
+
+    /// The number of states that are known to have no transition by a rule that transforms.
+    pub fn final_states(&self) -> usize {
+        self.finals
+    }
+
+    /// The number of states that are known to break a constraint of the grammar.
+    pub fn error_states(&self) -> usize {
+        self.errors
+    }
+
+    /// The most transitions that the search took to reach a state.
+    pub fn depth(&self) -> usize {
+        self.origins.iter().map(|origin| origin.depth).max().unwrap_or(0) as usize
+    }
+
+    /// Why states or transitions may be missing. With `None`, the space is complete.
+    pub fn halt(&self) -> Option<Halt> {
+        self.halt
+    }
+
+    /// The state that is the goal, if one was found.
+    pub fn found(&self) -> Option<usize> {
+        self.found.map(|state| state as usize)
+    }
+
+    /// The final state with the lowest number.
+    pub fn first_final(&self) -> Option<usize> {
+        self.standings.iter().position(|&standing| standing == Some(Standing::Final))
+    }
+
+    pub(crate) fn code(&self, state: u32) -> &[u64] {
+        self.store.get(state)
+    }
+}

@@ -1,0 +1,363 @@
+//! The data in a rule: expressions become value slots, attribute edges and computations.
+
+use itertools::Itertools;
+
+use super::aspects::Content;
+use super::expression::Expression;
+use super::rule::{Builder, Item, Link, Marked, Tie};
+use crate::Error;
+use crate::groove::{Fold, Holds, Kind, Op, Operator, Path, Quantifier, Slot, Test};
+use crate::state::{Role, Sort, Value};
+
+/// Where an expression stands: on which node, and the level and the role of the slots that it needs.
+#[derive(Clone, Copy)]
+struct Site {
+    node: Slot,
+    level: usize,
+    role: Role,
+}
+
+impl Builder<'_> {
+    /// Deals with all edges that are left, in GROOVE's order, which decides what they share.
+    pub fn add_data(&mut self, marked: &[Marked]) -> Result<(), Error> {
+        let turn = |(edge, aspects): &&Marked| match aspects.content {
+            Content::Data(_, text) if edge.from == edge.to && aspects.role.is_none() => {
+                u8::from(!matches!(Expression::parse(text), Ok(Expression::Constant(_))))
+            }
+            Content::Let(_) => 2,
+            Content::Test(_) => 3,
+            _ => 4,
+        };
+        let mut sorted: Vec<&Marked> = marked.iter().collect();
+        sorted.sort_by_cached_key(turn);
+        sorted
+            .into_iter()
+            .try_for_each(|one| self.add_datum(one, marked).map_err(|error| one.0.blame(error)))
+    }
+
+    fn add_datum(&mut self, one @ (edge, aspects): &Marked, all: &[Marked]) -> Result<(), Error> {
+        let (node, role) = (edge.from, self.role_of(one)?);
+        let Item { level, opens, .. } = self.items[node];
+        let level = opens.map_or(level, |own| self.parents[own]);
+        let site =
+            Site { node, level, role: if role == Role::Embargo { role } else { Role::Reader } };
+        self.show(edge, role, aspects.shown);
+        let is_plain = self.slots[node].0 == Holds::Node && !self.items[node].is_ghost;
+        match aspects.content {
+            Content::Argument(_) => {}
+            Content::Data(sort, name) if edge.from != edge.to => {
+                let op = Op::named(name).ok_or_else(|| {
+                    Error::unsupported(format!("the operator `{name}` is not supported"))
+                })?;
+                let argument = |index| {
+                    let is_it = |(edge, aspects): &&Marked| {
+                        edge.from == node && aspects.content == Content::Argument(index)
+                    };
+                    all.iter().find(is_it).map(|(edge, _)| edge.to)
+                };
+                self.add_call(
+                    Operator { sort, op },
+                    (0..).map_while(argument).collect(),
+                    edge.to,
+                    site,
+                )?;
+            }
+            Content::Data(sort, field) if aspects.role.is_some() && is_plain => {
+                let value = self.new_value(sort, None, site);
+                self.add_field(node, field, value, role)?;
+            }
+            Content::Data(sort, text) if aspects.role.is_none() => match Expression::parse(text)? {
+                constant @ Expression::Constant(_) => {
+                    self.slots[node].1 =
+                        Some(self.parts.values.number(constant.constant(Some(sort))?));
+                    if role == Role::Reader {
+                        self.items[node].level = 0;
+                    }
+                }
+                expression => {
+                    let value = self.evaluate(&expression, sort, site)?;
+                    self.items[node].level = self.items[value].level;
+                    let site = Site { level: self.items[node].level, ..site };
+                    self.add_call(Operator { sort, op: Op::Identity }, vec![value], node, site)?;
+                }
+            },
+            Content::Let(text) if is_plain => {
+                let (field, expression) = Expression::assignment(text)?;
+                let sort =
+                    match (self.field_sort(node, field)?, &self.sorts(&expression, site)?[..]) {
+                        (Some(sort), _) | (_, &[sort]) => sort,
+                        _ => return Err(unclear_sort()),
+                    };
+                let value = self.evaluate(&expression, sort, site)?;
+                if role == Role::Reader {
+                    let old = self.field(node, field, sort, Site { level, ..site })?;
+                    self.links[old].role = Role::Eraser;
+                }
+                self.add_field(
+                    node,
+                    field,
+                    value,
+                    if role == Role::Reader { Role::Creator } else { role },
+                )?;
+            }
+            Content::Test(text) => {
+                let outcome = self.evaluate(&Expression::test(text)?, Sort::Bool, site)?;
+                // GROOVE negates `not:test:` on a reader twice: by the embargo, and by its outcome.
+                let wanted = role != Role::Embargo || self.items[node].role == Role::Embargo;
+                let wanted = self.new_value(Sort::Bool, Some(Value::Bool(wanted)), site);
+                self.add_call(
+                    Operator { sort: Sort::Bool, op: Op::Identity },
+                    vec![outcome],
+                    wanted,
+                    site,
+                )?;
+            }
+            _ => return Err(Error::invalid("this label has no meaning here")),
+        }
+        Ok(())
+    }
+
+    fn new_value(
+        &mut self,
+        sort: Sort,
+        constant: Option<Value>,
+        Site { level, role, .. }: Site,
+    ) -> Slot {
+        let item = if constant.is_some() {
+            Item::default()
+        } else {
+            Item { level, role, ..Item::default() }
+        };
+        self.slots
+            .push((Holds::Value(sort), constant.map(|value| self.parts.values.number(value))));
+        self.items.push(item);
+        self.slots.len() - 1
+    }
+
+    fn add_field(&mut self, from: Slot, name: &str, to: Slot, role: Role) -> Result<(), Error> {
+        let path = Path::Edge(Test::One(self.parts.labels.number(Kind::Plain, name)?));
+        self.links.push(Link { role, level: 0, tie: Tie::Edge { from, path, negated: false, to } });
+        Ok(())
+    }
+
+    /// The link that matches a field of `owner`, which is added if there is none.
+    fn field(&mut self, owner: Slot, name: &str, sort: Sort, site: Site) -> Result<usize, Error> {
+        let wanted = Path::Edge(Test::One(self.parts.labels.number(Kind::Plain, name)?));
+        let found = self.links.iter().position(|link| {
+            matches!(&link.tie, Tie::Edge { from, path, negated: false, to }
+                if (*from, path, self.slots[*to].0) == (owner, &wanted, Holds::Value(sort)))
+                && matches!(link.role, Role::Reader | Role::Eraser)
+                && link.level == 0
+        });
+        if let Some(found) = found {
+            return Ok(found);
+        }
+        let Item { level, role, is_ghost, .. } = self.items[owner];
+        if is_ghost
+            || self.slots[owner].0 != Holds::Node
+            || matches!(role, Role::Creator | Role::Adder)
+        {
+            return Err(Error::invalid(format!(
+                "`{name}` is not the field of a node that is matched"
+            )));
+        }
+        let role = if site.role == Role::Embargo { site.role } else { role };
+        let value = self.new_value(
+            sort,
+            None,
+            Site { level, role: if role == Role::Embargo { role } else { Role::Reader }, ..site },
+        );
+        self.add_field(owner, name, value, role)?;
+        Ok(self.links.len() - 1)
+    }
+
+    fn add_call(
+        &mut self,
+        operator: Operator,
+        arguments: Vec<Slot>,
+        result: Slot,
+        site: Site,
+    ) -> Result<(), Error> {
+        let found = arguments.iter().chain([&result]).map(|&slot| self.slots[slot].0);
+        let fits = |(sorts, last): (Vec<Sort>, Sort)| {
+            sorts.into_iter().chain([last]).map(Holds::Value).eq(found)
+        };
+        if !operator.signature().is_some_and(fits) {
+            return Err(Error::invalid(
+                "the arguments or the result do not have the sorts of this operator",
+            ));
+        }
+        if !operator.op.folds() {
+            self.links.push(Link {
+                role: site.role,
+                level: site.level,
+                tie: Tie::Compute { operator, arguments, result },
+            });
+            return Ok(());
+        }
+        let level = &mut self.levels[site.level];
+        let may_be_empty =
+            matches!(operator.op, Op::Sum | Op::Prod) && level.quantifier == Quantifier::Forall;
+        if site.role == Role::Embargo || !may_be_empty && level.quantifier != Quantifier::ForallSome
+        {
+            return Err(Error::invalid(
+                "this operator needs an argument under `forallx:`; `sum` and `prod` also take `forall:`",
+            ));
+        }
+        level.folds.push(Fold { operator, argument: arguments[0], result });
+        Ok(())
+    }
+
+    /// The sort that the type graph gives a field of `owner`, if it gives one alone.
+    fn field_sort(&mut self, owner: Slot, name: &str) -> Result<Option<Sort>, Error> {
+        if self.items[owner].opens.is_some() {
+            return Ok(Some(Sort::Int));
+        }
+        let label = self.parts.labels.number(Kind::Plain, name)?;
+        let both = self.parts.typing.as_ref().zip(self.declared_type(owner));
+        let is_declared = |&sort: &Sort| {
+            both.is_some_and(|(typing, own)| typing.fields.contains(&(own, label, sort)))
+        };
+        Ok(Sort::ALL.into_iter().filter(is_declared).exactly_one().ok())
+    }
+
+    /// The variable that a name is, or else the node whose field it is.
+    fn resolve(
+        &self,
+        owner: Option<&str>,
+        name: &str,
+        site: Site,
+    ) -> Result<Result<Slot, Slot>, Error> {
+        match (owner, self.ids.get(owner.unwrap_or(name))) {
+            (None, Some(&slot)) if self.slots[slot].0 != Holds::Node => Ok(Ok(slot)),
+            (None | Some("self"), _) => Ok(Err(site.node)),
+            (_, Some(&owner)) => Ok(Err(owner)),
+            (Some(owner), None) => Err(Error::invalid(format!("no node has `id:{owner}`"))),
+        }
+    }
+
+    /// The sorts that `expression` can have.
+    fn sorts(&mut self, expression: &Expression, site: Site) -> Result<Vec<Sort>, Error> {
+        Ok(match *expression {
+            Expression::Constant(ref value) => vec![value.sort()],
+            Expression::Name { sort, owner, name } => {
+                let known = match self
+                    .resolve(owner, name, site)?
+                    .map(|variable| self.slots[variable].0)
+                {
+                    Ok(holds) => Sort::ALL.into_iter().find(|&sort| holds == Holds::Value(sort)),
+                    Err(owner) => self.field_sort(owner, name)?,
+                };
+                let fits = |own: &Sort| [sort, known].iter().flatten().all(|sort| sort == own);
+                Sort::ALL.into_iter().filter(fits).collect()
+            }
+            Expression::Call { .. } => {
+                self.readings(expression, site)?.into_iter().map(|(.., sort)| sort).collect()
+            }
+        })
+    }
+
+    /// The operators that a call can stand for, each with its signature.
+    fn readings(
+        &mut self,
+        call: &Expression,
+        site: Site,
+    ) -> Result<Vec<(Operator, Vec<Sort>, Sort)>, Error> {
+        let Expression::Call { sort, ops, arguments } = call else { return Ok(Vec::new()) };
+        let choices = arguments
+            .iter()
+            .map(|argument| self.sorts(argument, site))
+            .collect::<Result<Vec<_>, _>>()?;
+        let sorts = Sort::ALL.into_iter().filter(|own| sort.is_none_or(|sort| sort == *own));
+        let readings = sorts
+            .flat_map(|sort| ops.iter().map(move |&op| Operator { sort, op }))
+            .filter_map(|operator| {
+                let (wanted, result) = operator.signature()?;
+                let fits = wanted.len() == choices.len()
+                    && wanted.iter().zip(&choices).all(|(sort, all)| all.contains(sort));
+                fits.then_some((operator, wanted, result))
+            });
+        Ok(readings.collect())
+    }
+
+    /// The slot that gets the value of `expression`.
+    fn evaluate(&mut self, expression: &Expression, sort: Sort, site: Site) -> Result<Slot, Error> {
+        if !self.sorts(expression, site)?.contains(&sort) {
+            return Err(Error::invalid(format!(
+                "expected an expression of the sort {}",
+                sort.name()
+            )));
+        }
+        match *expression {
+            Expression::Constant(ref value) => Ok(self.new_value(sort, Some(value.clone()), site)),
+            Expression::Name { owner, name, .. } => match self.resolve(owner, name, site)? {
+                Ok(variable) => Ok(variable),
+                Err(owner) if self.items[owner].opens.is_some() => self.count(owner, name, site),
+                Err(owner) => {
+                    let link = self.field(owner, name, sort, site)?;
+                    let Tie::Edge { to, .. } = self.links[link].tie else {
+                        unreachable!("a field is an edge")
+                    };
+                    Ok(to)
+                }
+            },
+            Expression::Call { ref arguments, .. } => {
+                let mut readings = self.readings(expression, site)?;
+                readings.retain(|(.., result)| *result == sort);
+                let [(operator, wanted, _)] = &readings[..] else { return Err(unclear_sort()) };
+                let level = if operator.op.folds() {
+                    self.deepest(&arguments[0], site)?
+                } else {
+                    site.level
+                };
+                if operator.op.folds() && self.parents[level] != site.level {
+                    return Err(Error::invalid(
+                        "the argument of this operator must be one quantifier deeper",
+                    ));
+                }
+                let inner = Site { level, ..site };
+                let slots = arguments
+                    .iter()
+                    .zip(wanted)
+                    .map(|(argument, &sort)| self.evaluate(argument, sort, inner));
+                let slots = slots.collect::<Result<_, _>>()?;
+                let result = self.new_value(sort, None, site);
+                self.add_call(*operator, slots, result, inner).map(|()| result)
+            }
+        }
+    }
+
+    fn count(&mut self, quantifier: Slot, name: &str, site: Site) -> Result<Slot, Error> {
+        let level = self.items[quantifier]
+            .opens
+            .filter(|&level| name == "count" && self.levels[level].quantifier.is_universal());
+        let level = level.ok_or_else(|| {
+            Error::invalid("only a universal quantifier has a field, which is `count`")
+        })?;
+        let site = Site { level: self.parents[level], role: Role::Reader, ..site };
+        let count =
+            self.levels[level].count.unwrap_or_else(|| self.new_value(Sort::Int, None, site));
+        self.levels[level].count = Some(count);
+        Ok(count)
+    }
+
+    /// The deepest level of the nodes that `expression` names.
+    fn deepest(&self, expression: &Expression, site: Site) -> Result<usize, Error> {
+        match *expression {
+            Expression::Constant(_) => Ok(0),
+            Expression::Name { owner, name, .. } => {
+                let (Ok(slot) | Err(slot)) = self.resolve(owner, name, site)?;
+                Ok(self.items[slot].opens.map_or(self.items[slot].level, |own| self.parents[own]))
+            }
+            Expression::Call { ref arguments, .. } => arguments
+                .iter()
+                .try_fold(0, |level, argument| self.deeper(level, self.deepest(argument, site)?)),
+        }
+    }
+}
+
+fn unclear_sort() -> Error {
+    Error::invalid(
+        "the sorts in this expression do not fit or are ambiguous; a prefix such as `int:` tells one",
+    )
+}

@@ -1,0 +1,167 @@
+//! GROOVE's grammars: a `.gps` folder of GXL files. `docs/explore.md` says what is supported.
+
+mod aspects;
+mod data;
+mod expression;
+mod graphs;
+mod gxl;
+mod levels;
+mod path;
+mod properties;
+mod rule;
+pub(super) mod write;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use self::properties::{Properties, truth};
+use self::rule::Settings;
+use super::source;
+use crate::groove::{Groove, Parts, Policy};
+use crate::{Error, Model, limits};
+
+impl Model {
+    /// Reads a GROOVE grammar, which is a `.gps` folder. `start` names a start graph in it, or
+    /// several with spaces between them, in place of those that the grammar has chosen.
+    ///
+    /// # Errors
+    ///
+    /// With the place, if a file is not valid, uses a feature that is not supported, or is past a
+    /// limit.
+    pub fn open_gps(folder: impl AsRef<Path>, start: Option<&str>) -> Result<Self, Error> {
+        read(folder.as_ref(), start)
+    }
+}
+
+/// The files of a grammar, by extension and qualified name.
+struct Files(BTreeMap<(String, String), PathBuf>);
+
+impl Files {
+    fn list(&mut self, folder: &Path, package: &str, depth: usize) -> Result<(), Error> {
+        let failed = |error| source::io_error(&folder.to_string_lossy(), &error);
+        limits::NESTING.check(depth)?;
+        for entry in folder.read_dir().map_err(failed)? {
+            let entry = entry.map_err(failed)?;
+            let (path, file) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            let file = source::normal_name(file.into())?;
+            match file.rsplit_once('.') {
+                _ if file.starts_with('.') => {}
+                None if entry.file_type().map_err(failed)?.is_dir() => {
+                    self.list(&path, &format!("{package}{file}."), depth + 1)?;
+                }
+                Some((name, extension)) => {
+                    _ = self.0.insert((extension.to_owned(), format!("{package}{name}")), path)
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn get(&self, extension: &str, name: &str) -> Option<&Path> {
+        self.0.get(&(extension.to_owned(), name.to_owned())).map(PathBuf::as_path)
+    }
+
+    fn all(&self, extension: &str) -> impl Iterator<Item = (&str, &Path)> {
+        let files = self.0.iter().filter(move |((own, _), _)| own == extension);
+        files.map(|((_, name), path)| (&**name, &**path))
+    }
+}
+
+fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
+    let mut files = Files(BTreeMap::new());
+    files.list(folder, "", 0)?;
+    let properties = Properties::read(&folder.join("system.properties"))?;
+    let mut warnings = Vec::new();
+    let mut active = |key, extension| -> Vec<&Path> {
+        let found = properties.words(key).unique().filter_map(|name| {
+            let file = files.get(extension, name);
+            if let (None, Some((_, place))) = (file, properties.get(key)) {
+                warnings
+                    .push(format!("{place}: there is no {name}.{extension}, so it is not used"));
+            }
+            file
+        });
+        found.collect()
+    };
+    if !active("controlProgram", "gcp").is_empty() {
+        properties.refuse("controlProgram", &[], "control programs and recipes are")?;
+    }
+    let type_graphs: Vec<_> =
+        active("typeGraph", "gty").into_iter().map(gxl::read).try_collect()?;
+    properties.refuse("parallelEdges", &["false", "none"], "parallel edges are")?;
+    properties.refuse("algebraFamily", &["default"], "algebras other than the default are")?;
+    properties.refuse("ignoreRegExp", &["false"], "labels without regular expressions are")?;
+    if let (false, Some((_, place))) =
+        (properties.flag("checkIsomorphism", true)?, properties.get("checkIsomorphism"))
+    {
+        warnings.push(format!("{place}: checkIsomorphism=false is ignored; states are always compared up to isomorphism"));
+    }
+
+    let mut parts =
+        Parts { checks_dangling: properties.flag("checkDangling", false)?, ..Parts::default() };
+    if let Some((word, _)) = properties.get("typePolicy") {
+        parts.type_policy = properties.policy("typePolicy", word)?;
+    }
+    if !type_graphs.is_empty() {
+        parts.typing = Some(graphs::read_typing(&type_graphs, &mut parts.labels)?);
+    }
+    read_rules(&files, &properties, &mut parts)?;
+
+    let names: Vec<&str> = match start {
+        Some(name) if files.get("gst", name).is_some() => vec![name],
+        Some(names) if !names.trim().is_empty() => names.split_whitespace().collect(),
+        _ if properties.get("startGraph").is_some() => properties.words("startGraph").collect(),
+        _ => vec!["start"],
+    };
+    let read_start = |name: &str| {
+        let file = files.get("gst", name).or_else(|| files.get("gst", name.strip_suffix(".gst")?));
+        gxl::read(file.ok_or_else(|| {
+            let known = files.all("gst").map(|(name, _)| name).join(", ");
+            let known = if known.is_empty() {
+                "it has no .gst file".into()
+            } else {
+                format!("it has {known}")
+            };
+            Error::invalid(format!(
+                "{}: there is no start graph `{name}`; {known}",
+                folder.display()
+            ))
+        })?)
+    };
+    let drawings: Vec<_> = names.iter().copied().unique().map(read_start).try_collect()?;
+    graphs::read_start(&drawings, &mut parts)?;
+    Ok(Model::from_groove(Groove::new(parts)?, names.join(" "), warnings))
+}
+
+fn read_rules(files: &Files, properties: &Properties, parts: &mut Parts) -> Result<(), Error> {
+    let mut policies = BTreeMap::new();
+    for word in properties.words("actionPolicy") {
+        let (name, policy) = word.rsplit_once(':').unwrap_or(("", word));
+        policies.insert(name, properties.policy("actionPolicy", policy)?);
+    }
+    let settings = Settings {
+        injective: properties.flag("matchInjective", false)?,
+        checks_creator_edges: properties.flag("checkCreatorEdges", false)?,
+        right_side_is_embargo: properties.flag("rhsIsNAC", false)?,
+    };
+    limits::SYSTEM_RULES.check(files.all("gpr").count())?;
+    for (name, path) in files.all("gpr") {
+        let drawing = gxl::read(path)?;
+        let is_listed = |sign| {
+            properties.words("ruleEnabling").any(|word| word.strip_prefix(sign) == Some(name))
+        };
+        let enabled =
+            drawing.attributes.get("enabled").map_or(Ok(true), |value| truth("enabled", value));
+        if is_listed('+') || enabled.map_err(|e| e.at(drawing.place.clone()))? && !is_listed('-') {
+            let policy = policies.get(name).copied().unwrap_or(Policy::Error);
+            let rule = rule::read(name, &drawing, (settings, policy), parts);
+            let rule = rule
+                .map_err(|e| if e.place().is_some() { e } else { e.at(drawing.place.clone()) })?;
+            parts.rules.push(rule);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,430 @@
+//! From the drawing of a rule to its nodes and links, each with a role and a level.
+
+use std::collections::HashMap;
+
+use super::aspects::{Aspects, Content};
+use super::gxl::{Drawing, DrawnEdge};
+use super::path::PathParser;
+use super::properties::truth;
+use crate::groove::{Duty, Holds, Kind, Level, Operator, Parts, Path, Policy, Rule, Slot, Test};
+use crate::state::{Role, Sketch, SketchArrow, SketchBox};
+use crate::{Error, limits};
+
+#[derive(Clone, Copy)]
+pub(super) struct Settings {
+    pub injective: bool,
+    pub checks_creator_edges: bool,
+    pub right_side_is_embargo: bool,
+}
+
+/// What is known of a slot.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Item {
+    pub role: Role,
+    pub level: usize,
+    /// The level that it stands for, if it is a quantifier.
+    pub opens: Option<usize>,
+    /// Quantifiers and products are drawn as nodes, but match nothing.
+    pub is_ghost: bool,
+    pub is_coloured: bool,
+    pub is_pinned: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    pub role: Role,
+    /// It is at least this deep, and as deep as its slots.
+    pub level: usize,
+    pub tie: Tie,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Tie {
+    Edge {
+        from: Slot,
+        path: Path,
+        negated: bool,
+        to: Slot,
+    },
+    Compute {
+        operator: Operator,
+        arguments: Vec<Slot>,
+        result: Slot,
+    },
+    /// Makes one negative condition of two.
+    Or(Slot, Slot),
+}
+
+/// The first slots are the nodes of the drawing.
+pub(super) struct Builder<'a> {
+    pub parts: &'a mut Parts,
+    pub settings: Settings,
+    pub slots: Vec<(Holds, Option<u32>)>,
+    pub items: Vec<Item>,
+    pub links: Vec<Link>,
+    pub levels: Vec<Level>,
+    /// By level; the top level is its own.
+    pub parents: Vec<usize>,
+    pub ids: HashMap<&'a str, Slot>,
+    variables: HashMap<String, Slot>,
+    parameters: Vec<(usize, Slot)>,
+    sketch: Sketch,
+}
+
+pub(super) type Marked<'a> = (&'a DrawnEdge, Aspects<'a>);
+
+pub(super) fn read(
+    name: &str,
+    drawing: &Drawing,
+    (mut settings, policy): (Settings, Policy),
+    parts: &mut Parts,
+) -> Result<Rule, Error> {
+    limits::SYSTEM_RULE_SIZE.check(drawing.nodes.len() + drawing.edges.len() / 2)?;
+    let attribute = |key: &str| drawing.attributes.get(key).map(String::as_str);
+    if attribute("matchFilter").is_some() {
+        return Err(Error::unsupported("match filters (`matchFilter`) are not supported"));
+    }
+    settings.injective |=
+        attribute("injective").map_or(Ok(false), |value| truth("injective", value))?;
+    let priority = attribute("priority").map_or(Ok(0), str::parse);
+    let priority =
+        priority.map_err(|_| Error::invalid("`priority` must be a number, 0 or more"))?;
+
+    let nodes = drawing.nodes.len();
+    let mut builder = Builder {
+        parts,
+        settings,
+        slots: vec![(Holds::Node, None); nodes],
+        items: vec![Item::default(); nodes],
+        links: Vec::new(),
+        levels: vec![Level::default()],
+        parents: vec![0],
+        ids: HashMap::new(),
+        variables: HashMap::new(),
+        parameters: Vec::new(),
+        sketch: Sketch { boxes: vec![SketchBox::default(); nodes], arrows: Vec::new() },
+    };
+    let marked = drawing.edges.iter().map(|edge| Ok((edge, edge.aspects()?)));
+    let marked = marked.collect::<Result<Vec<_>, Error>>()?;
+    let assigns = marked.iter().any(|(_, aspects)| matches!(aspects.content, Content::Let(_)));
+    let marked = builder.sift(marked, Builder::mark_node)?;
+    let marked = builder.sift(marked, Builder::nest)?;
+    builder.check_nesting()?;
+    let marked = builder.sift(marked, Builder::link)?;
+    builder.add_data(&marked)?;
+    builder.check_types(drawing)?;
+
+    let roles = builder
+        .items
+        .iter()
+        .map(|item| item.role)
+        .chain(builder.links.iter().map(|link| link.role));
+    let acts = priority > 0
+        || assigns
+        || builder.items.iter().any(|item| item.is_coloured)
+        || roles.into_iter().any(|role| matches!(role, Role::Eraser | Role::Creator | Role::Adder));
+    let duty = match attribute("actionRole") {
+        None if acts => Duty::Transformer,
+        Some("transformer") => Duty::Transformer,
+        Some(role) if acts => {
+            return Err(Error::invalid(format!(
+                "a rule with an effect or a priority cannot have the role `{role}`"
+            )));
+        }
+        None | Some("condition") => Duty::Condition,
+        Some("forbidden") => Duty::Forbidden,
+        Some("invariant") => Duty::Invariant,
+        Some(role) => return Err(Error::invalid(format!("`{role}` is no `actionRole`"))),
+    };
+    builder.fill_levels()?;
+    let Builder { slots, levels, mut parameters, mut sketch, items, .. } = builder;
+    parameters.sort_unstable();
+    let parameters = parameters
+        .into_iter()
+        .map(|(_, slot)| slot)
+        .filter(|&slot| items[slot].is_pinned)
+        .collect();
+    sketch.boxes.iter_mut().zip(&items).for_each(|(shown, item)| shown.role = item.role);
+    let (name, place, injective) = (name.to_owned(), drawing.place.clone(), settings.injective);
+    Ok(Rule { name, place, priority, duty, policy, injective, slots, parameters, levels, sketch })
+}
+
+impl<'a> Builder<'a> {
+    /// Keeps the edges that `take` does not deal with.
+    fn sift(
+        &mut self,
+        marked: Vec<Marked<'a>>,
+        take: fn(&mut Self, &Marked<'a>) -> Result<bool, Error>,
+    ) -> Result<Vec<Marked<'a>>, Error> {
+        let mut rest = Vec::new();
+        for one in marked {
+            if !take(self, &one).map_err(|error| one.0.blame(error))? {
+                rest.push(one);
+            }
+        }
+        Ok(rest)
+    }
+
+    pub fn show(&mut self, edge: &DrawnEdge, role: Role, text: &str) {
+        let text =
+            text.strip_prefix("let:").or(text.strip_prefix("test:")).unwrap_or(text).to_owned();
+        match edge.from == edge.to {
+            true => self.sketch.boxes[edge.from].lines.push((role, text)),
+            false => self.sketch.arrows.push(SketchArrow {
+                role,
+                ends: [edge.from, edge.to],
+                label: text,
+            }),
+        }
+    }
+
+    /// Deals with a loop that says something of its node.
+    fn mark_node(&mut self, (edge, aspects): &Marked<'a>) -> Result<bool, Error> {
+        let (node, item) = (edge.from, &mut self.items[edge.from]);
+        match aspects.content {
+            Content::Argument(_) => {
+                item.is_ghost = true;
+                return Ok(false);
+            }
+            _ if edge.from != edge.to => return Ok(false),
+            Content::Data(_, text) if aspects.role.is_some() && !text.is_empty() => {
+                return Ok(false);
+            }
+            Content::Data(sort, text) => {
+                self.slots[node].0 = Holds::Value(sort);
+                if !text.is_empty() {
+                    return Ok(false);
+                }
+            }
+            Content::Nothing if aspects.role.is_some() => {}
+            Content::Product => item.is_ghost = true,
+            Content::Colour => item.is_coloured = true,
+            Content::Id(id) => _ = self.ids.insert(id, node),
+            Content::Parameter { is_input: true, .. } => {
+                return Err(Error::unsupported(
+                    "input parameters need a control program, which is not supported",
+                ));
+            }
+            Content::Parameter { number, .. } => {
+                item.is_pinned = true;
+                self.parameters.extend(number.map(|number| (number, node)));
+            }
+            Content::Quantifier(quantifier) => {
+                (item.opens, item.is_ghost, item.role) =
+                    (Some(self.levels.len()), true, Role::Nesting);
+                self.levels.push(Level { quantifier, ..Level::default() });
+                self.parents.push(0);
+                self.ids.extend(aspects.level.map(|name| (name, node)));
+            }
+            _ => return Ok(false),
+        }
+        if let Some(role) = aspects.role {
+            if item.role != Role::Reader && item.role != role {
+                return Err(Error::invalid("this node has another role already"));
+            }
+            item.role = role;
+        }
+        if !aspects.shown.is_empty() {
+            self.show(edge, Role::Reader, aspects.shown);
+        }
+        Ok(true)
+    }
+
+    /// Deals with an edge at a quantifier.
+    fn nest(&mut self, (edge, aspects): &Marked<'a>) -> Result<bool, Error> {
+        let opened = [edge.from, edge.to].map(|end| self.items[end].opens);
+        let (Content::Text(word) | Content::Nested(word)) = aspects.content else {
+            return Ok(false);
+        };
+        match (opened, word) {
+            ([None, None], _) => return Ok(false),
+            ([None, Some(level)], "@" | "at") => self.items[edge.from].level = level,
+            ([Some(level), Some(parent)], "in") => self.parents[level] = parent,
+            ([Some(level), None], "count")
+                if self.levels[level].quantifier.is_universal()
+                    && self.slots[edge.to].0 == Holds::Value(crate::state::Sort::Int) =>
+            {
+                self.levels[level].count = Some(edge.to);
+            }
+            _ => {
+                return Err(Error::invalid(
+                    "expected `@` to a quantifier, `in` between two, or `count` from a universal one to an int",
+                ));
+            }
+        }
+        self.show(edge, Role::Nesting, word);
+        Ok(true)
+    }
+
+    /// The role of an edge: its own, or else that of its ends.
+    pub fn role_of(&self, (edge, aspects): &Marked) -> Result<Role, Error> {
+        use Role::*;
+        let ends = [edge.from, edge.to]
+            .map(|end| self.items[end].role)
+            .map(|r| if r == Nesting { Reader } else { r });
+        let role = aspects.role.unwrap_or(match ends {
+            [Reader, other] | [other, Reader] => other,
+            [Embargo, _] | [_, Embargo] => Embargo,
+            [other, _] => other,
+        });
+        let fits = |end: Role| {
+            end == role
+                || end == Reader
+                || matches!((role, end), (Embargo, Eraser | Adder) | (Creator, Adder))
+        };
+        if ends.into_iter().all(fits) {
+            Ok(role)
+        } else {
+            Err(Error::invalid("the role of this edge does not fit those of its nodes"))
+        }
+    }
+
+    /// Deals with an edge that matches or makes an edge of the graph.
+    fn link(&mut self, marked @ (edge, aspects): &Marked<'a>) -> Result<bool, Error> {
+        let (from, to) = (edge.from, edge.to);
+        let (path, negated) = match aspects.content {
+            Content::Or => {
+                self.links.push(Link { role: Role::Embargo, level: 0, tie: Tie::Or(from, to) });
+                self.show(edge, Role::Embargo, "or");
+                return Ok(true);
+            }
+            Content::Literal(text) => {
+                (Path::Edge(Test::One(self.parts.labels.number(Kind::Plain, text)?)), false)
+            }
+            Content::Text(rest) => {
+                let Self { parts: Parts { labels, typing, .. }, slots, variables, .. } = self;
+                PathParser { rest, labels, typing: typing.as_ref(), slots, variables }.parse()?
+            }
+            _ => return Ok(false),
+        };
+        self.items.resize(self.slots.len(), Item::default());
+        let role = self.role_of(marked)?;
+        let kind = match &path {
+            Path::Edge(Test::One(label)) => Some(self.parts.labels.get(*label).0),
+            Path::Edge(Test::Any(choice, _)) => Some(choice.kind),
+            _ => None,
+        };
+        let is_alone = |role: Role| [from, to].iter().all(|&end| self.items[end].role != role);
+        let is_named = match &path {
+            Path::Edge(Test::Any(choice, None)) => kind == Some(Kind::Type) && !choice.negated,
+            _ => kind.is_some() || path.is_empty(),
+        };
+        let fault = match role {
+            _ if self.items[from].is_ghost || self.items[to].is_ghost => {
+                "a product or a quantifier cannot have this edge"
+            }
+            _ if kind.is_some() && self.slots[from].0 != Holds::Node => {
+                "an edge cannot start at a value"
+            }
+            _ if kind.is_some_and(|kind| kind != Kind::Plain) && from != to => {
+                "a type or a flag must be on a loop"
+            }
+            Role::Creator | Role::Adder if negated || !is_named => {
+                "only a label, a named wildcard or `=` can be created"
+            }
+            Role::Creator | Role::Adder
+                if path.is_empty()
+                    && [from, to].iter().any(|&end| self.slots[end].0 != Holds::Node) =>
+            {
+                "values cannot be merged"
+            }
+            Role::Eraser if is_alone(role) && (negated || kind.is_none()) => {
+                "only a label or a wildcard can be erased"
+            }
+            Role::Creator | Role::Adder | Role::Eraser
+                if kind == Some(Kind::Type)
+                    && self.parts.typing.is_some()
+                    && is_alone(role)
+                    && is_alone(Role::Adder) =>
+            {
+                "the type of a node cannot change"
+            }
+            _ => "",
+        };
+        if !fault.is_empty() {
+            return Err(Error::invalid(fault));
+        }
+        let level = match aspects.level {
+            None => 0,
+            Some(name) => {
+                let level = self.ids.get(name).and_then(|&node| self.items[node].opens);
+                level.ok_or_else(|| Error::invalid(format!("there is no quantifier `{name}`")))?
+            }
+        };
+        self.links.push(Link { role, level, tie: Tie::Edge { from, path, negated, to } });
+        self.show(edge, role, aspects.shown);
+        Ok(true)
+    }
+
+    /// The test of the type that `node` is given.
+    pub fn type_of(&self, node: Slot) -> Option<&Test> {
+        self.links.iter().find_map(|link| match &link.tie {
+            Tie::Edge { from, path: Path::Edge(test), negated: false, .. }
+                if *from == node && link.role == self.items[node].role =>
+            {
+                let kind = match test {
+                    Test::One(label) => self.parts.labels.get(*label).0,
+                    Test::Any(choice, _) => choice.kind,
+                };
+                (kind == Kind::Type).then_some(test)
+            }
+            _ => None,
+        })
+    }
+
+    /// The type that a test of a type names, if it is no wildcard.
+    pub fn declared_type(&self, node: Slot) -> Option<u32> {
+        match self.type_of(node)? {
+            Test::One(label) => Some(*label),
+            Test::Any(choice, variable) => {
+                choice.listed.first().copied().filter(|_| !choice.negated && variable.is_none())
+            }
+        }
+    }
+
+    fn check_types(&self, drawing: &Drawing) -> Result<(), Error> {
+        let Some(typing) = &self.parts.typing else { return Ok(()) };
+        for (node, (_, place)) in drawing.nodes.iter().enumerate() {
+            let item = &self.items[node];
+            let is_new = matches!(item.role, Role::Creator | Role::Adder);
+            if self.slots[node].0 == Holds::Node && !item.is_ghost && self.type_of(node).is_none() {
+                return Err(
+                    Error::invalid("under a type graph, each node needs a type").at(place.clone())
+                );
+            }
+            if is_new && self.declared_type(node).is_some_and(|own| typing.abstracts.contains(&own))
+            {
+                return Err(Error::invalid("a node of an abstract type cannot be created")
+                    .at(place.clone()));
+            }
+        }
+        for link in &self.links {
+            let &Tie::Edge { from, path: Path::Edge(Test::One(label)), to, .. } = &link.tie else {
+                continue;
+            };
+            let (Some(own), Kind::Flag | Kind::Plain) =
+                (self.declared_type(from), self.parts.labels.get(label).0)
+            else {
+                continue;
+            };
+            let other = self.declared_type(to);
+            let may_be = |own: &u32| match other {
+                Some(other) => typing
+                    .subtypes(other)
+                    .iter()
+                    .any(|&other| typing.edges.contains(&(*own, label, Some(other)))),
+                None => {
+                    self.slots[to].0 == Holds::Node || typing.edges.contains(&(*own, label, None))
+                }
+            };
+            if !typing.subtypes(own).iter().any(may_be) {
+                let [own, label] = [own, label].map(|label| self.parts.labels.text(label));
+                return Err(Error::invalid(format!(
+                    "the type graph has no such edge `{label}` at `{own}`"
+                ))
+                .at(drawing.nodes[from].1.clone()));
+            }
+        }
+        Ok(())
+    }
+}

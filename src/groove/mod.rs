@@ -1,0 +1,98 @@
+//! GROOVE's graph transformation: simple graphs with data, quantified rules, single pushouts, and
+//! one transition for each image of a rule's anchor.
+//!
+//! Nothing here knows of files.
+
+mod algebra;
+mod apply;
+mod automaton;
+mod host;
+mod labels;
+mod plan;
+mod proofs;
+mod rule;
+mod search;
+mod stage;
+mod typing;
+mod walker;
+
+pub(crate) use algebra::{Op, Operator};
+pub(crate) use labels::{Choice, Kind, Labels};
+pub(crate) use rule::{
+    Atom, Duty, Fold, Holds, Level, Path, Pattern, Policy, Quantifier, Rule, Slot, Test,
+};
+pub(crate) use typing::{Multiplicity, Typing};
+
+use crate::Error;
+use crate::state::{Edge, Flat, Values};
+use stage::Program;
+
+/// All that a grammar consists of.
+#[derive(Debug, Default)]
+pub(crate) struct Parts {
+    pub labels: Labels,
+    /// The constants of the rules and the start graph.
+    pub values: Values,
+    pub rules: Vec<Rule>,
+    /// With no marks: a loop is an edge like any other.
+    pub start: Flat,
+    pub start_names: Vec<String>,
+    pub typing: Option<Typing>,
+    /// For a state that breaks the type graph's constraints or holds an undefined value.
+    pub type_policy: Policy,
+    pub checks_dangling: bool,
+}
+
+/// A grammar, ready to run.
+#[derive(Debug)]
+pub(crate) struct Groove {
+    pub parts: Parts,
+    /// The start graph, with loops as marks.
+    start: Flat,
+    programs: Vec<Program>,
+    /// The rules that are tested in each state.
+    properties: Vec<u32>,
+    /// The transformers, by falling priority.
+    tiers: Vec<Vec<u32>>,
+}
+
+impl Groove {
+    pub fn new(mut parts: Parts) -> Result<Self, Error> {
+        let start_loops = parts.start.edges.iter().filter(|edge| edge.from == edge.to);
+        let loops =
+            start_loops.map(|edge| edge.label).chain(parts.rules.iter().flat_map(Rule::loops));
+        parts.labels.mark(loops.collect());
+
+        let mut start = Flat { edges: Vec::new(), ..parts.start.clone() };
+        for &edge in &parts.start.edges {
+            match parts.labels.mark_of(edge) {
+                0 => start.edges.push(edge),
+                mark => start.marks[edge.from as usize] |= mark,
+            }
+        }
+        let programs = parts.rules.iter().map(|rule| Program::new(rule, &parts));
+        let programs = programs.collect::<Result<_, _>>()?;
+
+        let rule = |number: &u32| &parts.rules[*number as usize];
+        let (mut transformers, properties): (Vec<u32>, Vec<u32>) = (0..parts.rules.len() as u32)
+            .filter(|r| rule(r).policy != Policy::Off)
+            .partition(|r| rule(r).duty == Duty::Transformer);
+        transformers.sort_by_key(|r| std::cmp::Reverse(rule(r).priority));
+        let tiers = transformers.chunk_by(|a, b| rule(a).priority == rule(b).priority);
+        let tiers = tiers.map(<[u32]>::to_vec).collect();
+        Ok(Self { parts, start, programs, properties, tiers })
+    }
+
+    /// The graph with this code, with its marks as loops again, and the values of its fields.
+    pub fn graph(&self, code: &[u64]) -> (Flat, Values) {
+        let (mut graph, mut values) = Default::default();
+        crate::state::decode(code, &mut values, &mut graph);
+        for (node, marks) in (0..).zip(&mut graph.marks) {
+            let loops = self.parts.labels.marked(std::mem::take(marks));
+            graph.edges.extend(loops.map(|label| Edge { from: node, label, to: node }));
+        }
+        let labels = &self.parts.labels;
+        graph.edges.sort_by_key(|edge| (edge.from, labels.get(edge.label), edge.to));
+        (graph, values)
+    }
+}

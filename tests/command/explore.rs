@@ -1,0 +1,68 @@
+//! `grafold explore`
+
+use serde_json::json;
+
+use crate::{Scratch, run, run_with_input};
+
+#[test]
+fn the_exit_status_tells_done_from_stopped_and_found_from_absent() {
+    for (options, status, complete) in [
+        ("", 0, true),
+        ("--strategy dfs", 0, true),
+        ("--strategy linear", 3, false),
+        ("--max-states 3", 3, false),
+        ("--max-depth 1", 3, false),
+        ("--find-match put-down", 0, false),
+        ("--find-error", 1, true),
+        ("--find-deadlock --max-states 2", 3, false),
+    ] {
+        let run = run(&format!("explore examples/philosophers.gps --json {options}"));
+        assert_eq!((run.status, &run.json()["complete"]), (status, &json!(complete)), "{options}");
+    }
+}
+
+#[test]
+fn json_has_the_counts_and_the_trace() {
+    let system = "start A(a)\nstart A(a) A(b)\nrule r: A(x) => B(x)";
+    let found =
+        run_with_input("explore - --from gts --start 2 --find-deadlock --json", system).json();
+    assert_eq!([&found["states"], &found["transitions"], &found["final"]], [3, 2, 1]);
+    assert_eq!(found["trace"], json!(["r", "r"]));
+    assert_eq!(found["graph"]["hyperedges"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn each_output_is_written() {
+    let scratch = Scratch::new();
+    scratch.write("g.gts", "start A(a) A(b)\nrule r: A(x) => B(x)");
+    let line = "explore ~/g.gts --state 2 -o ~/s.aut -o ~/s.dot -o ~/s.gxl -o ~/s.gst --report ~/r.html --report ~/r.tex";
+    assert_eq!(scratch.run(line).status, 0);
+    assert_eq!(scratch.read("s.aut"), "des (0, 2, 3)\n(0, \"r\", 1)\n(1, \"r\", 2)\n");
+    assert!(scratch.read("s.dot").contains("s2 [peripheries=2];\n  s0 -> s1 [label=\"r\"];"));
+    assert!(scratch.read("s.gxl").contains("<edge from=\"s1\" to=\"s2\">"));
+    assert_eq!(scratch.read("s.gst").matches("flag:B").count(), 2);
+    assert!(
+        ["r.html", "r.tex"]
+            .iter()
+            .all(|file| scratch.read(file).contains("The way to a final state"))
+    );
+}
+
+#[test]
+fn bad_usage_prints_no_result() {
+    for (line, cause) in [
+        ("examples/philosophers.gps --start six", "it has five, start"),
+        ("examples/philosophers.gps -o out.png", "not .gxl, .aut, .dot or .gst"),
+        ("examples/philosophers.gps -o out.gst", "--state"),
+        ("examples/philosophers.gps --state 99", "there is no state 99"),
+        ("examples/missing.gps", "missing.gps"),
+        ("examples/list.hrg", ".gts or .ggx"),
+    ] {
+        let run = run(&format!("explore {line}"));
+        assert!(
+            run.status == 2 && run.out.is_empty() && run.err.contains(cause),
+            "{line}: {}",
+            run.err
+        );
+    }
+}
