@@ -71,11 +71,11 @@ pub use complete::{
 };
 pub use entail::{Comparison, Entailment, Equivalence, ProveOptions, Validity};
 pub use error::{Error, ErrorKind, Place};
-pub use gp2::Program;
 pub use explore::{
     ExploreOptions, Goal, Halt, Model, Order, Progress, StateSpace, Trace, TraceStep,
 };
 pub use formats::{Format, LtsFormat, Written};
+pub use gp2::Program;
 pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps, PairCounts, Verdict};
 pub use heap::{Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness};
 pub use host_graph::HostGraph;

@@ -6,8 +6,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use grafold::{Format, Merge};
 
 use crate::{
-    attestor, check, complete, conflicts, convert, draw, entails, equiv, explore, fold, normalize, props,
-    rules, run, serve, unfold,
+    attestor, check, complete, conflicts, convert, draw, entails, equiv, explore, fold, normalize,
+    props, rules, run, serve, unfold,
 };
 
 const AFTER_HELP: &str = "Examples:
@@ -36,7 +36,7 @@ pub enum Command {
     /// Write a confluent grammar that describes the same heaps [default timeout: 60 seconds]
     #[command(after_help = "Example: grafold complete examples/list-right.hrg -o confluent.hrg")]
     Complete(complete::Arguments),
-    /// Show the report of `check` in a browser, and update it whenever the file is saved
+    /// Show the report of `check`, or a simulator, in a browser, and follow the file as it is saved
     #[command(after_help = "Example: grafold serve examples/list-right.hrg --port 8080")]
     Serve(serve::Arguments),
     /// Count the conflicts and dependencies between the rules of a system, as AGG does

@@ -41,7 +41,7 @@
 
   const poll = async () => {
     try {
-      const [latest, state] = (await (await fetch("/state")).text()).split(" ");
+      const [latest, state] = (await (await fetch(`${location.pathname.replace(/\/$/, "")}/state`)).text()).split(" ");
       if (latest !== version) {
         save();
         // Or the browser would go back to where it was on an error page.

@@ -1,28 +1,33 @@
-//! `grafold serve`: one page on a loopback port. No request ever leads to a file being read.
+//! `grafold serve`: a report or the simulator, on a loopback port. No request ever leads to a file being read.
 
 mod page;
+mod simulate;
 mod watch;
 
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
-use grafold::{Grammar, Medium, ReportOptions};
+use grafold::{Format, Grammar, Medium, ReportOptions};
 use tiny_http::{Header, Method, Request, Response, Server};
 
 use self::page::Page;
+use self::simulate::{REPORT, Simulation};
 use crate::arguments::Common;
 use crate::check::{self, Question};
 use crate::rule_file::RuleFile;
-use crate::{Result, Status, analyze, files};
+use crate::{Result, Status, analyze, explore, files};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A heap grammar (.hrg, .json, .sid, .smt2), a system (.gts, .ggx) or a program (.gp2)
+    /// A heap grammar (.hrg, .json, .sid, .smt2), a system (.gts, .ggx, .gps) or a program (.gp2)
     file: PathBuf,
     /// The port on 127.0.0.1 [default: any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
+    /// The start graph of the simulator [default: the one that FILE chooses, or its first]
+    #[arg(long, value_name = "NAME")]
+    start: Option<String>,
     #[command(flatten)]
     question: Question,
     #[command(flatten)]
@@ -30,15 +35,28 @@ pub struct Arguments {
 }
 
 pub fn run(
-    Arguments { file, port, question, analysis }: &Arguments,
+    Arguments { file, port, start, question, analysis }: &Arguments,
     common: &Common,
 ) -> Result<Status> {
-    let name = files::name(file);
-    if files::is_standard(file) || !file.metadata().map_err(|e| format!("{name}: {e}"))?.is_file() {
+    let (name, port, is_gps) =
+        (files::name(file), port.unwrap_or(0), explore::is_gps(file, common.from));
+    let can_be_watched = || file.metadata().map(|data| is_gps || data.is_file());
+    if files::is_standard(file) || !can_be_watched().map_err(|e| format!("{name}: {e}"))? {
         return Err(format!("{name} is not a file that can be watched").into());
     }
-    let (format, port) = (files::format(file, common.from, "--from")?, port.unwrap_or(0));
-    let is_for_rules = check::is_for_rules(format, *question, analysis)?;
+    let format = (!is_gps).then(|| files::format(file, common.from, "--from")).transpose()?;
+    let is_for_rules = match format {
+        Some(format) => check::is_for_rules(format, *question, analysis)?,
+        None if *question == Question::default() && *analysis == analyze::Question::default() => {
+            false
+        }
+        None => return Err("the options of `check` are not for a .gps".into()),
+    };
+    let simulation = matches!(format, None | Some(Format::Gts | Format::Ggx))
+        .then(|| Simulation::new(file, format, start.as_deref()));
+    if start.is_some() && simulation.is_none() {
+        return Err("--start is for .gps, .gts and .ggx".into());
+    }
     let analysis_options = analysis.options(common)?;
     let server = Server::http((Ipv4Addr::LOCALHOST, port))
         .map_err(|error| format!("cannot listen on port {port}: {error}"))?;
@@ -50,8 +68,7 @@ pub fn run(
     }
 
     let page = Mutex::new(Page::new(&name));
-    let page = || page.lock().expect("nothing panics while it holds the page");
-    let report = |text: &[u8], interrupt| {
+    let report = |text: &[u8], format, interrupt| {
         if is_for_rules {
             let rules = RuleFile::parse(text, format, &name, &analysis.selection)?;
             return rules
@@ -66,17 +83,19 @@ pub fn run(
         for _ in 0..4 {
             scope.spawn(|| {
                 for request in server.incoming_requests() {
-                    let response = respond(&request, port, &page);
+                    let response = respond(&request, port, &page, simulation.as_ref());
                     // A browser that has left needs no answer.
                     let _ = request.respond(response);
                 }
             });
         }
         watch::each_version(file, |contents, interrupt| {
-            page().set_busy();
+            locked(&page).set_busy();
+            simulation.iter().for_each(|simulation| simulation.load(&contents));
+            let Some(format) = format else { return };
             let html = match contents {
                 Err(error) => page::error(&name, &error, None),
-                Ok(text) => match report(&text, interrupt.clone()) {
+                Ok(text) => match report(&text, format, interrupt.clone()) {
                     Ok(report) => report.text().to_owned(),
                     Err(error) => {
                         page::error(&name, &error.to_string(), error.place().zip(Some(&text)))
@@ -84,7 +103,7 @@ pub fn run(
                 },
             };
             if !interrupt.load(std::sync::atomic::Ordering::Relaxed) {
-                page().publish(html);
+                locked(&page).publish(html);
             }
         })
     })
@@ -106,16 +125,35 @@ fn is_own(request: &Request, port: u16) -> bool {
         && values("Origin").all(|origin| origin.strip_prefix("http://").is_some_and(is_here))
 }
 
-fn respond<P: std::ops::Deref<Target = Page>>(
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().expect("nothing panics while it holds a page")
+}
+
+fn respond(
     request: &Request,
     port: u16,
-    page: &impl Fn() -> P,
+    report: &Mutex<Page>,
+    simulation: Option<&Simulation>,
 ) -> Response<std::io::Cursor<Vec<u8>>> {
-    let (status, kind, body) = match (request.method(), request.url().split('?').next()) {
+    let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
+    let (page, path) = match (simulation, path.strip_prefix(REPORT)) {
+        (Some(simulation), Some(rest)) if simulation.has_report() => {
+            (report, if rest.is_empty() { "/" } else { rest })
+        }
+        (Some(simulation), _) if simulation.is_shown() => (&simulation.page, path),
+        _ => (report, path),
+    };
+    let (status, kind, body) = match (request.method(), path) {
         _ if !is_own(request, port) => (403, "plain", "The Host or Origin is foreign.\n".into()),
-        (Method::Get | Method::Head, Some("/")) => (200, "html", page().html()),
-        (Method::Get | Method::Head, Some("/state")) => (200, "plain", page().state()),
-        (Method::Get | Method::Head, _) => (404, "plain", "There is only one page, at /.\n".into()),
+        (Method::Get | Method::Head, "/") => (200, "html", locked(page).html()),
+        (Method::Get | Method::Head, "/state") => (200, "plain", locked(page).state()),
+        (Method::Get | Method::Head, _) => (404, "plain", "There is no such page; see /.\n".into()),
+        (Method::Post, "/view") if simulation.is_some() => {
+            match simulation.and_then(|own| own.answer(query)) {
+                Some(view) => (200, "plain", view),
+                None => (400, "plain", "There is no such state.\n".into()),
+            }
+        }
         _ => (405, "plain", "Only GET and HEAD are allowed.\n".into()),
     };
     let headers = [
