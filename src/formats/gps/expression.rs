@@ -36,7 +36,7 @@ const NEGATED: usize = 2;
 
 impl<'a> Expression<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Error> {
-        let mut parser = Parser { rest: text, depth: 0 };
+        let mut parser = Parser { rest: text, depth: 0, operands: 0 };
         let expression = parser.infix(0)?;
         if parser.rest.trim().is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
     }
@@ -70,7 +70,7 @@ impl<'a> Expression<'a> {
 }
 
 fn split_assignment(text: &str) -> Option<(&str, &str)> {
-    let mut parser = Parser { rest: text, depth: 0 };
+    let mut parser = Parser { rest: text, depth: 0, operands: 0 };
     let name = parser.name()?;
     (parser.take("=") && !parser.rest.starts_with('=')).then_some((name, parser.rest))
 }
@@ -81,8 +81,8 @@ fn call<'a>(ops: &[Op], arguments: Vec<Expression<'a>>) -> Expression<'a> {
 
 struct Parser<'a> {
     rest: &'a str,
-    /// At least the depth of the tree so far.
     depth: usize,
+operands: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -99,10 +99,7 @@ impl<'a> Parser<'a> {
         if self.take(symbol) { Ok(()) } else { Err(self.unexpected()) }
     }
 
-    fn deepen(&mut self) -> Result<(), Error> {
-        self.depth += 1;
-        limits::EXPRESSION_SIZE.check(self.depth)
-    }
+    
 
     fn name(&mut self) -> Option<&'a str> {
         let text = self.rest.trim_start();
@@ -124,7 +121,13 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Result<Expression<'a>, Error> {
-        self.deepen()?;
+        (self.depth, self.operands) = (self.depth + 1, self.operands + 1);
+        limits::NESTING.check(self.depth)?;
+        limits::EXPRESSION_SIZE.check(self.operands)?;
+        self.prefixed().inspect(|_| self.depth -= 1)
+    }
+
+    fn prefixed(&mut self) -> Result<Expression<'a>, Error> {
         if self.take("!") {
             return Ok(call(&[Op::Not], vec![self.infix(NEGATED)?]));
         }

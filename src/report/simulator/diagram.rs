@@ -122,7 +122,7 @@ pub(super) fn svg(sketch: &Sketch, description: &str) -> Option<String> {
     if !order.is_empty() {
         let spacing = LayoutOptions {
             nodesep: 24.0,
-            ranksep: 34.0,
+            ranksep: 46.0,
             edgesep: 14.0,
             ..LayoutOptions::default()
         };

@@ -92,9 +92,9 @@
       const [x, y] = [(x1 + x2) / 2 + bend, (start + end) / 2 - (y1 === y2 ? 24 : 0)];
       const d = from === to ? `M${x1 + box / 2} ${y1 - 5}c22 -14 22 24 0 10` : `M${x1} ${start}Q${x} ${y} ${x2} ${end}`;
       shape(shape(svg, "path", { d, class: from === here ? "near" : "" }), "title", {}, rules.join(", "));
-      if (bundles.size <= 10 && from !== to) labels.push({ x: (x + x2) / 2, y: (y + (start + end) / 2) / 2, text: rules.join(", ") });
+      if (from === here && from !== to) labels.push({ x: (x + x2) / 2, y: (y + (start + end) / 2) / 2, text: rules.join(", ") });
     }
-    for (const { x, y, text } of labels) shape(svg, "text", { x, y, class: "label" }, text);
+    for (const { x, y, text } of labels.length <= 3 ? labels : []) shape(svg, "text", { x, y, class: "label" }, text);
     for (const { number, standing } of states) {
       const [x, y] = centres.get(number) ?? [];
       const group = shape(svg, "g", { class: `state ${standing}${number === here ? " here" : ""}`, role: "button", "aria-label": `State ${number}` });
