@@ -44,7 +44,11 @@ struct Measure {
 fn measure(grammar: &Path, start: &str, threads: u8, runs: usize) -> Result<Measure> {
     let memory = tempfile::NamedTempFile::new()?;
     let mut explore = Command::new("time");
-    explore.args(["-f", "%M", "-o"]).arg(memory.path()).args([GRAFOLD, "explore", "--json"]).arg(grammar);
+    explore
+        .args(["-f", "%M", "-o"])
+        .arg(memory.path())
+        .args([GRAFOLD, "explore", "--json"])
+        .arg(grammar);
     explore.args(["--start", start, "--threads", &threads.to_string()]);
     let (mut times, mut counts) = (Vec::new(), serde_json::Value::Null);
     for _ in 0..runs {
@@ -54,29 +58,48 @@ fn measure(grammar: &Path, start: &str, threads: u8, runs: usize) -> Result<Meas
     }
     let count = |key: &str| counts[key].as_f64().ok_or("a count is missing");
     let peak_bytes = std::fs::read_to_string(memory.path())?.trim().parse::<f64>()? * 1024.0;
-    Ok(Measure { seconds: median(times), peak_bytes, states: count("states")?, transitions: count("transitions")? })
+    Ok(Measure {
+        seconds: median(times),
+        peak_bytes,
+        states: count("states")?,
+        transitions: count("transitions")?,
+    })
 }
 
 fn main() -> Result<()> {
     let Arguments { peer, shared, .. } = Arguments::parse();
     let data = |name: &str| shared.join("data/groove").join(name);
     println!("Targets: 50 times GROOVE, under 100 MB, and two threads 1.6 times one\n");
-    println!("| Start graph | States | grafold | Memory | One thread | GROOVE | Ratio |\n|---|---|---|---|---|---|---|");
+    println!(
+        "| Start graph | States | grafold | Memory | One thread | GROOVE | Ratio |\n|---|---|---|---|---|---|---|"
+    );
     for (grammar, start) in MODELS {
-        let (two, one) = (measure(&data(grammar), start, 2, 5)?, measure(&data(grammar), start, 1, 5)?);
+        let (two, one) =
+            (measure(&data(grammar), start, 2, 5)?, measure(&data(grammar), start, 1, 5)?);
         let peer = match &peer {
             Some(line) => {
-                let seconds: f64 = output(command(line)?.arg(data(grammar)).arg(start))?.trim().parse()?;
+                let seconds: f64 =
+                    output(command(line)?.arg(data(grammar)).arg(start))?.trim().parse()?;
                 format!("{seconds:.1} s | {:.0}", seconds / two.seconds)
             }
             None => "|".into(),
         };
-        let (time, megabytes, slower) = (milliseconds(two.seconds), two.peak_bytes / 1e6, one.seconds / two.seconds);
-        println!("| {start} | {} | {time} | {megabytes:.0} MB | {slower:.2} times | {peer} |", two.states);
+        let (time, megabytes, slower) =
+            (milliseconds(two.seconds), two.peak_bytes / 1e6, one.seconds / two.seconds);
+        println!(
+            "| {start} | {} | {time} | {megabytes:.0} MB | {slower:.2} times | {peer} |",
+            two.states
+        );
     }
 
-    let (small, large) = (measure(&data(PHILOSOPHERS), "start-8", 2, 9)?, measure(&data(PHILOSOPHERS), "phil-12", 2, 1)?);
-    println!("\nphil-12: {} states and {} transitions in {:.1} s", large.states, large.transitions, large.seconds);
+    let (small, large) = (
+        measure(&data(PHILOSOPHERS), "start-8", 2, 9)?,
+        measure(&data(PHILOSOPHERS), "phil-12", 2, 1)?,
+    );
+    println!(
+        "\nphil-12: {} states and {} transitions in {:.1} s",
+        large.states, large.transitions, large.seconds
+    );
     println!("{:.0} bytes a state (target: under 300)", large.peak_bytes / large.states);
     let slowdown = large.seconds / large.transitions / (small.seconds / small.transitions);
     println!("{slowdown:.2} times start-8's time for a transition (target: under 2)");

@@ -8,6 +8,7 @@ mod search;
 mod steer;
 mod store;
 mod trace;
+mod widen;
 
 use std::fmt;
 use std::sync::Arc;

@@ -13,6 +13,7 @@ mod proofs;
 mod rule;
 mod search;
 mod stage;
+mod step;
 mod typing;
 mod walker;
 

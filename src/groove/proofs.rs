@@ -7,9 +7,9 @@
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
-use super::plan::End;
 use super::search::{Flow, Search};
 use super::stage::Program;
+use super::step::End;
 use super::{Holds, Quantifier};
 use crate::budget::Spent;
 use crate::state::{Detail, Value};

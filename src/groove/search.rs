@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::automaton::{Trail, VALUE};
 use super::host::Host;
-use super::plan::{End, Marks, NewNode, Step};
 use super::proofs::{Events, Gathered};
 use super::stage::Program;
+use super::step::{End, Marks, NewNode, Step};
 use super::{Atom, Holds, Kind, Parts, Rule, Test};
 use crate::budget::{Budget, Spent};
 use crate::state::{Edge, Value, Values};

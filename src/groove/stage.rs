@@ -1,6 +1,7 @@
 //! A rule as it runs: for each level its anchor and its steps.
 
-use super::plan::{Planner, Step, Task};
+use super::plan::{Planner, Task};
+use super::step::Step;
 use super::{Parts, Quantifier, Rule, Slot};
 use crate::Error;
 

@@ -82,7 +82,7 @@ fn call<'a>(ops: &[Op], arguments: Vec<Expression<'a>>) -> Expression<'a> {
 struct Parser<'a> {
     rest: &'a str,
     depth: usize,
-operands: usize,
+    operands: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -98,8 +98,6 @@ impl<'a> Parser<'a> {
     fn expect(&mut self, symbol: &str) -> Result<(), Error> {
         if self.take(symbol) { Ok(()) } else { Err(self.unexpected()) }
     }
-
-    
 
     fn name(&mut self) -> Option<&'a str> {
         let text = self.rest.trim_start();

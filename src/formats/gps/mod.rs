@@ -2,10 +2,12 @@
 
 mod aspects;
 mod data;
+mod evaluate;
 mod expression;
 mod graphs;
 mod gxl;
 mod levels;
+mod links;
 mod path;
 mod properties;
 mod rule;
