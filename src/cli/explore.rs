@@ -145,7 +145,9 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     bar.inspect(|bar| bar.finish_and_clear());
     let space = space?;
 
-    let is_run = arguments.strategy == Strategy::Linear && arguments.goal().is_none();
+    // A run that has used up the time or the memory is too long to list.
+    let is_spent = matches!(space.halt(), Some(Halt::Time | Halt::Memory));
+    let is_run = arguments.strategy == Strategy::Linear && arguments.goal().is_none() && !is_spent;
     let state = arguments.state.or(space.found()).or(is_run.then(|| space.states() - 1));
     let missing = |state| format!("there is no state {state}; the last is {}", space.states() - 1);
     let trace = state.map(|state| space.trace(state).ok_or_else(|| missing(state))).transpose()?;
@@ -153,9 +155,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         match (format, state) {
             (Some(format), _) => files::save(path, &space.write(format)?)?,
             (None, Some(state)) => files::save(path, &space.write_state(state)?)?,
-            (None, None) => {
-                crate::warn(&[format!("nothing was found, so {} is not written", path.display())])
-            }
+            (None, None) => crate::warn(&[format!(
+                "there is no state to write, so {} is not written",
+                path.display()
+            )]),
         }
     }
     for (path, medium) in arguments.report.iter().zip(media) {

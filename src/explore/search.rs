@@ -94,6 +94,10 @@ impl<'a> Explorer<'a> {
                 // Harvests lie side by side, and two threads should not write to one cache line.
                 let mut own = std::mem::take(harvest);
                 worker.harvest(store, first as u32..states.end.min(first + chunk) as u32, &mut own);
+                if own.spent.is_some() {
+                    // Nothing after this harvest will be committed.
+                    std::iter::from_fn(next_job).for_each(drop);
+                }
                 *harvest = own;
             }
         };

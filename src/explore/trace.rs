@@ -11,7 +11,7 @@ use crate::host_graph::{Notation, ShownEdge, ShownNode};
 use crate::state::{Detail, Moves, Shown};
 
 /// What replaying one trace may take: under a second.
-const REPLAY_STEPS: u64 = 100_000_000;
+const REPLAY_STEPS: u64 = 30_000_000;
 pub(super) const REPLAY_ROOM: usize = 1 << 28;
 
 /// The transitions from the start to a state.
