@@ -221,7 +221,8 @@ impl Walker for Expander<'_> {
             }
         }
         // GROOVE does not call the state of a grammar without rules final.
-        Ok(if groove.programs.is_empty() { Standing::Live } else { Standing::Final })
+        let has_no_rules = groove.tiers.is_empty() && groove.properties.is_empty();
+        Ok(if has_no_rules { Standing::Live } else { Standing::Final })
     }
 
     fn matches(&mut self, rule: u32, budget: &mut Budget) -> Result<bool, Spent> {

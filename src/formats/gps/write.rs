@@ -134,7 +134,7 @@ fn with_hubs(shown: &Shown, id: &str, warnings: &mut Vec<String>) -> String {
     }
     if !hubs.is_empty() {
         warnings.push(format!(
-            "a .gst has no hyperedges or parallel edges, so {} are written as nodes",
+            "a .gst has no hyperedges or parallel edges, so these are written as nodes ({})",
             hubs.len()
         ));
     }
