@@ -7,7 +7,7 @@
 
 use itertools::Itertools;
 
-use super::{Flat, Values};
+use super::{Edge, Flat, Values};
 use crate::graph::{Canonizer, Graph, mix};
 
 /// Larger graphs tend to need more rounds than pay off.
@@ -84,7 +84,8 @@ impl Numbering {
                 return true;
             }
             if std::mem::replace(&mut told_apart, pairs) >= pairs {
-                return self.by_pieces(graph);
+                return self.by_pieces(graph)
+                    || self.thinned(graph).is_some_and(|thin| self.by_pieces(&thin));
             }
         }
         false
@@ -196,10 +197,36 @@ impl Numbering {
         is_evenly_shared(keys, sizes)
     }
 
+    /// The graph without the edges that join all of one cell to all of another, or of itself, if
+    /// it has any. They are the same in any order of the cells, and would make one piece of them.
+    #[cold]
+    fn thinned(&self, graph: &Flat) -> Option<Flat> {
+        let rank = |node: u32| self.ranks[node as usize];
+        let size = |node: u32| self.sizes[rank(node) as usize] as usize;
+        let kind = |edge: &Edge| (rank(edge.from), edge.label, rank(edge.to), edge.from == edge.to);
+        let sorted = graph
+            .edges
+            .iter()
+            .copied()
+            .sorted_unstable_by_key(|edge| (kind(edge), *edge))
+            .collect_vec();
+        let is_complete = |edges: &[Edge]| {
+            let Edge { from, to, .. } = edges[0];
+            let pairs = size(from) * (size(to) - usize::from(rank(from) == rank(to)));
+            from != to
+                && size(from).min(size(to)) > 1
+                && edges.len() == pairs
+                && edges.iter().dedup().count() == pairs
+        };
+        let kinds = sorted.chunk_by(|a, b| kind(a) == kind(b));
+        let edges = kinds.filter(|edges| !is_complete(edges)).flatten().copied().collect_vec();
+        (edges.len() < graph.edges.len()).then(|| Flat { edges, ..graph.clone() })
+    }
+
     #[cold]
     fn by_search(&mut self, flat: &Flat, values: &Values) {
         let marks: Vec<u64> = flat.marks.iter().copied().sorted_unstable().dedup().collect();
-        let content = |field: &super::Edge| (field.label, values.get(field.to));
+        let content = |field: &Edge| (field.label, values.get(field.to));
         let fields: Vec<_> = flat.fields.iter().map(content).sorted_unstable().dedup().collect();
         self.graph.clear();
         for mark in &flat.marks {

@@ -15,7 +15,7 @@ fn values() -> Values {
     values
 }
 
-/// Copies of a random piece around a few shared nodes, sometimes joined in a ring or disturbed.
+/// Copies of a random piece around a few shared nodes, sometimes joined in a ring or each to each, or disturbed.
 fn random(rng: &mut fastrand::Rng) -> Flat {
     let mut graph = Flat::default();
     let (shared, own, copies) = (rng.u32(0..3), rng.u32(1..4), [1, 2, 3, 4, 70][rng.usize(..5)]);
@@ -35,6 +35,16 @@ fn random(rng: &mut fastrand::Rng) -> Flat {
                 graph.edges.push(edge)
             }
         }
+    }
+    if copies < 70 && rng.bool() {
+        let (from, to) = (shared + rng.u32(..own), shared + rng.u32(..own));
+        let pairs =
+            (0..copies * copies).map(|both| (place(from, both / copies), place(to, both % copies)));
+        graph.edges.extend(pairs.filter(|(from, to)| from != to).map(|(from, to)| Edge {
+            from,
+            label: 0,
+            to,
+        }));
     }
     for _ in 0..rng.u32(0..3) {
         let nodes = ..graph.marks.len() as u32;
