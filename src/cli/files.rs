@@ -61,6 +61,21 @@ pub fn grammar_by(
     Ok(grammar)
 }
 
+/// Fails if one of `outputs` is one of `inputs`.
+pub fn spare(
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    outputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    let inputs = Vec::from_iter(inputs.into_iter().flat_map(fs::canonicalize));
+    let mut outputs = outputs.into_iter();
+    match outputs.find(|path| fs::canonicalize(path).is_ok_and(|path| inputs.contains(&path))) {
+        Some(path) => {
+            Err(format!("the output would overwrite the input {}", name(path.as_ref())).into())
+        }
+        None => Ok(()),
+    }
+}
+
 /// Writes a file and shows its warnings.
 pub fn save(path: &Path, written: &Written) -> Result<()> {
     crate::warn(written.warnings());

@@ -31,6 +31,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
+    files::spare([&arguments.file], arguments.output.iter().map(|(path, _)| path))?;
     let (began, system) = (Instant::now(), rules(&arguments.file, common)?);
     let options = common.timeout.into_iter().fold(PrefixOptions::new(), PrefixOptions::timeout);
     let options = arguments.start.as_deref().into_iter().fold(options, PrefixOptions::start);

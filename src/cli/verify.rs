@@ -124,6 +124,8 @@ pub fn rules(path: &Path, common: &Common) -> Result<PlainRules> {
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
+    let outputs = arguments.output.iter().map(|(path, _)| path).chain(&arguments.report);
+    files::spare(arguments.never_graph.iter().chain([&arguments.file]), outputs)?;
     let system = rules(&arguments.file, common)?;
     let (never, media) = (arguments.property()?, check::media(&arguments.report)?);
     let bar = progress::open_ended("verifying");

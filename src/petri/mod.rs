@@ -21,6 +21,7 @@ mod causality;
 mod checker;
 mod cover;
 mod covering;
+mod detour;
 mod history;
 mod matcher;
 mod net;
@@ -33,6 +34,7 @@ mod precision;
 mod prefix;
 mod refine;
 mod replay;
+mod resolve;
 mod search;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
+use super::{Outcome, Safety};
 use crate::System;
 use crate::analysis::ShownRule;
 use crate::graph::{EdgeId, Graph, Host, Item, Morphism, Node};
@@ -96,6 +97,20 @@ impl PlainRules {
             }
         }
         notes
+    }
+
+    /// If all is safe: a note for each rule that no Petri graph has a transition for.
+    pub(super) fn idle_rules(&self, outcomes: &[Outcome]) -> Vec<String> {
+        let mut used = HashSet::new();
+        for outcome in outcomes {
+            match outcome.petri_graph().filter(|_| outcome.verdict() == Safety::Safe) {
+                Some(graph) => used.extend(graph.rules()),
+                None => return Vec::new(),
+            }
+        }
+        let idle = self.system.rules.iter().filter(|rule| !used.contains(&*rule.name));
+        idle.map(|rule| format!("{}: `{}` matches no reachable graph", rule.place, rule.name))
+            .collect()
     }
 
     pub(super) fn sharing(&self) -> [Sharing; 2] {

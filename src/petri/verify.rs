@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::bad::Bad;
 use super::checker::{Doubt, Proof};
 use super::cover::Backward;
+use super::detour::Detour;
 use super::never::Property;
 use super::outcome::Finding;
 use super::plain::{PlainRules, Run, bare_nodes};
@@ -38,7 +39,7 @@ impl PlainRules {
     pub fn verify(&self, never: &Never, options: &VerifyOptions) -> Result<Verification, Error> {
         let clock = Budget::with_timeout(options.timeout);
         let starts = self.chosen_starts(options.start.as_deref())?;
-        let property = never.resolve(&self.system)?;
+        let property = never.resolve(self)?;
         let empty = starts.iter().filter(|start| start.graph.graph.weight() == 0);
         let empty =
             empty.map(|start| format!("{}: the start graph is empty", start.place)).collect();
@@ -46,12 +47,13 @@ impl PlainRules {
         // Each start graph gets its first slice at once, so that none hides another's shallow bug.
         let jobs = starts.into_iter().map(job).collect_vec();
         let is_settled = jobs.iter().any(|job| job.bug.is_some());
+        let outcomes: Vec<_> = jobs.into_iter().map(|job| job.finish(is_settled)).try_collect()?;
         Ok(Verification {
             file: self.system.name.clone(),
             parts: never.parts(),
             rules: self.shown_rules(),
-            outcomes: jobs.into_iter().map(|job| job.finish(is_settled)).try_collect()?,
-            notes: [empty, property.notes, self.notes()].concat(),
+            notes: [empty, property.notes, self.idle_rules(&outcomes), self.notes()].concat(),
+            outcomes,
         })
     }
 
@@ -202,7 +204,10 @@ impl<'a> Job<'a> {
             }
             _ if is_allowed => "no refinement was found for the last spurious run".into(),
             _ if done == 0 => "the first approximation has a spurious run".into(),
-            _ => format!("there is still a spurious run after refinement {done}"),
+            _ => format!(
+                "there is still a spurious run after refinement {done}; no number of them proves \
+                 what holds of each of unboundedly many nodes by itself"
+            ),
         };
         self.rounds[done].spurious = Some(run);
         self.rounds[done].refinement =
@@ -238,7 +243,7 @@ impl<'a> Job<'a> {
                     format!("no run of at most {LONGEST_RUN} steps to a bad marking was found");
                 return Ok(Break(End::Stuck(reason)));
             };
-            let events = run.into_iter().map(|transition| &covering.events[transition]).collect();
+            let events = run.iter().map(|&transition| &covering.events[transition]).collect();
             let wanted = cause.wanted(property, &covering.graph);
             let replay = Replay { plain, start, property, covering, events, wanted };
             return Ok(match replay.run(self.clock)? {
@@ -246,7 +251,12 @@ impl<'a> Job<'a> {
                     self.bug = Some(run);
                     Break(End::Refuted)
                 }
-                Err(spurious) => Continue(spurious),
+                Err(spurious) => {
+                    let detour = Detour { replay, net, bad: &bad };
+                    let effort = &mut Effort(self.clock.with_steps(AFTERTHOUGHT));
+                    self.bug = detour.find(&run, &spurious, effort).ok().flatten();
+                    if self.bug.is_some() { Break(End::Refuted) } else { Continue(spurious) }
+                }
             });
         };
         let (start, invariants) = (&start.graph, &[invariant, safety]);

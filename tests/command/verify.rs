@@ -90,3 +90,23 @@ fn the_petri_graph_and_the_report_are_written() {
     scratch.run("verify examples/safety/servers-broken.gts --never Error --report ~/b.html");
     assert_eq!(count("b.html", "4. alarm</h3>"), 1);
 }
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let scratch = Scratch::new();
+    scratch.write("bad.gxl", "kept");
+    for line in [&format!("{SERVERS} --never-graph"), "verify --never A", "prefix"] {
+        let found = scratch.run(&format!("{line} ~/bad.gxl -o ~/./bad.gxl"));
+        assert!(found.status == 2 && found.err.contains("would overwrite the input"), "{line}");
+    }
+    assert_eq!(scratch.read("bad.gxl"), "kept");
+}
+
+#[test]
+fn a_message_says_what_is_missing() {
+    let found = run_with_input("prefix - --from gts", "start A(a)\nstart B(a)");
+    assert!(found.err.contains("--start"));
+    let list = "start End(a)\nrule grow: End(x) => Next(x,y) End(y)";
+    let line = "verify - --from gts --never-path 'End Next' --max-refinements 2 --max-states 0";
+    assert!(run_with_input(line, list).out.contains("unboundedly many nodes"));
+}

@@ -159,6 +159,9 @@ fn a_question_that_could_only_be_safe_is_refused() {
         (SERVERS, path("Ext Error"), "no path crosses it"),
         (SERVERS, graph("Link(a)"), "bad.gts:1:1: the label `Link` with rank 1 occurs nowhere"),
         (SERVERS, graph("Pub(a:Host)"), "the type `Host` occurs nowhere"),
+        (SERVERS, label("Node"), "`Node` occurs nowhere"),
+        ("start A(a:H)", path("H A"), "a path cannot test types"),
+        (SERVERS, graph(""), "bad.gts:1:1: this forbidden graph is empty"),
         (SERVERS, Never::new(), "no property"),
         ("rule r: A(x) => Bad()", label("Bad"), "no start graph"),
     ] {
@@ -168,6 +171,59 @@ fn a_question_that_could_only_be_safe_is_refused() {
     for text in ["", "A |", "(A", "A)", "*", "A.B", &"(".repeat(9_999), &"A ".repeat(999)] {
         assert_eq!(Never::new().path(text).unwrap_err().place().unwrap().line(), 1);
     }
+}
+
+#[test]
+fn a_forbidden_node_with_no_type_has_any_and_no_name_means_the_default_type() {
+    let guarded = "start A(a:H); rule r: A(x:H) => B(x) unless L(x,z)";
+    assert_eq!(verdict(guarded, graph("B(a)")), Safety::Unsafe);
+    let mixed = "start A(a:H); rule r: A(x:H) => B(x) Log(x,n)";
+    assert_eq!(verdict(mixed, graph("a b")), Safety::Unsafe);
+    assert_eq!(verdict(mixed, graph("a:H b:H")), Safety::Safe);
+    assert_eq!(verdict("start Root(a); rule r: Never(x) => Node(x)", label("Node")), Safety::Safe);
+}
+
+#[test]
+fn what_is_safe_by_a_clash_of_types_gets_a_note() {
+    for (text, never, note) in [
+        ("start L(a:H,b:K) B(b)", graph("L(x,y) B(x)"), "cannot occur at all"),
+        ("start A(a:H); rule r: A(x) => Bad()", label("Bad"), "`r` matches no reachable graph"),
+    ] {
+        let found = gts(text).verify(&never, &VerifyOptions::new()).unwrap();
+        assert!(found.verdict() == Safety::Safe && found.notes()[0].contains(note), "{text}");
+    }
+    assert!(servers(by_nets()).notes().is_empty());
+}
+
+#[test]
+fn a_name_covers_all_of_aggs_types_that_have_it_and_are_used() {
+    let agg = |enabled: bool| {
+        let text = format!(
+            r#"<Document><GraphTransformationSystem><Types>
+            <NodeType ID="n1" name="N%:RECT:[NODE]:"/><NodeType ID="n2" name="N%:OVAL:[NODE]:"/>
+            <NodeType ID="m" name="M%:[NODE]:"/><EdgeType ID="u" name="Unused%:[EDGE]:"/>
+            <EdgeType ID="e1" name="E%:DOT_LINE:[EDGE]:"/><EdgeType ID="e2" name="E%:[EDGE]:"/>
+            </Types><Graph ID="h" kind="HOST" name="h"><Node ID="a" type="m"/></Graph>
+            <Rule ID="r" name="r" enabled="{enabled}"><Graph ID="l" kind="LHS"/>
+            <Graph ID="s" kind="RHS"><Node ID="x" type="n2"/>
+            <Edge ID="y" source="x" target="x" type="e2"/></Graph><Morphism name="r"/></Rule>
+            </GraphTransformationSystem></Document>"#
+        );
+        PlainRules::parse(text, Format::Ggx, "test.ggx").unwrap()
+    };
+    for never in [label("E"), label("E#2"), label("N"), path("E E"), graph("E(a:N,a)")] {
+        assert_eq!(agg(true).verify(&never, &by_nets()).unwrap().verdict(), Safety::Unsafe);
+        let error = agg(false).verify(&never, &by_nets()).unwrap_err();
+        assert!(error.message().contains("occurs nowhere"));
+    }
+    assert!(agg(true).verify(&label("Unused"), &by_nets()).is_err());
+}
+
+#[test]
+fn a_blocked_rule_hides_no_longer_run() {
+    let rules = "start S() A(a) B(a); rule s: S() => T(); rule t: T() => U(); rule u: U() => Bad()
+                 rule p: A(x) => Bad() unless B(x); rule q: B(x) => Bad() unless A(x)";
+    assert_eq!(verdict(rules, label("Bad")), Safety::Unsafe);
 }
 
 /// Finds no match, covers nothing, and counts its refinements.

@@ -81,7 +81,7 @@ impl PlainRules {
         let system = &self.system;
         let &[start] = &self.chosen_starts(options.start.as_deref())?[..] else {
             return Err(Error::invalid(format!(
-                "{} has several start graphs; name one",
+                "{} has several start graphs; name one with --start",
                 system.name
             )));
         };

@@ -1,0 +1,192 @@
+//! Finds the labels and the types of a system that the names in a property stand for.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashSet;
+use itertools::Itertools;
+
+use super::PlainRules;
+use super::never::{Expression, Never, Property, graph_name, label_name, path_name};
+use crate::graph::{Color, Graph, Label, Route};
+use crate::heap::{DEFAULT_TYPE, Name};
+use crate::system::Start;
+use crate::{Error, System, limits};
+
+impl Never {
+    pub(super) fn resolve(&self, plain: &PlainRules) -> Result<Property, Error> {
+        let mut resolver = Resolver::new(plain);
+        for name in &self.labels {
+            resolver.label(name)?;
+        }
+        for file in &self.files {
+            for start in &file.starts {
+                resolver.graph(file, start).map_err(|error| error.at(start.place.clone()))?;
+            }
+        }
+        self.paths.iter().try_for_each(|path| resolver.path(path))?;
+        match self.parts().is_empty() {
+            true => Err(Error::invalid("there is no property to verify")),
+            false => Ok(resolver.property),
+        }
+    }
+}
+
+struct Resolver<'a> {
+    plain: &'a PlainRules,
+    /// Those that a rule or a start graph has. An alphabet may have more.
+    labels: BTreeSet<Label>,
+    colors: BTreeSet<Color>,
+    /// The types that each tentacle is on, anywhere in the system.
+    ends: HashSet<(Label, usize, Color)>,
+    property: Property,
+}
+
+impl<'a> Resolver<'a> {
+    fn new(plain: &'a PlainRules) -> Self {
+        let System { rules, starts, .. } = &plain.system;
+        let conditions = rules.iter().flat_map(|rule| &rule.forbidden).map(|not| &not.whole);
+        let all = rules.iter().map(|rule| &rule.whole).chain(conditions);
+        let (labels, colors, ends, property) = Default::default();
+        let mut this = Self { plain, labels, colors, ends, property };
+        for graph in all.chain(starts.iter().map(|start| &start.graph)).map(|named| &named.graph) {
+            this.colors.extend(graph.colors());
+            for (label, nodes) in graph.edges() {
+                let colors = nodes.iter().map(|&node| graph.colors()[node as usize]);
+                this.ends.extend(colors.enumerate().map(|(at, color)| (label, at, color)));
+                this.labels.insert(label);
+            }
+        }
+        this
+    }
+
+    fn absent(&self, what: &str) -> Error {
+        let file = &self.plain.system.name;
+        Error::invalid(format!("{what} occurs nowhere in the rules and start graphs of {file}"))
+    }
+
+    /// AGG's types of one name are numbered after a `#`, and GROOVE's kinds of labels have prefixes.
+    fn is_called(&self, own: &str, name: &str) -> bool {
+        let number = own.strip_prefix(name).and_then(|rest| rest.strip_prefix('#'));
+        own == name
+            || self.plain.system.is_from_agg && number.is_some_and(|n| n.parse::<u32>().is_ok())
+            || self.plain.is_simple && matches!(own.strip_suffix(name), Some("type:" | "flag:"))
+    }
+
+    /// The labels of this name, each with its rank.
+    fn labels(&self, name: &str) -> Vec<(Label, usize)> {
+        let named = |&label: &Label| {
+            let (own, rank) = &self.plain.system.alphabet.labels[label as usize];
+            self.is_called(own, name).then_some((label, *rank))
+        };
+        self.labels.iter().filter_map(named).collect()
+    }
+
+    /// The types of this name. That of the nodes with no type has no name.
+    fn colors(&self, name: &str) -> Vec<Color> {
+        let System { alphabet, is_from_agg, .. } = &self.plain.system;
+        let is_named = |&color: &Color| {
+            let own = &alphabet.types[color as usize];
+            (*is_from_agg || own != DEFAULT_TYPE) && self.is_called(own, name)
+        };
+        self.colors.iter().copied().filter(is_named).collect()
+    }
+
+    fn add(&mut self, name: &str, graph: Graph) -> Result<(), Error> {
+        let route = Route::new(&graph, []);
+        self.property.graphs.push((name.to_owned(), graph, route));
+        limits::FORBIDDEN.check(self.property.graphs.len())
+    }
+
+    fn add_node(&mut self, name: &str, color: Color) -> Result<(), Error> {
+        let mut graph = Graph::default();
+        graph.add_node(color);
+        self.add(name, graph)
+    }
+
+    /// An edge with this label, however it is attached, or a node of this type.
+    fn label(&mut self, name: &Name) -> Result<(), Error> {
+        let (labels, colors) = (self.labels(name), self.colors(name));
+        if labels.is_empty() && colors.is_empty() {
+            return Err(self.absent(&label_name(name)));
+        }
+        colors.into_iter().try_for_each(|color| self.add_node(&label_name(name), color))?;
+        self.property.labels.extend(labels.iter().map(|&(label, _)| (label_name(name), label)));
+        Ok(())
+    }
+
+    /// One graph for each choice of labels and types that fit each other.
+    fn graph(&mut self, file: &System, start: &Start) -> Result<(), Error> {
+        let graph = &start.graph.graph;
+        limits::SYSTEM_RULE_SIZE.check(graph.node_count() + graph.edge_count())?;
+        if graph.weight() == 0 {
+            return Err(Error::invalid("this forbidden graph is empty, so every graph has it"));
+        }
+        let (mut labels, mut colors) = (Vec::new(), Vec::new());
+        for (label, _) in graph.edges() {
+            let (name, rank) = &file.alphabet.labels[label as usize];
+            let own = self.labels(name).into_iter().filter(|(_, own)| own == rank).collect_vec();
+            if own.is_empty() {
+                return Err(self.absent(&format!("{} with rank {rank}", label_name(name))));
+            }
+            labels.push(own.into_iter().map(|(label, _)| label));
+        }
+        for name in graph.colors().iter().map(|&color| &file.alphabet.types[color as usize]) {
+            colors.push(match self.colors(name) {
+                _ if name == DEFAULT_TYPE => Vec::from_iter(self.colors.iter().copied()),
+                own if own.is_empty() => return Err(self.absent(&format!("the type `{name}`"))),
+                own => own,
+            });
+        }
+        limits::FORBIDDEN
+            .check(labels.iter().map(|own| own.len()).fold(1, usize::saturating_mul))?;
+        let (name, before) = (graph_name(file, start), self.property.graphs.len());
+        for labels in labels.into_iter().multi_cartesian_product() {
+            let edges = labels.into_iter().zip(graph.edges().map(|(_, ends)| ends)).collect_vec();
+            let fitting = |(node, colors): (_, &Vec<Color>)| {
+                let fits = |&color: &Color| {
+                    edges.iter().all(|(label, ends)| {
+                        let mut positions = ends.iter().positions(|&end| end == node);
+                        positions.all(|position| self.ends.contains(&(*label, position, color)))
+                    })
+                };
+                colors.iter().copied().filter(fits).collect_vec()
+            };
+            let choices = (0..).zip(&colors).map(fitting).collect_vec();
+            for colors in choices.into_iter().multi_cartesian_product() {
+                let mut typed = Graph::default();
+                colors.into_iter().for_each(|color| _ = typed.add_node(color));
+                edges.iter().for_each(|(label, ends)| typed.add_edge(*label, ends.iter().copied()));
+                self.add(&name, typed)?;
+            }
+        }
+        if self.property.graphs.len() == before {
+            self.property.notes.push(format!(
+                "{}: {name} cannot occur at all, as the system has these edges only on nodes of \
+                 other types",
+                start.place
+            ));
+        }
+        Ok(())
+    }
+
+    fn path(&mut self, path: &Expression) -> Result<(), Error> {
+        let (mut automaton, name) = (path.automaton.clone(), path_name(&path.text));
+        for (state, label) in automaton.states.iter_mut().zip(&path.names) {
+            let all = self.labels(label);
+            state.labels = all.iter().filter(|(_, rank)| *rank > 0).map(|(l, _)| *l).collect();
+            let flaw = match () {
+                () if !state.labels.is_empty() => continue,
+                () if !all.is_empty() => "has no nodes, so no path crosses it",
+                () if self.colors(label).is_empty() => return Err(self.absent(&label_name(label))),
+                () => "is a type of nodes, and a path cannot test types",
+            };
+            return Err(Error::invalid(format!("`{label}` {flaw}")));
+        }
+        if path.accepts_empty {
+            self.property.notes.push(format!("{name} may be empty, so each node is one"));
+            self.colors.clone().into_iter().try_for_each(|color| self.add_node(&name, color))?;
+        }
+        self.property.paths.push((name, automaton));
+        Ok(())
+    }
+}
