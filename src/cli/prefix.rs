@@ -32,7 +32,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     files::spare([&arguments.file], arguments.output.iter().map(|(path, _)| path))?;
-    let (began, system) = (Instant::now(), rules(&arguments.file, common)?);
+    let (began, system) =
+        (Instant::now(), rules(&arguments.file, arguments.start.as_deref(), common)?);
     let options = common.timeout.into_iter().fold(PrefixOptions::new(), PrefixOptions::timeout);
     let options = arguments.start.as_deref().into_iter().fold(options, PrefixOptions::start);
     let options = arguments.max_events.into_iter().fold(options, PrefixOptions::max_events);

@@ -16,7 +16,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("property").required(true).multiple(true))]
 pub struct Arguments {
-    /// A rewriting system: .gts, .ggx or GTXL (.xml), or - for standard input
+    /// A rewriting system: .gts, .ggx, GTXL (.xml) or a .gps folder, or - for standard input
     file: PathBuf,
     /// An edge with this label, or a node of this type, is bad
     #[arg(long, value_name = "LABEL", group = "property")]
@@ -27,7 +27,7 @@ pub struct Arguments {
     /// A path with these labels is bad, as in 'Ext Link* Private'
     #[arg(long, value_name = "REGEX", group = "property")]
     never_path: Vec<String>,
-    /// Check only this start graph [default: each]
+    /// Check only this start graph [default: each, or the one that a .gps chooses]
     #[arg(long, value_name = "NAME")]
     start: Option<String>,
     /// Make the approximation exact for what K causal steps make; 0 keeps start nodes apart
@@ -116,9 +116,13 @@ impl Arguments {
 }
 
 /// Reads a system and shows its warnings.
-pub fn rules(path: &Path, common: &Common) -> Result<PlainRules> {
-    let format = files::format(path, common.from, "--from")?;
-    let rules = PlainRules::parse(files::read(path)?, format, &files::name(path))?;
+pub fn rules(path: &Path, start: Option<&str>, common: &Common) -> Result<PlainRules> {
+    let rules = if crate::explore::is_gps(path, common.from) {
+        PlainRules::open_gps(path, start)?
+    } else {
+        let format = files::format(path, common.from, "--from")?;
+        PlainRules::parse(files::read(path)?, format, &files::name(path))?
+    };
     crate::warn(rules.warnings());
     Ok(rules)
 }
@@ -126,7 +130,7 @@ pub fn rules(path: &Path, common: &Common) -> Result<PlainRules> {
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     let outputs = arguments.output.iter().map(|(path, _)| path).chain(&arguments.report);
     files::spare(arguments.never_graph.iter().chain([&arguments.file]), outputs)?;
-    let system = rules(&arguments.file, common)?;
+    let system = rules(&arguments.file, arguments.start.as_deref(), common)?;
     let (never, media) = (arguments.property()?, check::media(&arguments.report)?);
     let bar = progress::open_ended("verifying");
     let found = system.verify(&never, &arguments.options(common));

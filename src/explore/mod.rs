@@ -8,7 +8,6 @@ mod search;
 mod steer;
 mod store;
 mod trace;
-mod widen;
 
 use std::fmt;
 use std::sync::Arc;

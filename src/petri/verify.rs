@@ -28,6 +28,8 @@ const SLICE: u64 = 1_000_000;
 const AFTERTHOUGHT: u64 = 50_000_000;
 /// So many forbidden paths are tried before all are listed.
 const FIRST_PATHS: usize = 32;
+/// After so many, an `unknown` names the limit of the method.
+const MANY_REFINEMENTS: usize = 5;
 
 impl PlainRules {
     /// Says whether a graph that is [`Never`] to occur can be reached from a start graph.
@@ -123,7 +125,7 @@ impl<'a> Job<'a> {
         if matches!(end, End::Spent | End::Stuck(_)) {
             self.search(steps / 2);
         }
-        let finding = match (end, &self.bug) {
+        let mut finding = match (end, &self.bug) {
             (End::Rejected(flaw), _) => return Err(internal(flaw)),
             (End::Proved, Some(_)) => return Err(internal("a real run reaches a bad graph")),
             (End::Proved, None) => Finding::Proved,
@@ -134,6 +136,12 @@ impl<'a> Job<'a> {
             _ if is_settled => Finding::Open("another start graph is unsafe".into()),
             _ => Finding::Open("the approximation grew too large for its budget".into()),
         };
+        if let Finding::Open(reason) = &mut finding
+            && self.rounds.len() > MANY_REFINEMENTS
+        {
+            *reason +=
+                "; no refinement proves what holds of each of unboundedly many nodes by itself";
+        }
         let (name, states) = (self.start.name.clone(), self.explorer.state_count());
         Ok(Outcome { name, finding, rounds: self.rounds, states })
     }
@@ -204,10 +212,7 @@ impl<'a> Job<'a> {
             }
             _ if is_allowed => "no refinement was found for the last spurious run".into(),
             _ if done == 0 => "the first approximation has a spurious run".into(),
-            _ => format!(
-                "there is still a spurious run after refinement {done}; no number of them proves \
-                 what holds of each of unboundedly many nodes by itself"
-            ),
+            _ => format!("there is still a spurious run after refinement {done}"),
         };
         self.rounds[done].spurious = Some(run);
         self.rounds[done].refinement =

@@ -92,6 +92,10 @@ impl Semantics {
         budget: &mut Budget,
     ) -> Result<bool, Spent> {
         let dangles = |&item: &Item| match at.image(item) {
+            Item::Node(node) if rule.is_loose => host.edges_at(node).any(|edge| {
+                let mut own = rule.left.edges().zip(&at.edges).filter(|(_, image)| **image == edge);
+                !own.any(|((_, ends), _)| ends.iter().any(|&end| Item::Node(end) == item))
+            }),
             Item::Node(node) => host.edges_at(node).any(|e| !rule.deletes_at(at, Item::Edge(e))),
             Item::Edge(_) => false,
         };

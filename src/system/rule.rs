@@ -34,6 +34,9 @@ pub(crate) struct Rule {
     /// Sorted. The edges of a deleted node are among them.
     pub deleted: Vec<Item>,
     pub forbidden: Vec<Forbidden>,
+    /// As in GROOVE, if it does not match injectively: a negative condition may share items with
+    /// the match, and an edge at a deleted node dangles unless the rule has it at that very node.
+    pub is_loose: bool,
 }
 
 /// A negative application condition.
@@ -62,7 +65,16 @@ impl Rule {
         limits::SYSTEM_RULE_SIZE.check(largest).map_err(|error| error.at(place.clone()))?;
         deleted.sort_unstable();
         let route = Route::new(&left, []);
-        Ok(Self { name, place, left, route, whole, deleted, forbidden: Vec::new() })
+        Ok(Self {
+            name,
+            place,
+            left,
+            route,
+            whole,
+            deleted,
+            forbidden: Vec::new(),
+            is_loose: false,
+        })
     }
 
     pub fn forbid(&mut self, whole: Named) -> Result<(), Error> {
@@ -97,7 +109,7 @@ impl Rule {
         let deleted =
             Bounds::of(&left).items().filter(|&item| self.deletes_at(at, item)).sorted().collect();
         let (name, place, route) = (self.name.clone(), self.place.clone(), Route::new(&left, []));
-        Self { name, place, left, route, whole, deleted, forbidden }
+        Self { name, place, left, route, whole, deleted, forbidden, is_loose: self.is_loose }
     }
 
     /// Those of the left side.
@@ -111,7 +123,8 @@ impl Rule {
         ends.filter(|&&end| Item::Node(end) == node).count()
     }
 
-    /// Whether `host` has all that one negative condition forbids, in distinct items outside the match.
+    /// Whether `host` has all that one negative condition forbids: unless the rule is loose, in
+    /// distinct items outside the match.
     pub fn is_forbidden(
         &self,
         host: &mut Host,
@@ -120,7 +133,7 @@ impl Rule {
     ) -> Result<bool, Spent> {
         for forbidden in &self.forbidden {
             let search = Search::new(&forbidden.whole.graph, &forbidden.route);
-            let is_free = |_: &Host, map: &Morphism, _, image| !map.covers(image);
+            let is_free = |_: &Host, map: &Morphism, _, image| self.is_loose || !map.covers(image);
             if search.run(host, at.clone(), budget, is_free, |_, _, _| Err(Stop::Found))? {
                 return Ok(true);
             }

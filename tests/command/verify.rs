@@ -1,5 +1,8 @@
 //! `grafold verify` and `grafold prefix`
 
+#[path = "../support/gps.rs"]
+mod gps;
+
 use serde_json::json;
 
 use crate::{Scratch, run, run_with_input};
@@ -107,6 +110,16 @@ fn a_message_says_what_is_missing() {
     let found = run_with_input("prefix - --from gts", "start A(a)\nstart B(a)");
     assert!(found.err.contains("--start"));
     let list = "start End(a)\nrule grow: End(x) => Next(x,y) End(y)";
-    let line = "verify - --from gts --never-path 'End Next' --max-refinements 2 --max-states 0";
+    let line = "verify - --from gts --never-path 'End Next' --max-refinements 5 --max-states 0";
     assert!(run_with_input(line, list).out.contains("unboundedly many nodes"));
+}
+
+#[test]
+fn a_groove_grammar_is_verified_from_the_start_graph_that_is_named() {
+    let folder =
+        gps::folder("start.gst: a\nother.gst: a flag:f\nr.gpr: x del:flag:f; x new:flag:bad");
+    let path = shlex::try_quote(folder.path().to_str().unwrap()).unwrap();
+    assert_eq!(run(&format!("verify {path} --never bad")).status, 0);
+    let found = run(&format!("verify {path} --start other --never bad --json"));
+    assert_eq!((found.status, &found.json()["trace"]), (1, &json!(["r"])));
 }

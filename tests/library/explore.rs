@@ -2,7 +2,7 @@
 
 mod bad_input;
 #[path = "../support/gps.rs"]
-mod gps;
+pub(crate) mod gps;
 mod semantics;
 
 use std::path::PathBuf;

@@ -21,6 +21,7 @@ mod systems;
 mod translate;
 mod typeset;
 mod verify;
+mod verify_gps;
 
 use grafold::{CheckOptions, Confluence, FoldOptions, Format, Grammar};
 

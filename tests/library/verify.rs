@@ -192,7 +192,7 @@ fn what_is_safe_by_a_clash_of_types_gets_a_note() {
         let found = gts(text).verify(&never, &VerifyOptions::new()).unwrap();
         assert!(found.verdict() == Safety::Safe && found.notes()[0].contains(note), "{text}");
     }
-    assert!(servers(by_nets()).notes().is_empty());
+    assert!(servers(by_nets().max_refinements(0)).notes().is_empty());
 }
 
 #[test]

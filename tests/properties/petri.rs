@@ -83,8 +83,12 @@ impl Bad {
         };
         match self {
             Self::Label(label) => host.edges.iter().any(|(other, _)| other == label),
-            Self::Graph(graph) => (graph.maps(host).iter())
-                .any(|(nodes, edges)| nodes.iter().all_unique() && edges.iter().all_unique()),
+            Self::Graph(graph) => {
+                // Its nodes have no type, so they match nodes of any.
+                let untyped = Graph { types: vec![0; host.types.len()], edges: host.edges.clone() };
+                (graph.maps(&untyped).iter())
+                    .any(|(nodes, edges)| nodes.iter().all_unique() && edges.iter().all_unique())
+            }
             Self::Path([a, b, c, d]) => {
                 let mut at = cross(*a, &(0..host.types.len()).collect());
                 for _ in &host.types {

@@ -9,6 +9,7 @@ mod gxl;
 mod levels;
 mod links;
 mod path;
+mod plain;
 mod properties;
 mod rule;
 pub(super) mod write;

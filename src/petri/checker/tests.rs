@@ -28,7 +28,7 @@ struct Parts {
 fn flaw(never: Never, forge: impl FnOnce(&mut Parts)) -> Option<&'static str> {
     let plain = PlainRules::parse(LOCK, Format::Gts, "lock").unwrap();
     let (start, effort) = (&plain.system.starts[0].graph.graph.clone(), &mut Effort::new(None));
-    let property = &never.resolve(&plain.system).unwrap();
+    let property = &never.resolve(&plain).unwrap();
     let Unfolded { covering, net, invariant } =
         unfold(&plain, start, &Precision::default(), &VerifyOptions::new(), effort).unwrap();
     let bad = Bad::new(property, &covering, &Backtracking, usize::MAX, effort).unwrap();

@@ -1,0 +1,102 @@
+//! Safety of GROOVE grammars, against their exploration.
+
+use grafold::petri::{Never, PlainRules, PrefixOptions, Safety, VerifyOptions};
+use grafold::{ErrorKind, ExploreOptions, Goal, Model};
+
+use crate::explore::gps::folder;
+
+/// Whether the flag `bad` is reached, on which `explore` and `verify` must agree.
+fn is_unsafe(text: &str) -> bool {
+    let folder = folder(&format!("{text}\nseen.gpr: x flag:bad"));
+    let options = ExploreOptions::new().find(Goal::Match("seen".into()));
+    let space = Model::open_gps(folder.path(), None).unwrap().explore(&options).unwrap();
+    let expected = if space.found().is_some() { Safety::Unsafe } else { Safety::Safe };
+    let rules = PlainRules::open_gps(folder.path(), None).unwrap();
+    let options = VerifyOptions::new().max_refinements(3);
+    let verdict = |options| rules.verify(&Never::new().label("bad"), &options).unwrap().verdict();
+    assert_eq!(verdict(options.clone()), expected, "{text}");
+    assert!([expected, Safety::Unknown].contains(&verdict(options.max_states(0))), "{text}");
+    expected == Safety::Unsafe
+}
+
+#[test]
+fn verdicts_agree_with_exploration() {
+    let starts = [
+        "a e; a flag:f",
+        "a -e-> b; a flag:f",
+        "a -e-> b; b -e-> a; a flag:f; b flag:f",
+        "a -e-> b; c -e-> b; a flag:f; c flag:f",
+    ];
+    let rules = [
+        "x flag:f; y flag:f; x new:flag:bad",
+        "x -e-> y; y -not:e-> x; x new:flag:bad",
+        "x flag:f; z not:; x -e-> z; x new:flag:bad",
+        "x -e-> y; x -not:e-> y; x new:flag:bad",
+        "x -e-> y; y !flag:f; y new:flag:bad",
+        "x del:; x flag:f; y -del:e-> z; n new:; n flag:bad",
+        "x del:; x flag:f; x -e-> y; y new:flag:bad",
+        "x del:flag:f; y flag:f; y new:flag:g\ns.gpr: x flag:g; x not:flag:f; x new:flag:bad",
+        "x del:flag:f; x -e-> y; y new:flag:g\ns.gpr: x del:flag:g; x new:flag:h\nt.gpr: x flag:g; x flag:h; x new:flag:bad",
+        "x -e-> y; x -new:=-> y\ns.gpr: x e; x new:flag:bad",
+        "x -e-> y; x -new:g-> y; y new:flag:f\ns.gpr: x -g-> y; y -g-> x; x new:flag:bad",
+    ];
+    let mut counts = [0; 2];
+    for setting in ["", "matchInjective=true", "checkDangling=true", "checkCreatorEdges=true"] {
+        for (start, rule) in itertools::iproduct!(starts, rules) {
+            // That setting would put `!=` beside the merger.
+            if setting.starts_with("checkCreator") && rule.contains("new:=") {
+                continue;
+            }
+            counts[usize::from(is_unsafe(&format!(
+                "{setting}\nstart.gst: {start}\nr.gpr: {rule}"
+            )))] += 1;
+        }
+    }
+    let distinct = "matchInjective=true\nr.gpr: x -!=-> y; x new:flag:bad\nstart.gst: a";
+    assert!(!is_unsafe(distinct) && is_unsafe(&format!("{distinct}; b")));
+    assert!(counts.iter().all(|&count| count > 40), "{counts:?}");
+}
+
+#[test]
+fn a_property_names_flags_and_types_of_a_growing_graph() {
+    let folder = folder(
+        "typeGraph=types
+         types.gty: c type:Cell; c flag:end; c flag:head; c -next-> c
+         start.gst: a type:Cell; a flag:end; a flag:head
+         grow.gpr: x type:Cell; x del:flag:end; y new:; y type:Cell; y flag:end; x -new:next-> y",
+    );
+    let rules = PlainRules::open_gps(folder.path(), None).unwrap();
+    let verify = |never: Never| rules.verify(&never, &VerifyOptions::new()).map(|it| it.verdict());
+    for name in ["Cell", "type:Cell", "end", "flag:end", "next"] {
+        assert_eq!(verify(Never::new().label(name)).unwrap(), Safety::Unsafe);
+    }
+    assert!(verify(Never::new().label("type:end")).is_err());
+    assert_eq!(verify(Never::new().path("Cell next head").unwrap()).unwrap(), Safety::Safe);
+    let two = Never::new().graphs("start end(a) end(b)", grafold::Format::Gts, "two.gts");
+    assert_eq!(verify(two.unwrap()).unwrap(), Safety::Safe);
+    assert_eq!(rules.prefix(&PrefixOptions::new()).unwrap_err().kind(), ErrorKind::Unsupported);
+}
+
+#[test]
+fn other_features_are_refused_by_name() {
+    for (text, feature) in [
+        ("r.gpr: x -e*-> y; y new:f", "regular paths"),
+        ("r.gpr: x -not:?-> y; y new:f", "wildcards"),
+        ("r.gpr: x -!=-> y; y new:f", "`!=`"),
+        ("r.gpr: q forall:; x -@-> q; x new:f", "quantifiers"),
+        ("r.gpr: x let:n=1", "attributes"),
+        ("r.gpr: @priority=1; x new:f\ns.gpr: x new:g", "priorities"),
+        ("r.gpr: @injective=true; x new:f\ns.gpr: x new:g", "injective"),
+        ("r.gpr: @actionRole=forbidden; x f", "forbidden"),
+        ("r.gpr: x -new:=-> y; z del:", "merger"),
+        ("typeGraph=t\nt.gty: a type:A; b type:B; b -sub:-> a", "subtypes"),
+        ("controlProgram=c\nc.gcp: ", "control"),
+    ] {
+        let folder = folder(&format!("start.gst: a type:A\n{text}"));
+        let error = PlainRules::open_gps(folder.path(), None).unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Unsupported && error.message().contains(feature),
+            "{error}"
+        );
+    }
+}
