@@ -10,6 +10,7 @@ use grafold::{
 use serde_json::json;
 
 use crate::arguments::Common;
+use crate::notation::counted;
 use crate::{Result, Status, files, progress};
 
 #[derive(clap::Args)]
@@ -43,8 +44,8 @@ pub struct Arguments {
     /// Write the transition system to a .gxl, .aut or .dot, or a state to a .gst; may be repeated
     #[arg(short, long, value_name = "OUT")]
     output: Vec<PathBuf>,
-    /// The state to show and to write [default: the one that was found, or the end of a linear run]
-    #[arg(long, value_name = "NUMBER")]
+    /// The state to show and to write [default: the one that is found, or the end of a linear run]
+    #[arg(long, value_name = "NUMBER", conflicts_with = "goal")]
     state: Option<usize>,
     /// Also write a report with pictures: .html, .tex or .dot. May be repeated
     #[arg(long, value_name = "OUT")]
@@ -206,10 +207,8 @@ fn write_text(
     space: &StateSpace,
     traced: Option<(usize, &Trace)>,
 ) -> io::Result<()> {
-    let counted =
-        |count: u64, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let (states, transitions) =
-        (counted(space.states() as u64, "state"), counted(space.transitions(), "transition"));
+        (counted(space.states(), "state"), counted(space.transitions(), "transition"));
     let errors = Some(space.error_states())
         .filter(|&count| count > 0)
         .map(|count| format!(", {count} in error"));
@@ -238,7 +237,7 @@ fn write_text(
     }
     let Some((state, trace)) = traced else { return Ok(()) };
     let (steps, graph) = (trace.steps(), trace.graph());
-    writeln!(out, "\n{} to state {state}:", counted(steps.len() as u64, "step"))?;
+    writeln!(out, "\n{} to state {state}:", counted(steps.len(), "step"))?;
     steps.iter().take(SHOWN[0]).try_for_each(|step| writeln!(out, "  {step}"))?;
     if steps.len() > SHOWN[0] {
         writeln!(out, "  and {} more, which --json lists", steps.len() - SHOWN[0])?;

@@ -69,6 +69,8 @@ impl<'a> Worker<'a> {
         let standing = walker.expand(store.get(state), moves, budget)?;
         let is_goal = match *aim {
             Aim::Nothing => false,
+            // The state of a GROOVE grammar with no rules is stuck, although it is not final.
+            Aim::Standing(Standing::Final) if standing == Standing::Live => moves.len() == 0,
             Aim::Standing(wanted) => standing == wanted,
             Aim::Rule(rule) => walker.matches(rule, budget)?,
         };

@@ -219,7 +219,13 @@ impl Walker for PlainWalker<'_> {
                 }
                 Ok(())
             };
-            if plain.system.semantics.matches(rule, host, budget, visit)? {
+            if plain.system.semantics.matches_by(
+                rule.search().up_to_twins(),
+                rule,
+                host,
+                budget,
+                visit,
+            )? {
                 break;
             }
         }

@@ -6,7 +6,7 @@ use super::value::{Assignment, Fault, Scope};
 use super::{Labelled, Program, Tag};
 use crate::analysis::Show;
 use crate::budget::{Budget, Spent};
-use crate::graph::{Graph, Host, Item, Morphism, Node, Search, Stop};
+use crate::graph::{Graph, Host, Item, Morphism, Node, Stop};
 use crate::heap::Name;
 use crate::rewrite::{Move, Rules};
 use crate::system::Rule;
@@ -61,7 +61,7 @@ impl Program {
             Assignment::new(rule).fit(&rule.left[item], &labels[image])
                 && fits_shape(&rule.shape, host, map, item, image)
         };
-        let mut search = Search::new(&rule.shape.left, &rule.shape.route).resuming_at(start.offset);
+        let mut search = rule.shape.search().resuming_at(start.offset);
         if let Some((node, image)) = rule.root().zip(start.root) {
             search = search.seeded(Item::Node(node), Item::Node(image));
         }

@@ -173,18 +173,24 @@ pub(crate) struct Search<'a> {
     pattern: &'a Graph,
     route: &'a Route,
     grows: bool,
+    skips_twins: bool,
     seed: Option<(Item, u32)>,
     offset: u32,
 }
 
 impl<'a> Search<'a> {
     pub fn new(pattern: &'a Graph, route: &'a Route) -> Self {
-        Self { pattern, route, grows: false, seed: None, offset: 0 }
+        Self { pattern, route, grows: false, skips_twins: false, seed: None, offset: 0 }
     }
 
     /// Lets each item go to a fresh item of the host too, which is there while the map is visited.
     pub fn growing(self) -> Self {
         Self { grows: true, ..self }
+    }
+
+    /// Of maps that differ only in which of some parallel edges with one label they take, finds one.
+    pub fn up_to_twins(self) -> Self {
+        Self { skips_twins: true, ..self }
     }
 
     /// Finds only the maps that take `item` to `image`.
@@ -310,6 +316,25 @@ impl<A: Fn(&Host, &Morphism, Item, Item) -> bool, V: Visitor> Run<'_, A, V> {
         outcome
     }
 
+    /// Whether twins are skipped, and this edge has an earlier one that the map has not taken.
+    fn has_free_twin(&mut self, edge: EdgeId) -> Result<bool, Spent> {
+        if !self.search.skips_twins {
+            return Ok(false);
+        }
+        let host = &*self.host;
+        let is_free_twin = |other: EdgeId| {
+            other < edge
+                && host.label(other) == host.label(edge)
+                && host.nodes_of(other).eq(host.nodes_of(edge))
+                && !self.map.covers(Item::Edge(other))
+        };
+        let (found, steps) = match host.nodes_of(edge).min_by_key(|&node| host.degree(node)) {
+            Some(node) => (host.edges_at(node).any(is_free_twin), host.degree(node)),
+            None => (host.edges().any(|(other, _)| is_free_twin(other)), edge),
+        };
+        self.budget.charge(steps as usize / 4).map(|()| found)
+    }
+
     fn with_edge(&mut self, edge: EdgeId, image: EdgeId, next: usize) -> Result<(), Stop> {
         self.budget.charge(2)?;
         let (pattern, found) = (self.search.pattern, self.host.edges[image as usize]);
@@ -326,7 +351,10 @@ impl<A: Fn(&Host, &Morphism, Item, Item) -> bool, V: Visitor> Run<'_, A, V> {
             self.map.nodes[end as usize] == node
         });
         let mut outcome = Ok(());
-        if fits && (self.allows)(self.host, &self.map, Item::Edge(edge), Item::Edge(image)) {
+        if fits
+            && !self.has_free_twin(image)?
+            && (self.allows)(self.host, &self.map, Item::Edge(edge), Item::Edge(image))
+        {
             self.map.edges[edge as usize] = image;
             outcome = self.step(next);
             self.map.edges[edge as usize] = NONE;

@@ -50,13 +50,13 @@ impl Semantics {
         budget: &mut Budget,
         visit: impl Visitor,
     ) -> Result<bool, Spent> {
-        self.matches_from(0, rule, host, budget, visit)
+        self.matches_by(rule.search(), rule, host, budget, visit)
     }
 
-    /// The same, [resuming](Search::resuming_at) at `offset`.
-    pub fn matches_from(
+    /// The same, by a variant of the rule's own [search](Rule::search).
+    pub fn matches_by(
         self,
-        offset: u32,
+        search: Search,
         rule: &Rule,
         host: &mut Host,
         budget: &mut Budget,
@@ -74,7 +74,6 @@ impl Semantics {
         let if_applicable = |host: &mut Host, at: &Morphism, budget: &mut Budget| {
             if self.applies(rule, host, at, budget)? { visit(host, at, budget) } else { Ok(()) }
         };
-        let search = Search::new(&rule.left, &rule.route).resuming_at(offset);
         search.run(host, Morphism::default(), budget, allows, if_applicable)
     }
 

@@ -112,6 +112,11 @@ impl Rule {
         Self { name, place, left, route, whole, deleted, forbidden, is_loose: self.is_loose }
     }
 
+    /// For the left side.
+    pub fn search(&self) -> Search<'_> {
+        Search::new(&self.left, &self.route)
+    }
+
     /// Those of the left side.
     pub fn bounds(&self) -> Bounds {
         Bounds::of(&self.left)

@@ -48,7 +48,13 @@ impl Closed<'_> {
                     found.clone_from(at);
                     Err(Stop::Found)
                 };
-                if semantics.matches_from(*offset, rule, &mut host, budget, keep)? {
+                if semantics.matches_by(
+                    rule.search().resuming_at(*offset),
+                    rule,
+                    &mut host,
+                    budget,
+                    keep,
+                )? {
                     *offset = found.offset();
                     run.count_step(options)?;
                     rule.apply(&mut host, &found);
@@ -76,9 +82,10 @@ impl Closed<'_> {
         let (mut weight, mut waiting) = (0, vec![start]);
         while let Some(mut host) = waiting.pop() {
             let before = run.steps;
-            for &rule in self.rules {
-                let is_full = self.system.semantics.matches(
-                    &self.system.rules[rule],
+            for (rule, own) in self.rules.iter().map(|&rule| (rule, &self.system.rules[rule])) {
+                let is_full = self.system.semantics.matches_by(
+                    own.search().up_to_twins(),
+                    own,
                     &mut host,
                     budget,
                     |host, at, budget| {

@@ -73,3 +73,17 @@ test("an infinite system grows as far as asked, and has its report", async (t) =
   await shows("#verdict", /confluent|unknown/);
   assert.deepEqual(log.errors, []);
 });
+
+test("after a save the same steps are taken, not those in the same places", async (t) => {
+  const file = join(folder, "edit.gts");
+  const start = "start A(a) A(b) M(b)\n";
+  writeFileSync(file, `${start}rule r: A(x) => B(x)\n`);
+  const { page, shows } = await simulate(t, file);
+  await page.locator("#matches ul button").filter({ hasText: "a →" }).click();
+  await shows("#taken li", "r(a)");
+  writeFileSync(file, `${start}rule q: M(x) => N(x)\nrule r: A(x) => B(x)\n`);
+  await shows("#matches .name", "q");
+  await shows("#taken li", "r(a)");
+  writeFileSync(file, `${start}rule q: M(x) => N(x)\n`);
+  await shows("#problem", "r(a) is no longer on offer");
+});

@@ -186,3 +186,29 @@ fn the_counts_are_those_of_groove() {
         }
     }
 }
+
+#[test]
+fn parallel_edges_are_matched_in_one_order() {
+    for token in ["T()", "T(a)"] {
+        let model = gts(&format!("start {}; rule r: {} => U()", token.repeat(60), token.repeat(6)));
+        assert_eq!(counts(&model), [11, 10, 1]);
+    }
+}
+
+#[test]
+fn a_grammar_with_no_rule_has_a_deadlock_and_a_misspelt_rule_a_warning() {
+    let model = groove("start.gst: a\nruleEnabling=-remvoe").unwrap();
+    assert!(model.warnings()[0].contains("`remvoe`, but there is no such rule"));
+    let space = model.explore(&ExploreOptions::new().find(Goal::Deadlock)).unwrap();
+    assert_eq!((space.final_states(), space.found()), (0, Some(0)));
+}
+
+#[test]
+fn a_state_that_groove_could_not_read_is_not_written() {
+    let model = groove(
+        r#"start.gst: a let:s="b\c"
+        r.gpr: x let:s=substring(s,0,2)"#,
+    );
+    let space = model.unwrap().explore(&ExploreOptions::new()).unwrap();
+    assert!(space.write_state(1).unwrap_err().message().contains("backslash"));
+}

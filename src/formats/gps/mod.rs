@@ -111,6 +111,17 @@ fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
     if !type_graphs.is_empty() {
         parts.typing = Some(graphs::read_typing(&type_graphs, &mut parts.labels)?);
     }
+    let switched = properties
+        .words("ruleEnabling")
+        .map(|word| ("ruleEnabling", word.trim_start_matches(['+', '-'])));
+    let ruled = properties
+        .words("actionPolicy")
+        .filter_map(|word| Some(("actionPolicy", word.rsplit_once(':')?.0)));
+    for (key, name) in switched.chain(ruled).filter(|(_, name)| files.get("gpr", name).is_none()) {
+        let warning =
+            |(_, place)| format!("{place}: `{key}` names `{name}`, but there is no such rule");
+        warnings.extend(properties.get(key).map(warning));
+    }
     read_rules(&files, &properties, &mut parts)?;
 
     let names: Vec<&str> = match start {

@@ -92,6 +92,11 @@ fn with_data(groove: &Groove, code: &[u64], id: &str) -> Result<String, Error> {
                     "a .gst cannot hold the infinite value in this state",
                 ));
             }
+            Value::Text(text) if text.ends_with('\\') => {
+                return Err(Error::unsupported(
+                    "a .gst cannot hold a string that ends in a backslash",
+                ));
+            }
             value => gxl.edge(
                 nodes + number,
                 &format!("{}:{value}", value.sort().name()),

@@ -143,7 +143,7 @@ impl Rules for Symbolic<'_> {
                 !(is_pinned && rule.shape.deletes(item))
                     && fits_shape(&rule.shape, host, map, item, image)
             };
-            let search = Search::new(&rule.shape.left, &rule.shape.route);
+            let search = rule.shape.search();
             search.run(&mut shape, Morphism::default(), budget, allows, |_, at, budget| {
                 let result = self.certain(false, budget, |prover| prover.apply(rule, state, at))?;
                 moves.extend(result.map(|state| Move { rule: number, at: at.clone(), state }));

@@ -96,13 +96,14 @@ impl Simulator {
             host_graph(shown, &names.own).to_string().chars().take(MOST_TEXT).collect::<String>()
         });
 
-        let choice = |(number, Choice { target, detail, .. }): (usize, &Choice)| {
+        let choice = |(number, Choice { rule, target, detail }): (usize, &Choice)| {
             let nodes = detail.nodes.iter().map(|&node| diagram::key("", &[node as usize]));
             let edges = detail.edges.iter().map(|(label, nodes)| {
                 diagram::key(label, &nodes.iter().map(|&n| n as usize).collect_vec())
             });
             let keys = nodes.chain(edges).filter(|_| picture.is_some()).collect_vec();
-            json!({"move": number, "at": names.arguments(detail).join(", "), "target": target, "keys": keys})
+            let at = names.arguments(detail);
+            json!({"move": number, "step": call(rules[*rule as usize].0, &at), "at": at.join(", "), "target": target, "keys": keys})
         };
         let by_rule = choices
             .iter()

@@ -3,7 +3,7 @@
 {
   /**
    * @typedef {{ from: number, moves: number[] }} Place
-   * @typedef {{ move: number, at: string, target: number, keys: string[] }} Match
+   * @typedef {{ move: number, step: string, at: string, target: number, keys: string[] }} Match
    * @typedef {{ number: number, depth: number, standing: string }} State
    * @typedef {{ states: State[], transitions: [number, number, number][] }} System
    * @typedef {{ state: number, standing: string, picture: string | null, text: string | null, taken: string[],
@@ -137,14 +137,31 @@
       if (turn !== asked) return;
       const place = { from, moves: moves.slice(0, view.taken.length) };
       if (more === undefined) visited.push(place);
-      // After a file is saved, the numbers of states mean nothing, but the moves from the start may.
-      sessionStorage.setItem("moves", JSON.stringify(from === 0 ? place.moves : []));
+      // After a file is saved, the numbers of states mean nothing, but the steps from the start may.
+      sessionStorage.setItem("steps", JSON.stringify(from === 0 ? view.taken : []));
       say(view.problem ? `Not explored further: ${view.problem}.` : "");
       show(view, place);
+      return view;
     } catch {
       say("The server did not answer.");
+    } finally {
+      if (turn === asked) document.body.ariaBusy = "false";
     }
-    document.body.ariaBusy = "false";
+  };
+
+  /** Takes these steps from the start again, for as long as they are on offer.
+   * @param {string[]} steps */
+  const repeat = async (steps) => {
+    /** @type {number[]} */
+    let moves = [];
+    let view = await go({ from: 0, moves });
+    for (const step of steps) {
+      if (!view) return;
+      const match = view.rules.flatMap(({ listed }) => listed).find((listed) => listed.step === step);
+      if (!match) return void say(`The step ${step} is no longer on offer.`);
+      moves = [...moves, match.move];
+      view = await go({ from: 0, moves });
+    }
   };
 
   rows.forEach((row, rule) => row.querySelector("button")?.addEventListener("click", () => showRule(rule)));
@@ -162,5 +179,5 @@
     void go({ from: part("number").valueAsNumber, moves: [] });
   };
   if (rows.length > 0) showRule(0);
-  void go({ from: 0, moves: JSON.parse(sessionStorage.getItem("moves") ?? "[]") });
+  void repeat(JSON.parse(sessionStorage.getItem("steps") ?? "[]"));
 }
