@@ -35,6 +35,9 @@
 //! [`Grammar::equivalence`] and [`Problem::solve`] ask the prover. Large jobs use the current rayon
 //! pool.
 //!
+//! Other kinds of rules start from a [`System`] (`.gts`, AGG's `.ggx`), a GP 2 [`Program`], a
+//! [`Model`] whose states are to be explored, or [`petri::PlainRules`] that are to be proved safe.
+//!
 //! The `grafold` command is behind the default feature `cli`.
 
 mod analysis;
