@@ -166,8 +166,10 @@ fn a_timeout_leaves_the_verdict_unknown() {
 #[test]
 fn each_example_has_the_verdict_that_its_comment_gives() {
     let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap();
-    let paths: Vec<_> =
-        examples.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    let paths: Vec<_> = examples
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|extension| extension == "hrg"))
+        .collect();
     assert!(paths.len() >= 12);
     for path in paths {
         let (text, grammar) =
