@@ -117,6 +117,10 @@ pub trait Reference {
         };
         if let Some(set) = analysis.refuted() {
             let fork = set.witness().unwrap();
+            // The canonical form tries every order of the nodes that look alike.
+            if fork.graph().node_count() > 8 {
+                return Tally::from([(kind, 1), ("witnesses too large to replay", 1)]);
+            }
             for path in fork.paths() {
                 path.iter().fold(self.read(fork.graph()), |before, step| {
                     let (after, next) =
