@@ -1,14 +1,16 @@
 //! Times `grafold conflicts` beside AGG, each as a whole process. `docs/performance.md` has the method.
 
 mod support;
+#[path = "support/timed.rs"]
+mod timed;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
 use clap::Parser;
 
-use self::support::{GRAFOLD, Result, command, heading, median, output, row};
+use self::support::{GRAFOLD, Result, command, heading, output, row};
+use self::timed::timed;
 
 #[derive(Parser)]
 struct Arguments {
@@ -23,18 +25,10 @@ struct Arguments {
     bench: bool,
 }
 
-fn seconds(command: &mut Command, runs: usize) -> Result<f64> {
-    let time = |_| {
-        let start = Instant::now();
-        output(command).map(|_| start.elapsed().as_secs_f64())
-    };
-    Ok(median((0..runs).map(time).collect::<Result<_>>()?))
-}
-
 fn main() -> Result<()> {
     let Arguments { peer, shared, .. } = Arguments::parse();
     let ours =
-        |file: &Path| seconds(Command::new(GRAFOLD).args(["conflicts", "--json"]).arg(file), 21);
+        |file: &Path| timed(Command::new(GRAFOLD).args(["conflicts", "--json"]).arg(file), 21);
     let mut files = shared
         .join("data/agg")
         .read_dir()?
@@ -44,8 +38,8 @@ fn main() -> Result<()> {
     files.sort();
     heading("Conflicts and dependencies, whole process (target: 100 times)");
     for file in files {
-        let peer = peer.as_ref().map(|line| seconds(command(line)?.arg(&file), 3)).transpose()?;
-        row(&file, ours(&file)?, peer);
+        let peer = peer.as_ref().map(|line| timed(command(line)?.arg(&file), 3)).transpose()?;
+        row(&file, ours(&file)?.0, peer.map(|peer| peer.0));
     }
 
     let scratch = tempfile::tempdir()?;
@@ -58,6 +52,6 @@ fn main() -> Result<()> {
             .arg(&export),
     )?;
     heading("Our export of DLList (target: a minute)");
-    row(&export, ours(&export)?, None);
+    row(&export, ours(&export)?.0, None);
     Ok(())
 }

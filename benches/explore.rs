@@ -3,14 +3,16 @@
 
 #[allow(dead_code)]
 mod support;
+#[path = "support/timed.rs"]
+mod timed;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
 use clap::Parser;
 
-use self::support::{GRAFOLD, Result, command, median, milliseconds, output};
+use self::support::{GRAFOLD, Result, command, milliseconds, output};
+use self::timed::timed;
 
 #[derive(Parser)]
 struct Arguments {
@@ -50,16 +52,12 @@ fn measure(grammar: &Path, start: &str, threads: u8, runs: usize) -> Result<Meas
         .args([GRAFOLD, "explore", "--json"])
         .arg(grammar);
     explore.args(["--start", start, "--threads", &threads.to_string()]);
-    let (mut times, mut counts) = (Vec::new(), serde_json::Value::Null);
-    for _ in 0..runs {
-        let began = Instant::now();
-        counts = output(&mut explore)?.parse()?;
-        times.push(began.elapsed().as_secs_f64());
-    }
+    let (seconds, text) = timed(&mut explore, runs)?;
+    let counts: serde_json::Value = text.parse()?;
     let count = |key: &str| counts[key].as_f64().ok_or("a count is missing");
     let peak_bytes = std::fs::read_to_string(memory.path())?.trim().parse::<f64>()? * 1024.0;
     Ok(Measure {
-        seconds: median(times),
+        seconds,
         peak_bytes,
         states: count("states")?,
         transitions: count("transitions")?,

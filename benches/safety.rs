@@ -5,26 +5,23 @@
 
 #[expect(dead_code, reason = "it serves other benchmarks too")]
 mod support;
+#[path = "support/timed.rs"]
+mod timed;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use self::support::{GRAFOLD, Result, command, median, milliseconds, output};
+use self::support::{GRAFOLD, Result, command, milliseconds};
+use self::timed::timed;
 
 /// The peer is stopped after so long.
 const PATIENCE: Duration = Duration::from_secs(40);
 
 /// The median time and the answer.
 fn ours(command: &mut Command) -> Result<(f64, serde_json::Value)> {
-    let (mut times, mut text) = (Vec::new(), String::new());
-    command.arg("--json");
-    for _ in 0..9 {
-        let start = Instant::now();
-        text = output(command)?;
-        times.push(start.elapsed().as_secs_f64());
-    }
-    Ok((median(times), serde_json::from_str(&text)?))
+    let (seconds, text) = timed(command.arg("--json"), 9)?;
+    Ok((seconds, serde_json::from_str(&text)?))
 }
 
 /// The time, if it finishes.

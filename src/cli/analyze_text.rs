@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use grafold::{Analysis, AnalyzedPair, Application, Fork, HostGraph, Joinability, RuleSet};
 
-use crate::notation::counted;
+use crate::notation::{counted, shell_line};
 
 const MOST_PAIRS: usize = 3;
 const MOST_STEPS: usize = 8;
@@ -78,9 +78,8 @@ fn witness(out: &mut dyn Write, run: &[&str], set: &RuleSet, fork: &Fork) -> io:
     let graph = if graph.contains([' ', '(']) { graph } else { format!("{graph} {graph}") };
     let mut words = [run, &[&graph, "--all"]].concat();
     words.extend(set.title().into_iter().flat_map(|_| ["--rules", &names]));
-    let command =
-        shlex::Quoter::new().allow_nul(true).join(words).expect("all characters are allowed");
-    writeln!(out, "  check it with  {command}")
+
+    writeln!(out, "  check it with  {}", shell_line(words))
 }
 
 fn pair(out: &mut dyn Write, pair: &AnalyzedPair) -> io::Result<()> {

@@ -6,7 +6,7 @@ use grafold::{Joinability, Stats, Verdict, Witness};
 
 use crate::arguments::MergeMode;
 use crate::check::Checked;
-use crate::notation::{counted, rule_with_place, step_line};
+use crate::notation::{counted, rule_with_place, shell_line, step_line};
 
 const MOST_CAUSES: usize = 8;
 const MOST_STEPS: usize = 4;
@@ -106,7 +106,7 @@ fn fold_command(Checked { origin: (file, format), question, .. }: &Checked, heap
         MergeMode::None => words.extend(["--merge", "none"]),
     }
     words.extend(format.iter().flat_map(|format| ["--from", format.extension()]));
-    shlex::Quoter::new().allow_nul(true).join(words).expect("all characters are allowed")
+    shell_line(words)
 }
 
 fn causes(out: &mut dyn Write, Checked { pairs, result, .. }: &Checked) -> io::Result<()> {

@@ -43,3 +43,8 @@ pub fn steps_json(grammar: &Grammar, steps: &[Step]) -> Value {
     };
     steps.iter().map(step).collect()
 }
+
+/// A command line that a shell splits into these words.
+pub fn shell_line(words: Vec<&str>) -> String {
+    shlex::Quoter::new().allow_nul(true).join(words).expect("all characters are allowed")
+}

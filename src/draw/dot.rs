@@ -85,7 +85,7 @@ fn pen(look: Look, style: &str) -> String {
 }
 
 /// Graphviz reads backslash escapes and character entities in a label.
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
     format!("\"{}\"", text.replace('\n', r"\n"))
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::gps::write::Gxl;
-use crate::draw::printable;
+use crate::draw::{dot, printable};
 use crate::state::Standing;
 use crate::{Error, StateSpace, Written};
 
@@ -43,8 +43,9 @@ impl StateSpace {
             .as_ref()
             .ok_or_else(|| Error::invalid("the transitions were not kept"))?;
         let rules: Vec<_> = self.model.rule_names().collect();
-        let quoted = |name: &&str| {
-            format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\""))
+        let quoted = |name: &&str| match format {
+            LtsFormat::Dot => dot::quoted(&printable(name)),
+            _ => format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\"")),
         };
         let quoted: Vec<String> = rules.iter().map(quoted).collect();
         let flags = (0u32..).zip(&self.standings).filter_map(|(state, standing)| match standing {
@@ -74,11 +75,7 @@ impl StateSpace {
                 text += "digraph states {\n  s0 [penwidth=2];\n";
                 flags.for_each(|(state, _, style)| _ = writeln!(text, "  s{state} [{style}];"));
                 for &[from, rule, to] in transitions {
-                    let _ = writeln!(
-                        text,
-                        "  s{from} -> s{to} [label={}];",
-                        quoted[rule as usize].replace('&', "&amp;")
-                    );
+                    let _ = writeln!(text, "  s{from} -> s{to} [label={}];", quoted[rule as usize]);
                 }
                 text += "}\n";
             }

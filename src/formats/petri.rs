@@ -135,10 +135,7 @@ fn pnml(out: &mut String, id: &str, petri: &PetriGraph) -> fmt::Result {
 
 fn dot(out: &mut String, id: &str, petri: &PetriGraph) -> fmt::Result {
     let PetriGraph { name, graph, net, rules } = petri;
-    let quoted = |text: &str| {
-        let text = printable(text).replace('\\', "\\\\").replace('"', "\\\"");
-        format!("\"{}\"", text.replace('&', "&amp;"))
-    };
+    let quoted = |text: &str| crate::draw::dot::quoted(&printable(text));
     let marked = |text: &str, place| match net.initial.tokens(place) {
         0 => quoted(text),
         tokens @ 1..4 => quoted(&format!("{text} {}", "•".repeat(tokens as usize))),

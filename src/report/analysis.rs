@@ -7,6 +7,7 @@ use super::content::{
     self, Cell, Content, Fold, Group, MOST_RULES, Matrix, Omitted, Pair, Path, Rule, Subject,
     counted, shown,
 };
+use super::document::{Block, Panel};
 use super::figure::Figure;
 use super::story::{LARGEST_GRAPH, size};
 use crate::analysis::ShownRule;
@@ -195,15 +196,24 @@ impl Pair {
 }
 
 impl Rule {
-    pub(super) fn of_analysis(index: usize, rule: &ShownRule) -> Self {
-        let is_drawn = size(&rule.picture.graph) <= LARGEST_GRAPH;
+    fn of_analysis(index: usize, rule: &ShownRule) -> Self {
         Self {
             index,
             name: shown(&rule.name),
             place: content::place(&rule.place),
             caption: shown(&rule.name),
             text: shown(&rule.text.split('\n').map(str::trim).join(" ")),
-            figure: is_drawn.then(|| Figure::of_marked(&rule.picture).prominent()),
+            figure: Figure::if_small(&rule.picture).map(Figure::prominent),
         }
     }
+}
+
+/// A legend and the first [`MOST_RULES`] rules, for a document.
+pub(super) fn rule_blocks(rules: &[ShownRule]) -> Vec<Block> {
+    let panels = rules.iter().enumerate().take(MOST_RULES).map(|(index, rule)| {
+        let Rule { name, place, text, figure, .. } = Rule::of_analysis(index, rule);
+        Panel::new(format!("{name} ({place})"), text, figure)
+    });
+    let legend = "A blue band marks what a rule creates, and orange dashes what it deletes.";
+    vec![Block::Text(legend.into()), Block::Panels(panels.collect())]
 }

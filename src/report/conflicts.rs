@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::content::{MOST_RULES, Rule, counted};
+use super::analysis::rule_blocks;
+use super::content::{MOST_RULES, counted};
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
-use super::story::{LARGEST_GRAPH, size};
 use crate::analysis::Marked;
 use crate::{ConflictCell, ConflictKind, Conflicts, Error, Medium, ReportOptions, Written};
 
@@ -52,16 +52,7 @@ impl Conflicts {
                 cells.iter().filter(|cell| !cell.overlaps.is_empty()).map(|cell| overlaps(cell));
             [self.matrix(&cells), Block::Text(LEGEND.into())].into_iter().chain(drawn).collect()
         };
-        let rules = self.rules.iter().enumerate().take(MOST_RULES).map(|(index, rule)| {
-            let Rule { name, place, text, figure, .. } = Rule::of_analysis(index, rule);
-            Panel::new(format!("{name} ({place})"), text, figure)
-        });
-        let mut rules = vec![
-            Block::Text(
-                "A blue band marks what a rule creates, and orange dashes what it deletes.".into(),
-            ),
-            Block::Panels(rules.collect()),
-        ];
+        let mut rules = rule_blocks(&self.rules);
         rules.extend(
             (self.rules.len() > MOST_RULES)
                 .then(|| Block::Text(format!("Only the first {MOST_RULES} are shown."))),
@@ -130,7 +121,7 @@ fn anchor(cell: &ConflictCell) -> String {
 
 fn overlaps(cell: &ConflictCell) -> Block {
     let panel = |(number, (marked, critical)): (usize, &(Marked, String))| {
-        let figure = (size(&marked.graph) <= LARGEST_GRAPH).then(|| Figure::of_marked(marked));
+        let figure = Figure::if_small(marked);
         Panel::new(format!("{number}. At issue: {critical}"), marked.graph.to_string(), figure)
     };
     let [first, second] = cell.names();

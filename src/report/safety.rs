@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::content::{MOST_RULES, MOST_WARNINGS, Rule};
+use super::analysis::rule_blocks;
+use super::content::{MOST_RULES, MOST_WARNINGS};
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
-use super::story::{LARGEST_GRAPH, size};
+use super::story::LARGEST_GRAPH;
 use crate::analysis::Marked;
 use crate::draw::{Link, Presence, Scene, Shape, Stroke, Vertex, printable};
 use crate::graph::Item;
@@ -47,12 +48,7 @@ impl Verification {
         }
         summary.extend(only(MOST_STARTS, self.outcomes.len(), "start graphs"));
         summary.extend(self.notes.iter().take(MOST_WARNINGS).map(|note| format!("Note: {note}")));
-        let rules = self.rules.iter().enumerate().take(MOST_RULES).map(|(index, rule)| {
-            let Rule { name, place, text, figure, .. } = Rule::of_analysis(index, rule);
-            Panel::new(format!("{name} ({place})"), text, figure)
-        });
-        let legend = "A blue band marks what a rule creates, and orange dashes what it deletes.";
-        let mut blocks = vec![Block::Text(legend.into()), Block::Panels(rules.collect())];
+        let mut blocks = rule_blocks(&self.rules);
         blocks.extend(only(MOST_RULES, self.rules.len(), "rules").map(Block::Text));
         sections.push(("Rules".into(), blocks));
         let tone = match self.verdict() {
@@ -87,8 +83,8 @@ fn parts(outcome: &Outcome) -> impl Iterator<Item = (&'static str, Vec<Block>)> 
 }
 
 fn marked(title: String, graph: &HostGraph, marks: [Vec<Item>; 2]) -> Panel {
-    let figure = || Figure::of_marked(&Marked { graph: graph.clone(), marks });
-    Panel::new(title, graph.to_string(), (size(graph) <= LARGEST_GRAPH).then(figure))
+    let figure = Figure::if_small(&Marked { graph: graph.clone(), marks });
+    Panel::new(title, graph.to_string(), figure)
 }
 
 fn trace(trace: &Trace) -> Vec<Block> {

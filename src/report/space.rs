@@ -108,8 +108,7 @@ fn panel(title: String, graph: &HostGraph) -> Block {
             counted(graph.edge_count(), "edge")
         ),
     };
-    let figure = (size(graph) <= LARGEST_GRAPH)
-        .then(|| Figure::of_marked(&Marked { graph: graph.clone(), ..Marked::default() }));
+    let figure = Figure::if_small(&Marked { graph: graph.clone(), ..Marked::default() });
     Block::Panels(vec![Panel::new(title, text, figure)])
 }
 

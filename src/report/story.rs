@@ -37,6 +37,11 @@ impl Figure {
         story.finish()
     }
 
+    /// The same for a report, unless the graph is too large.
+    pub fn if_small(marked: &Marked) -> Option<Self> {
+        (size(&marked.graph) <= LARGEST_GRAPH).then(|| Self::of_marked(marked))
+    }
+
     /// Frame 0 is `start` with the first match of each of at most two paths marked. The results
     /// follow, path by path, each with the next match marked and with what the path has made
     /// tinted. `None` if there are too many, or they are too large.
