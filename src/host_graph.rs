@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::graph::{EdgeId, Host, Node};
-use crate::heap::Name;
+use crate::names::Name;
 
 /// A graph that a [`System`](crate::System) or a [`Program`](crate::Program) works on.
 ///

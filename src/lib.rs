@@ -55,6 +55,7 @@ mod heap;
 mod host_graph;
 mod limits;
 mod logic;
+mod names;
 mod normal;
 mod parallel;
 pub mod petri;
@@ -64,9 +65,11 @@ mod smt;
 mod state;
 mod system;
 mod translate;
+mod words;
 
 pub use analysis::{
-    Analysis, AnalysisOptions, AnalyzedPair, Application, Fork, RuleSet, Run, RunOptions,
+    Analysis, AnalysisOptions, AnalyzedPair, Application, Fork, PairCounts, RuleSet, Run,
+    RunOptions, Verdict,
 };
 pub use complete::{
     Algorithm, BestFirst, Candidate, Change, CompleteOptions, Completion, Greedy, Heuristic,
@@ -79,7 +82,7 @@ pub use explore::{
 };
 pub use formats::{Format, LtsFormat, Written};
 pub use gp2::Program;
-pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps, PairCounts, Verdict};
+pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps};
 pub use heap::{Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness};
 pub use host_graph::HostGraph;
 pub use logic::Problem;

@@ -1,7 +1,7 @@
 //! Rules and derivations, as they are shown to people.
 
 use crate::graph::{Item, Morphism};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::rewrite::Path;
 use crate::{HostGraph, Place};
 

@@ -5,6 +5,7 @@ mod options;
 mod result;
 mod run;
 mod survey;
+mod verdict;
 
 pub use self::derivation::{Application, Fork};
 pub(crate) use self::derivation::{Marked, Show, ShownRule};
@@ -14,3 +15,4 @@ pub(crate) use self::result::Witness;
 pub use self::result::{Analysis, AnalyzedPair, RuleSet};
 pub use self::run::{Run, RunOptions};
 pub(crate) use self::survey::{Judged, MOST_PAIRS, Theory};
+pub use self::verdict::{PairCounts, Verdict};

@@ -1,7 +1,7 @@
 //! The verdict on a system or a program, and what it rests on.
 
 use super::{Fork, ShownRule};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::{Joinability, PairCounts, Verdict};
 
 /// The result of [`System::check`](crate::System::check) and

@@ -18,4 +18,4 @@ pub(crate) mod tikz;
 
 pub(crate) use layout::Layout;
 pub(crate) use picture::Picture;
-pub(crate) use scene::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex, printable};
+pub(crate) use scene::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex};

@@ -1,7 +1,5 @@
 //! What is to be drawn: one graph that changes from frame to frame.
 
-use std::borrow::Cow;
-
 /// A set of frames, one bit each.
 pub(crate) type Frames = u64;
 pub(crate) const MOST_FRAMES: usize = Frames::BITS as usize;
@@ -102,14 +100,4 @@ impl Scene {
         }
         self.links.extend(bundles.into_values());
     }
-}
-
-/// `text` with an escape for each character that has no glyph or that XML forbids.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    if !text.contains(hidden) {
-        return text.into();
-    }
-    let show = |c: char| if hidden(c) { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(show).collect()
 }

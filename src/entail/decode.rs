@@ -3,8 +3,9 @@
 use indexmap::IndexSet;
 
 use crate::Heap;
-use crate::heap::{CONSTANTS as CONSTANT_NODES, DEFAULT_TYPE, HeapNode, Name, Selector};
+use crate::heap::{CONSTANTS as CONSTANT_NODES, HeapNode, Selector};
 use crate::logic::{Atom, CONSTANTS, Cell, Model, Symbol, System, Term};
+use crate::names::{DEFAULT_TYPE, Name};
 
 /// A heap with a node for each value that it is asked for.
 pub(super) struct Decoder<'a> {

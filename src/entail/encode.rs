@@ -7,11 +7,12 @@ use indexmap::{IndexMap, IndexSet};
 use smol_str::format_smolstr;
 
 use super::tentacles::{Demand, Making, Tentacles};
-use crate::heap::{CONSTANTS as CONSTANT_NODES, NULL, Name, Selector, is_constant};
+use crate::heap::{CONSTANTS as CONSTANT_NODES, NULL, Selector, is_constant};
 use crate::logic::{
     Atom, CONSTANTS, Case, Cell, Claim, Formula, NIL, Notation, Predicate, Symbol, System, Term,
     Terms,
 };
+use crate::names::Name;
 use crate::{Error, Heap, limits};
 
 pub(super) const NODE_SLOT: u32 = 0;

@@ -3,7 +3,8 @@
 use super::encode::Source;
 use super::{Entailment, Inclusion, ProveOptions, Prover, Validity};
 use crate::budget::Budget;
-use crate::heap::{DEFAULT_TYPE, HeapNode, Name, is_constant};
+use crate::heap::{HeapNode, is_constant};
+use crate::names::{DEFAULT_TYPE, Name};
 use crate::{Error, Grammar, Heap, limits};
 
 /// Every inclusion gets few steps before any gets many, so that a hard one hides no difference.

@@ -7,8 +7,9 @@ use super::encode::{Encoder, Image, Source, constant};
 use super::tentacles::{Demand, Making};
 use super::{Entailment, Inclusion, ProveOptions};
 use crate::budget::Budget;
-use crate::heap::{DEFAULT_TYPE, HeapNode, NULL, Name, Variable, is_constant};
+use crate::heap::{HeapNode, NULL, Variable, is_constant};
 use crate::logic::{CONSTANTS, Case, Claim, Formula, NIL, Term, Terms};
+use crate::names::{DEFAULT_TYPE, Name};
 use crate::{Error, Grammar, Heap};
 
 impl Grammar {

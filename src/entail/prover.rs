@@ -3,10 +3,11 @@
 use super::decode::Decoder;
 use super::encode::{self, Encoder, Source};
 use crate::budget::Budget;
-use crate::heap::{Name, is_constant};
+use crate::heap::is_constant;
 use crate::logic::{
     self, CONSTANTS, Case, Claim, Decision, Formula, Model, Notation, Shown, System, Term, Theory,
 };
+use crate::names::Name;
 use crate::{Error, Grammar, Heap};
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,8 @@
 //! An external of a constant type makes its node that constant. Any other needs a node of its own
 //! type, or NULL. In a grammar whose rules and edges agree on their types, none of this matters.
 
-use crate::heap::{NULL, Name, is_constant};
+use crate::heap::{NULL, is_constant};
+use crate::names::Name;
 use crate::{Error, Grammar, Heap, limits};
 
 /// What a call asks of the rules at one tentacle.

@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use super::gps::write::Gxl;
-use crate::draw::{dot, printable};
+use crate::draw::dot;
 use crate::state::Standing;
+use crate::words::printable;
 use crate::{Error, StateSpace, Written};
 
 /// A file format for a transition system.

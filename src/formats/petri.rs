@@ -6,9 +6,9 @@ use std::path::Path;
 use quick_xml::escape::escape;
 
 use super::Written;
-use crate::draw::printable;
-use crate::heap::DEFAULT_TYPE;
+use crate::names::DEFAULT_TYPE;
 use crate::petri::{Marking, PetriGraph};
+use crate::words::printable;
 
 /// A file format for a [`PetriGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,8 @@ use hashbrown::HashMap;
 use unicode_ident::is_xid_continue;
 
 use super::source::{Source, normal_name};
-use crate::heap::{Flaw, HeapNode, Hyperedge, NULL, Name, Part, Selector};
+use crate::heap::{Flaw, HeapNode, Hyperedge, NULL, Part, Selector};
+use crate::names::Name;
 use crate::{Error, Heap, Place, limits};
 
 /// Always stands at the start of a word or sign, after any spaces and comments.

@@ -4,7 +4,8 @@ use indexmap::IndexSet;
 
 use super::hrg::Quoted;
 use super::{ALIASING, Format, Written, latex};
-use crate::heap::{HeapNode, NULL, Name, is_constant};
+use crate::heap::{HeapNode, NULL, is_constant};
+use crate::names::Name;
 use crate::translate::{Definition, definitions};
 use crate::{Error, Grammar, Heap, SymbolicRule, SymbolicRules};
 

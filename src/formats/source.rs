@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::heap::{Name, Part};
+use crate::heap::Part;
+use crate::names::Name;
 use crate::{Error, ErrorKind, Place, limits};
 
 /// Finds a part of one of a file's graphs: its rules in order, then its blocked heaps.

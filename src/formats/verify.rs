@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::scanner::Scanner;
 use super::source::{Source, decode, normal_name};
 use super::{Format, gtxl};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::petri::{Automaton, Expression, Never, PlainRules, State};
 use crate::{Error, System, limits};
 

@@ -7,7 +7,7 @@ use super::{Labelled, Program, Tag};
 use crate::analysis::Show;
 use crate::budget::{Budget, Spent};
 use crate::graph::{Graph, Host, Item, Morphism, Node, Stop};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::rewrite::{Move, Rules};
 use crate::system::Rule;
 use crate::{Error, HostGraph, Place, limits};

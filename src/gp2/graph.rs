@@ -10,8 +10,8 @@ use smol_str::ToSmolStr;
 use super::syntax::Rule;
 use crate::HostGraph;
 use crate::graph::{Graph, Host, Item, Morphism, Node};
-use crate::heap::Name;
 use crate::host_graph::{Notation, ShownNode};
+use crate::names::Name;
 
 /// One for each number of a node or an edge.
 #[derive(Clone, Debug)]

@@ -14,7 +14,7 @@ pub(crate) use self::graph::{Labelled, Labels};
 use self::syntax::{Command, Declaration, Rule};
 pub(crate) use self::value::{Tag, Value};
 use crate::analysis::{ShownRule, positions};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::{Error, Place};
 
 /// A program in the graph programming language GP 2.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::graph::Labels;
 use crate::analysis::ShownRule;
 use crate::graph::{Item, Node};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::{Place, system};
 
 #[derive(Clone, Debug)]

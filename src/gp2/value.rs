@@ -11,8 +11,8 @@ use super::syntax::{
     Condition, Int, Label, MARKS, Mark, Marking, Operator, Rule, Term, split_pattern,
 };
 use crate::graph::{Host, Item, Morphism};
-use crate::heap::Name;
 use crate::limits;
+use crate::names::Name;
 
 /// A part of a list or of a string.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -3,8 +3,9 @@
 use indexmap::IndexSet;
 
 use super::model::CONSTANTS;
-use super::{Flaw, Heap, Name, Nonterminal, Part};
+use super::{Flaw, Heap, Nonterminal, Part};
 use crate::graph::{Color, Graph, Label, Node};
+use crate::names::Name;
 
 pub(super) const NULL_COLOR: Color = 0;
 

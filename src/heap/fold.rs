@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::blocking::Blocking;
-use super::check::{CheckOptions, Verdict};
+use super::check::CheckOptions;
 use super::compile::Instances;
 use super::normalizer::{Normalizer, Origin};
 use super::replay::{self, Move};
 use super::{Derivation, Grammar, Heap, Merge};
+use crate::analysis::Verdict;
 use crate::budget::{Budget, Spent};
 use crate::graph::GraphSet;
 use crate::rewrite::{Fold, State};

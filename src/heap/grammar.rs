@@ -7,8 +7,9 @@ use indexmap::IndexSet;
 
 use super::alphabet::Alphabet;
 use super::typing::{self, Typing};
-use super::{Flaw, Heap, Hyperedge, MergePattern, Name, Part, is_constant, merge, tentacles};
+use super::{Flaw, Heap, Hyperedge, MergePattern, Part, is_constant, merge, tentacles};
 use crate::graph::Graph;
+use crate::names::Name;
 use crate::{Error, Place, limits, parallel};
 
 /// A hyperedge replacement grammar over heaps. Clones share their data.

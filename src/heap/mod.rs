@@ -27,8 +27,7 @@ pub use merge::Merge;
 pub(crate) use merge::MergePattern;
 pub use model::Heap;
 pub(crate) use model::{
-    CONSTANTS, DEFAULT_TYPE, Flaw, HeapNode, Hyperedge, NULL, Name, Part, Selector, Variable,
-    is_constant, letter_names,
+    CONSTANTS, Flaw, HeapNode, Hyperedge, NULL, Part, Selector, Variable, is_constant,
 };
 pub(crate) use normalizer::Normalizer;
 pub(crate) use typing::TentacleTypes;

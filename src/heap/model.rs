@@ -2,15 +2,12 @@
 
 use hashbrown::HashSet;
 use smallvec::SmallVec;
-use smol_str::{SmolStr, format_smolstr};
+use smol_str::format_smolstr;
 
 use crate::Error;
-
-pub(crate) type Name = SmolStr;
+use crate::names::{Name, letter_names};
 
 pub(crate) const NULL: &str = "NULL";
-/// The type of a node of which nothing else is known.
-pub(crate) const DEFAULT_TYPE: &str = "Node";
 
 /// The types of which every heap has exactly one node, and the name that we give that node.
 pub(crate) const CONSTANTS: [(&str, &str); 5] = [
@@ -269,15 +266,6 @@ impl Heap {
             }
         }
     }
-}
-
-/// `a` to `z`, then `a1` to `z1`, and so on.
-pub(crate) fn letter_names() -> impl Iterator<Item = Name> {
-    const LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";
-    (0..).map(|n| match (&LETTERS[n % 26..][..1], n / 26) {
-        (letter, 0) => Name::new_static(letter),
-        (letter, round) => format_smolstr!("{letter}{round}"),
-    })
 }
 
 /// The position of the first item that equals an earlier one.

@@ -6,10 +6,9 @@
 use smallvec::SmallVec;
 
 use super::embed::{self, Demands};
-use super::{
-    Derivation, Folding, Grammar, Heap, Hyperedge, Merge, NULL, Name, Rule, Step, Witness,
-};
+use super::{Derivation, Folding, Grammar, Heap, Hyperedge, Merge, NULL, Rule, Step, Witness};
 use crate::budget::Budget;
+use crate::names::Name;
 use crate::{Error, ErrorKind};
 
 /// A claimed fold: a rule, and for each of its nodes a node of the heap that the folds start from.

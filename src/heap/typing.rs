@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::alphabet::Alphabet;
-use super::{DEFAULT_TYPE, Grammar, Heap, NULL, Name, Rule, is_constant};
+use super::{Grammar, Heap, NULL, Rule, is_constant};
+use crate::names::{DEFAULT_TYPE, Name};
 
 /// The types that the rules of a nonterminal have at one of its tentacles. NULL fits any tentacle,
 /// and is not listed.

@@ -6,7 +6,8 @@ use smol_str::format_smolstr;
 
 use super::bounds;
 use super::set::HeapSet;
-use crate::heap::{Draft, Folding, MergePattern, Name, Nonterminal};
+use crate::heap::{Draft, Folding, MergePattern, Nonterminal};
+use crate::names::Name;
 use crate::{Error, Grammar, Heap, Place, Rule};
 
 /// A right-hand side, with what it inherits from the rules that it was made from.

@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 
 use crate::Heap;
-use crate::heap::{Hyperedge, Name, Selector, is_constant};
+use crate::heap::{Hyperedge, Selector, is_constant};
+use crate::names::Name;
 
 /// Replacing the edge that [`framed`](Self::framed) adds by `rest` gives back the whole.
 pub(super) struct Cut {

@@ -4,7 +4,7 @@ use super::expansion::Expansion;
 use super::local::{Gap, Locality};
 use super::signature::{Origin, Signatures};
 use crate::budget::Budget;
-use crate::heap::Name;
+use crate::names::Name;
 use crate::{Heap, Place};
 
 /// A reason why a grammar lacks a property, or why that is not decided.

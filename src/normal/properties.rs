@@ -9,7 +9,7 @@ use super::signature::Signatures;
 use super::{Effort, bounds};
 use crate::Grammar;
 use crate::budget::Budget;
-use crate::heap::Name;
+use crate::names::Name;
 
 /// A property of a grammar. `Display` writes its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

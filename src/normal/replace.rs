@@ -3,7 +3,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::Heap;
-use crate::heap::{HeapNode, Hyperedge, NULL, Name, Selector, is_constant};
+use crate::heap::{HeapNode, Hyperedge, NULL, Selector, is_constant};
+use crate::names::Name;
 
 /// The type of a node of which two ordinary types are asked. Only NULL can give both, so the node
 /// must turn out to be NULL.

@@ -4,7 +4,8 @@ use indexmap::IndexSet;
 
 use crate::Heap;
 use crate::graph::{GraphSet, Label, NONE, Node};
-use crate::heap::{Name, is_constant};
+use crate::heap::is_constant;
+use crate::names::Name;
 
 /// An isomorphism keeps types, variables and the order of the externals. The names of nodes,
 /// annotations, and constants to which nothing refers do not count.

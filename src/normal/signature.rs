@@ -14,7 +14,8 @@ use indexmap::IndexMap;
 use super::replace::TORN;
 use super::{bounds, clash};
 use crate::budget::{Budget, Spent};
-use crate::heap::{HeapNode, NULL, Name, is_constant};
+use crate::heap::{HeapNode, NULL, is_constant};
+use crate::names::Name;
 use crate::{Error, Grammar, Heap, Rule};
 
 /// A node as a signature knows it.

@@ -6,7 +6,8 @@ use super::bounds;
 use super::builder::{Builder, Names, Piece};
 use super::signature::{Filling, Outline, Signature, Signatures};
 use crate::budget::Budget;
-use crate::heap::{DEFAULT_TYPE, Folding, HeapNode, Name, Nonterminal, is_constant};
+use crate::heap::{Folding, HeapNode, Nonterminal, is_constant};
+use crate::names::{DEFAULT_TYPE, Name};
 use crate::{Error, Grammar, Heap};
 
 /// The new grammar is a typed data structure grammar. A nonterminal that is split stays as an alias.

@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 
 use super::builder::{Names, Piece};
 use super::signature::{Outline, Signatures};
-use crate::heap::{Hyperedge, Name, Nonterminal};
+use crate::heap::{Hyperedge, Nonterminal};
+use crate::names::Name;
 use crate::{Heap, Place};
 
 pub(super) struct Symbol {

@@ -5,7 +5,7 @@ use super::plain::bare_nodes;
 use crate::System;
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, Graph, Host, Item, Label, Morphism, Route, Search, Stop};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::system::Start;
 
 /// Labels, subgraphs and paths, any of which makes a graph bad.

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{PetriGraph, SpuriousRun};
 use crate::analysis::ShownRule;
 use crate::graph::Item;
-use crate::heap::Name;
+use crate::names::Name;
 use crate::{Application, HostGraph};
 
 /// Whether a bad graph can be reached.

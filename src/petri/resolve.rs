@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::PlainRules;
 use super::never::{Expression, Never, Property, graph_name, label_name, path_name};
 use crate::graph::{Color, Graph, Label, Route};
-use crate::heap::{DEFAULT_TYPE, Name};
+use crate::names::{DEFAULT_TYPE, Name};
 use crate::system::Start;
 use crate::{Error, System, limits};
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Net;
 use crate::HostGraph;
 use crate::graph::{Graph, Host, Node};
-use crate::heap::{Name, letter_names};
+use crate::names::{Name, letter_names};
 use crate::system::{Alphabet, Start};
 
 /// A hypergraph with a Petri net over it. Its edges are the first places of the net, in order. If

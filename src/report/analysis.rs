@@ -4,13 +4,13 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::content::{
-    self, Cell, Content, Fold, Group, MOST_RULES, Matrix, Omitted, Pair, Path, Rule, Subject,
-    counted, shown,
+    self, Cell, Content, Fold, Group, MOST_RULES, Matrix, Omitted, Pair, Path, Rule, Subject, shown,
 };
 use super::document::{Block, Panel};
 use super::figure::Figure;
 use super::story::{LARGEST_GRAPH, size};
 use crate::analysis::ShownRule;
+use crate::words::counted;
 use crate::{
     Analysis, AnalyzedPair, Application, Error, Fork, Joinability, Medium, PairCounts,
     ReportOptions, Verdict, Written,

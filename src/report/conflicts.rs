@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::analysis::rule_blocks;
-use super::content::{MOST_RULES, counted};
+use super::content::MOST_RULES;
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use crate::analysis::Marked;
+use crate::words::counted;
 use crate::{ConflictCell, ConflictKind, Conflicts, Error, Medium, ReportOptions, Written};
 
 const LEGEND: &str = "A blue band marks the first rule, and orange dashes mark the second with \

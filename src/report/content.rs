@@ -6,7 +6,9 @@ use super::changes::Changes;
 use super::figure::{self, Figure};
 use super::flow::Flow;
 use super::selection::{self, Groups};
-use crate::draw::{MOST_FRAMES, printable};
+use crate::draw::MOST_FRAMES;
+use crate::words::counted;
+use crate::words::printable;
 use crate::{
     Confluence, CriticalPair, Error, Grammar, Joinability, PairCounts, Place, Step, Verdict,
     parallel,
@@ -195,11 +197,6 @@ impl Content {
     pub fn step(&self) -> &'static str {
         if self.subject == Subject::Grammar { "fold" } else { "step" }
     }
-}
-
-pub(super) fn counted(count: impl ToString, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
 fn summary(result: &Confluence) -> Vec<String> {

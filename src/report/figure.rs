@@ -7,8 +7,10 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::flow::Flow;
-use crate::draw::{Layout, Link, Picture, Presence, Scene, Shape, Stroke, Vertex, printable};
-use crate::heap::{Hyperedge, NULL, Name, is_constant};
+use crate::draw::{Layout, Link, Picture, Presence, Scene, Shape, Stroke, Vertex};
+use crate::heap::{Hyperedge, NULL, is_constant};
+use crate::names::Name;
+use crate::words::printable;
 use crate::{Heap, Rule, Step};
 
 #[derive(Debug)]

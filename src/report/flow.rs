@@ -3,7 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use crate::heap::{Hyperedge, Name, Selector, is_constant};
+use crate::heap::{Hyperedge, Selector, is_constant};
+use crate::names::Name;
 use crate::{Grammar, Heap};
 
 #[derive(Debug, Default)]

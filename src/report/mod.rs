@@ -27,7 +27,8 @@ use self::figure::Figure;
 use self::flow::Flow;
 pub use self::simulator::Simulator;
 use crate::analysis::ShownRule;
-use crate::draw::{Picture, printable, svg};
+use crate::draw::{Picture, svg};
+use crate::words::printable;
 use crate::{
     Completion, Confluence, Error, Grammar, Heap, Program, System, Written, limits, parallel,
 };

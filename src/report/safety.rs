@@ -10,9 +10,10 @@ use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use super::story::LARGEST_GRAPH;
 use crate::analysis::Marked;
-use crate::draw::{Link, Presence, Scene, Shape, Stroke, Vertex, printable};
+use crate::draw::{Link, Presence, Scene, Shape, Stroke, Vertex};
 use crate::graph::Item;
 use crate::petri::{Marking, Outcome, PetriGraph, Round, Safety, Trace, Verification};
+use crate::words::printable;
 use crate::{Error, HostGraph, Medium, ReportOptions, Written};
 
 const MOST_STARTS: usize = 8;

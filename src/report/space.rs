@@ -1,12 +1,13 @@
 //! The report on a state space: its counts, a trace, and the transition system if it is small.
 
-use super::content::{MOST_WARNINGS, counted};
+use super::content::MOST_WARNINGS;
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use super::story::{LARGEST_GRAPH, size};
 use crate::analysis::Marked;
 use crate::explore::host_graph;
 use crate::state::{Shown, Standing};
+use crate::words::counted;
 use crate::{Error, HostGraph, Medium, ReportOptions, StateSpace, Written};
 
 /// The most rows of a table, and the largest graph that is given as text.

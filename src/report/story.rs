@@ -8,10 +8,11 @@ use unicode_width::UnicodeWidthStr;
 
 use super::figure::{Figure, show};
 use crate::analysis::Marked;
-use crate::draw::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex, printable};
+use crate::draw::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex};
 use crate::graph::Item;
-use crate::heap::DEFAULT_TYPE;
 use crate::host_graph::{Notation, ShownEdge, ShownNode};
+use crate::names::DEFAULT_TYPE;
+use crate::words::printable;
 use crate::{Application, HostGraph};
 
 /// In the unit of [`size`]: a larger graph is given as text.

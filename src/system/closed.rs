@@ -4,7 +4,7 @@ use super::System;
 use crate::analysis::Show;
 use crate::budget::{Budget, Spent};
 use crate::graph::{Graph, Host, Morphism};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::rewrite::{Move, Rules};
 use crate::{HostGraph, Place};
 

@@ -9,7 +9,7 @@ use super::{ConflictKind, Semantics, System};
 use crate::analysis::{Marked, ShownRule};
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, Host, Item, Morphism};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::parallel;
 
 /// For one kind and two rules.

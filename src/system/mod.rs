@@ -22,8 +22,8 @@ pub use self::overlap::ConflictKind;
 pub(crate) use self::rule::{Named, Rule};
 use crate::analysis::{Marked, ShownRule, positions};
 use crate::graph::{Color, Host, Label};
-use crate::heap::{Name, letter_names};
 use crate::host_graph::{Notation, ShownNode};
+use crate::names::{Name, letter_names};
 use crate::{Error, HostGraph, Place, limits};
 
 /// Rules that rewrite hypergraphs, and the graphs to start from: a `.gts` file or an AGG grammar.

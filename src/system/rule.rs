@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Stop};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::{Error, Place, limits};
 
 /// A graph with a name for each node.

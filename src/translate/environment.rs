@@ -1,8 +1,9 @@
 //! Predicates over whole records, with the types and places that the prover has no use for.
 
 use crate::Place;
-use crate::heap::{HeapNode, NULL, Name};
+use crate::heap::{HeapNode, NULL};
 use crate::logic::{CONSTANTS, System, Term};
+use crate::names::Name;
 
 /// A set of predicate definitions. Its only constant is nil.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! From a grammar to predicates: `env` of the paper's definition A.13.
 
-use super::Namer;
-use crate::heap::{HeapNode, Name, Nonterminal, is_constant};
+use crate::heap::{HeapNode, Nonterminal, is_constant};
+use crate::names::{Name, Namer};
 use crate::{Grammar, Heap, Rule};
 
 /// A nonterminal as a predicate, with one disjunct for each rule.

@@ -5,9 +5,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::shapes::{Choice, Shapes, Split, Variant};
 use super::variants::{self, Nonterminals};
-use super::{Environment, Namer, Variables};
+use super::{Environment, Variables};
 use crate::heap::{Draft, Folding, Hyperedge, Selector};
 use crate::logic::{Atom, Case, Cell, NIL, Symbol, Term, Terms};
+use crate::names::Namer;
 use crate::{Error, Heap, limits};
 
 /// A rule. The numbers of its predicates are those of nonterminals.

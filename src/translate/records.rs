@@ -4,8 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::shapes::Shapes;
 use super::{Definition, Environment, Variables, definitions};
-use crate::heap::{DEFAULT_TYPE, HeapNode, NULL, Name, is_constant};
+use crate::heap::{HeapNode, NULL, is_constant};
 use crate::logic::{Atom, CONSTANTS, Case, Cell, Formula, NIL, Predicate, Symbol, Term};
+use crate::names::{DEFAULT_TYPE, Name};
 use crate::{Error, Grammar, Heap, Place};
 
 /// There is a kind of cell for each type and set of selectors. It has the name of the type.

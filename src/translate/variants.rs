@@ -3,12 +3,13 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::Variables;
 use super::shapes::{Shape, Variant};
-use super::{Namer, Variables};
 use crate::Error;
 use crate::Heap;
-use crate::heap::{Draft, Folding, Hyperedge, Name};
+use crate::heap::{Draft, Folding, Hyperedge};
 use crate::logic::{CONSTANTS, Term};
+use crate::names::{Name, Namer};
 
 impl Variant {
     /// The position of the first parameter of each class. These are the tentacles.

@@ -4,7 +4,8 @@
 use super::fragments::{Edges, nodes_of, restricted};
 use super::plan::{Entry, Plan};
 use crate::Heap;
-use crate::heap::{Name, is_constant};
+use crate::heap::is_constant;
+use crate::names::Name;
 use crate::normal::{Piece, is_increasing};
 
 /// What a node is called in both normal forms, if it is in both.

@@ -7,7 +7,8 @@
 use std::collections::BTreeSet;
 
 use crate::budget::Budget;
-use crate::heap::{HeapNode, Hyperedge, NULL, Name, Normalizer, is_constant};
+use crate::heap::{HeapNode, Hyperedge, NULL, Normalizer, is_constant};
+use crate::names::Name;
 use crate::normal::HeapSet;
 use crate::{Grammar, Heap, Merge};
 

@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 
 use crate::Heap;
-use crate::heap::{HeapNode, Name, is_constant};
+use crate::heap::{HeapNode, is_constant};
+use crate::names::Name;
 
 /// Some edges of a heap, one bit each: the selectors, then the others.
 pub(super) type Edges = u64;

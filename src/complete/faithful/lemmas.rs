@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use super::fragments::{parts, restricted, splits};
 use crate::Heap;
 use crate::budget::Budget;
-use crate::heap::{HeapNode, NULL, Name, is_constant};
+use crate::heap::{HeapNode, NULL, is_constant};
+use crate::names::Name;
 use crate::normal::{Signature, Signatures, is_increasing};
 
 /// The most guesses for one part and one nonterminal.

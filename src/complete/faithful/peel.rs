@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::plan::{Entry, Plan};
 use crate::Heap;
-use crate::heap::{Folding, HeapNode, Hyperedge, Name, Selector, is_constant};
+use crate::heap::{Folding, HeapNode, Hyperedge, Selector, is_constant};
+use crate::names::Name;
 use crate::normal::Piece;
 
 /// A selector from a tentacle of a nonterminal.

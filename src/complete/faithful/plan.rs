@@ -3,7 +3,8 @@
 //! Its *defining* rules give each nonterminal its language, whether they fold or not. The others
 //! derive nothing new, and are there only to fold.
 
-use crate::heap::{Draft, Folding, Name, Nonterminal};
+use crate::heap::{Draft, Folding, Nonterminal};
+use crate::names::Name;
 use crate::normal::{HeapSet, Names, Piece, assemble};
 use crate::{Error, Grammar, Heap, Place};
 

@@ -10,7 +10,8 @@ use super::plan::{Entry, Plan};
 use super::survey::REDUNDANT;
 use crate::Heap;
 use crate::budget::Budget;
-use crate::heap::{Folding, Hyperedge, Name};
+use crate::heap::{Folding, Hyperedge};
+use crate::names::Name;
 use crate::normal::{HeapSet, Piece, Signatures, is_increasing};
 
 const MOST_LINKS: usize = 6;

@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 
 use super::plan::{Entry, Plan};
 use crate::Heap;
-use crate::heap::{Folding, HeapNode, NULL, Name};
+use crate::heap::{Folding, HeapNode, NULL};
+use crate::names::Name;
 use crate::normal::Piece;
 
 fn has_null(heap: &Heap) -> bool {

@@ -1,7 +1,8 @@
 //! A grammar that is being changed. Its rules keep their order, and new ones come last.
 
 use super::Change;
-use crate::heap::{Folding, MergePattern, Name, Nonterminal};
+use crate::heap::{Folding, MergePattern, Nonterminal};
+use crate::names::Name;
 use crate::normal::{Piece, assemble};
 use crate::{Grammar, Heap, Merge};
 

@@ -5,7 +5,8 @@
 
 use super::write::{Contents, Graph, Kind, Span, Types};
 use crate::formats::require_no_blocked;
-use crate::heap::{MergePattern, NULL, Name};
+use crate::heap::{MergePattern, NULL};
+use crate::names::Name;
 use crate::{Error, Grammar, Rule};
 
 pub(in crate::formats) fn write_grammar(

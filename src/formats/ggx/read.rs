@@ -8,9 +8,8 @@ use super::features::{self, flag, is_enabled, tagged};
 use crate::formats::source::{Source, normal_name};
 use crate::formats::xml::{self, children};
 use crate::graph::{self, Bounds, Item};
-use crate::heap::{Name, letter_names};
+use crate::names::{Name, Namer, letter_names};
 use crate::system::{Identify, Named, Rule, Semantics, Start};
-use crate::translate::Namer;
 use crate::{Error, System, limits};
 
 /// The items of one graph by their identifiers.

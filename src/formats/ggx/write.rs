@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, Event};
 
-use crate::draw::printable;
-use crate::heap::Name;
+use crate::names::Name;
+use crate::words::printable;
 use crate::{Error, limits};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -6,7 +6,7 @@ use super::lexer::Lexer;
 use super::{rule, sides};
 use crate::formats::source::Source;
 use crate::gp2::syntax::{Command, Declaration, Rule};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::{Error, Place, limits};
 
 /// A program in whose commands each rule and procedure is a position in `uses`.

@@ -7,7 +7,7 @@ use super::lexer::Lexer;
 use crate::Error;
 use crate::gp2::syntax::{Condition, Int, Label, Operator, Probe, Sort, Term};
 use crate::graph::Node;
-use crate::heap::Name;
+use crate::names::Name;
 
 pub(super) const SORTS: [(&str, Sort); 5] = [
     ("int", Sort::Int),

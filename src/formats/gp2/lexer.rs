@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::formats::source::Source;
 use crate::gp2::syntax::{MARKS, Marking};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::{Error, Place, limits};
 
 const KEYWORDS: [&str; 29] = [

@@ -8,7 +8,7 @@ use crate::gp2::syntax::Command;
 use crate::{Error, Place, Program, limits};
 
 pub(super) fn link(mut draft: Draft, name: &str) -> Result<Program, Error> {
-    let resolve = |(scope, name, place): &(usize, crate::heap::Name, Place)| {
+    let resolve = |(scope, name, place): &(usize, crate::names::Name, Place)| {
         let scopes = std::iter::successors(Some(Some(*scope)), |scope| {
             Some(draft.procedures[(*scope)?].outer)
         });

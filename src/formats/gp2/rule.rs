@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::expression::{SORTS, Scope, id};
 use super::lexer::Lexer;
 use crate::gp2::syntax::{Condition, Int, Label, Probe, Sort, Term};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::{Error, limits};
 
 /// A node or an edge as it was written.

@@ -5,8 +5,8 @@ use crate::analysis::{Marked, ShownRule};
 use crate::formats::source::Source;
 use crate::gp2::syntax::{Label, Marking, Rule};
 use crate::graph::{Graph, Item, Node, Route};
-use crate::heap::Name;
 use crate::host_graph::{Notation, ShownNode};
+use crate::names::Name;
 use crate::system::{self, Named};
 use crate::{Error, HostGraph, Place, limits};
 

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::graph::{Item, Node};
 use crate::groove::{self, Atom, Duty, Holds, Kind, Parts, Pattern, Policy, Slot, Test};
-use crate::heap::DEFAULT_TYPE;
+use crate::names::DEFAULT_TYPE;
 use crate::petri::PlainRules;
 use crate::system::{Alphabet, Identify, Named, Rule, Semantics, Start};
 use crate::{Error, Model, Place, System};

@@ -6,9 +6,9 @@ use std::fmt::Write;
 use quick_xml::escape::partial_escape;
 
 use super::aspects::{Aspects, Content};
-use crate::draw::printable;
 use crate::groove::{Groove, Kind};
 use crate::state::{Shown, Value};
+use crate::words::printable;
 use crate::{Error, StateSpace, Written};
 
 /// A GXL file that is being written. A node is a letter and a number.

@@ -9,7 +9,7 @@ use crate::formats::hrg::keyword;
 use crate::formats::scanner::Scanner;
 use crate::formats::source::Source;
 use crate::graph::{Graph, Item, Label, Node};
-use crate::heap::{DEFAULT_TYPE, Name};
+use crate::names::{DEFAULT_TYPE, Name};
 use crate::system::{Alphabet, Identify, Named, Rule, Start};
 use crate::{Error, System, limits};
 

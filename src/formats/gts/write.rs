@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::formats::hrg::Quoted;
 use crate::graph::{Host, Item};
-use crate::heap::DEFAULT_TYPE;
+use crate::names::DEFAULT_TYPE;
 use crate::system::{Identify, Named, Rule};
 use crate::{HostGraph, System};
 

@@ -7,7 +7,7 @@ use roxmltree::Node;
 use super::{children, expect_only, is};
 use crate::formats::source::{Source, normal_name};
 use crate::graph::{self, Item};
-use crate::heap::{DEFAULT_TYPE, Name};
+use crate::names::{DEFAULT_TYPE, Name};
 use crate::system::{Alphabet, Named};
 use crate::{Error, limits};
 

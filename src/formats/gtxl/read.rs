@@ -8,10 +8,9 @@ use super::{children, expect_only, is, only_child};
 use crate::formats::source::{Source, normal_name};
 use crate::formats::xml;
 use crate::graph::{Bounds, Item, Morphism, NONE};
-use crate::heap::Name;
+use crate::names::{Name, Namer};
 use crate::petri::PlainRules;
 use crate::system::{Alphabet, Identify, Rule, Semantics, Start};
-use crate::translate::Namer;
 use crate::{Error, System, limits};
 
 pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> {

@@ -9,7 +9,8 @@ use petgraph::unionfind::UnionFind;
 use super::parse::Statement;
 use crate::Error;
 use crate::formats::source::Source;
-use crate::heap::{DEFAULT_TYPE, NULL, Name, Nonterminal, Part};
+use crate::heap::{NULL, Nonterminal, Part};
+use crate::names::{DEFAULT_TYPE, Name};
 
 /// A node of a statement on a tentacle.
 struct Attachment {

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use crate::Error;
 use crate::formats::scanner::{Scanner, TextHeap};
-use crate::heap::{Folding, Hyperedge, MergePattern, NULL, Name, Part, Selector, Variable};
+use crate::heap::{Folding, Hyperedge, MergePattern, NULL, Part, Selector, Variable};
+use crate::names::Name;
 
 /// A rule or a `declare` line, with the types that were written and no others.
 pub(super) struct Statement {

@@ -4,7 +4,8 @@ use super::infer;
 use super::parse::{self, Statement};
 use crate::formats::scanner::{Scanner, TextHeap};
 use crate::formats::source::Source;
-use crate::heap::{DEFAULT_TYPE, Draft, Name};
+use crate::heap::Draft;
+use crate::names::{DEFAULT_TYPE, Name};
 use crate::{Error, Grammar, Heap, limits};
 
 pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {

@@ -5,7 +5,8 @@ use std::fmt;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use crate::formats::require_no_blocked;
-use crate::heap::{DEFAULT_TYPE, Folding, NULL, Nonterminal, TentacleTypes};
+use crate::heap::{Folding, NULL, Nonterminal, TentacleTypes};
+use crate::names::DEFAULT_TYPE;
 use crate::{Error, Grammar, Heap, Rule};
 
 /// A name, in quotes unless it is an identifier.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::heap::Name;
+use crate::names::Name;
 
 /// One object of the top-level list.
 #[derive(Default)]

@@ -11,7 +11,8 @@ use serde_json::value::RawValue;
 use super::outline::{self, Outline};
 use super::schema::{self, Abstraction, Keyword};
 use crate::formats::source::{Locator, Source, normal_name};
-use crate::heap::{Draft, Flaw, Folding, HeapNode, Hyperedge, Name, Part, Selector, Variable};
+use crate::heap::{Draft, Flaw, Folding, HeapNode, Hyperedge, Part, Selector, Variable};
+use crate::names::Name;
 use crate::{Error, Grammar, Heap, Place, limits, parallel};
 
 const TYPICAL_RULE_BYTES: usize = 500;

@@ -6,7 +6,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::heap::{MergePattern, Name};
+use crate::heap::MergePattern;
+use crate::names::Name;
 
 /// A right-hand side or a heap.
 #[derive(Default, Serialize, Deserialize)]

@@ -3,7 +3,8 @@
 use serde::{Serialize, Serializer};
 
 use super::schema::{self, Abstraction, Keyword};
-use crate::heap::{Folding, Name, Nonterminal};
+use crate::heap::{Folding, Nonterminal};
+use crate::names::Name;
 use crate::{Grammar, Heap};
 
 /// A nonterminal and its rules. A file is a list of these.

@@ -6,7 +6,8 @@ use smol_str::format_smolstr;
 use crate::Error;
 use crate::formats::scanner::{Scanner, TextHeap};
 use crate::formats::source::{Locator, Source};
-use crate::heap::{Draft, Folding, Hyperedge, Name, Selector};
+use crate::heap::{Draft, Folding, Hyperedge, Selector};
+use crate::names::Name;
 
 pub(in crate::formats) fn read_rules<'a>(
     source: &'a Source,

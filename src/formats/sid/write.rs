@@ -1,7 +1,8 @@
 //! Writes only what Attestor's own parser reads, and refuses the rest.
 
 use crate::formats::{annotation_warning, require_no_blocked};
-use crate::heap::{Folding, NULL, Name};
+use crate::heap::{Folding, NULL};
+use crate::names::Name;
 use crate::{Error, Grammar, Rule};
 
 fn cannot_hold(what: impl std::fmt::Display) -> Error {

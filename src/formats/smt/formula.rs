@@ -6,8 +6,8 @@ use super::disjunct::{Conjunction, Disjunct, Disjunction, Normalizer, disjoin};
 use super::sexp::{Kind, Sexp, Spot};
 use super::signature::{Signature, Sort, new_symbol};
 use crate::Error;
-use crate::heap::Name;
 use crate::logic::{Atom, CONSTANTS, Formula, NIL, Symbol, Term, Terms};
+use crate::names::Name;
 
 pub(super) struct Variable {
     pub name: Name,

@@ -7,9 +7,8 @@ use super::formula::Reader;
 use super::script::{Definition, Script};
 use super::sexp::Spot;
 use crate::formats::source::Source;
-use crate::heap::Name;
 use crate::logic::{Atom, CONSTANTS, Case, Claim, Formula, NIL, Predicate, Symbol, System, Term};
-use crate::translate::Namer;
+use crate::names::{Name, Namer};
 use crate::{Error, Problem, limits};
 
 /// The variables of the script that a case or a claim has, in the order of their new numbers.

@@ -8,9 +8,10 @@ use super::script::{Definition, Script};
 use super::sexp::Spot;
 use super::symbols;
 use crate::formats::source::{Locator, Source};
-use crate::heap::{CONSTANTS, Draft, HeapNode, Name};
+use crate::heap::{CONSTANTS, Draft, HeapNode};
 use crate::logic::{Predicate, Term};
-use crate::translate::{Environment, Namer, Variables, add_rules};
+use crate::names::{Name, Namer};
+use crate::translate::{Environment, Variables, add_rules};
 use crate::{Error, Place};
 
 pub(in crate::formats) fn read_rules<'a>(

@@ -7,8 +7,8 @@ use super::sexp::{Parser, Sexp, Spot};
 use super::signature::Sort;
 use crate::Error;
 use crate::formats::source::Source;
-use crate::heap::Name;
 use crate::logic::Terms;
+use crate::names::Name;
 
 pub(super) struct Definition<'a> {
     pub at: Spot<'a>,

@@ -1,8 +1,8 @@
 //! The symbols and parentheses of SMT-LIB.
 
 use crate::formats::source::{Source, normal_name};
-use crate::heap::Name;
 use crate::limits::Limit;
+use crate::names::Name;
 use crate::{Error, Place};
 
 const DEPTH: Limit = Limit { most: 400, what: "nested parentheses in SMT-LIB" };

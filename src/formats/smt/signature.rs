@@ -5,8 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::condition::Condition;
 use super::sexp::{Kind, Sexp};
-use crate::heap::Name;
 use crate::logic::Cell;
+use crate::names::Name;
 use crate::{Error, limits};
 
 /// An index into [`Signature::locations`].

@@ -5,8 +5,7 @@
 
 use super::sexp::SIGNS;
 use super::signature::PREDEFINED;
-use crate::heap::Name;
-use crate::translate::Namer;
+use crate::names::{Name, Namer};
 
 const RESERVED: &str = "BINARY DECIMAL HEXADECIMAL NUMERAL STRING forall let match par lambda \
     => xor ite wand emp sep.emp Bool Int Real String Array assert check-sat check-sat-assuming \

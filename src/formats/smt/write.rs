@@ -4,8 +4,9 @@ use indexmap::IndexMap;
 
 use super::symbols::Symbols;
 use crate::formats::ALIASING;
-use crate::heap::{DEFAULT_TYPE, HeapNode, Name};
+use crate::heap::HeapNode;
 use crate::logic::{Atom, Formula, NIL, Symbol, Term};
+use crate::names::{DEFAULT_TYPE, Name};
 use crate::translate::{Records, Variables, records};
 use crate::{Error, Grammar};
 

@@ -8,9 +8,8 @@ use crate::budget::{Budget, Spent};
 use crate::gp2::Labelled;
 use crate::gp2::syntax::{MARKS, Marking, Sort};
 use crate::graph::Node;
-use crate::heap::Name;
+use crate::names::{Name, Namer};
 use crate::smt::{Literal, Oracle, Outcome, Poly, Relation, Variable};
-use crate::translate::Namer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

@@ -4,7 +4,7 @@ use super::facts::{Facts, Split};
 use super::term::{Piece, Pieces, Sym, is_many, mentions};
 use crate::budget::{Budget, Spent};
 use crate::gp2::syntax::{Int, Label, Marking, Sort, Term, split_pattern};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::smt::{Literal, Oracle, Outcome, Poly};
 
 /// Why there is no answer.

@@ -11,7 +11,7 @@ use crate::analysis::Show;
 use crate::gp2::Labelled;
 use crate::gp2::syntax::{MARKS, Marking, Sort};
 use crate::gp2::value::label_text;
-use crate::heap::Name;
+use crate::names::Name;
 use crate::smt::{Literal, Monomial, Poly, Relation, Variable};
 use crate::{HostGraph, Place};
 

@@ -14,7 +14,7 @@ use std::time::Instant;
 pub(crate) use options::Progress;
 pub use options::{CheckOptions, Heaps};
 pub use pair::{Cause, CriticalPair};
-pub use result::{Confluence, PairCounts, Verdict};
+pub use result::Confluence;
 
 use super::Grammar;
 use super::blocking::Blocking;

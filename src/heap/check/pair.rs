@@ -4,9 +4,11 @@ use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
 use super::survey::Record;
-use super::{Confluence, PairCounts, Subject};
+use super::{Confluence, Subject};
+use crate::analysis::PairCounts;
 use crate::graph::{Graph, Label, Node};
-use crate::heap::{Heap, HeapNode, Hyperedge, MergePattern, Name, Selector, Variable};
+use crate::heap::{Heap, HeapNode, Hyperedge, MergePattern, Selector, Variable};
+use crate::names::Name;
 use crate::rewrite::{Joinability, Overlap};
 
 /// A smallest heap in which two folds conflict.

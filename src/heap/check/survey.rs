@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::{Heaps, PairCounts, Subject};
+use super::{Heaps, Subject};
+use crate::analysis::PairCounts;
 use crate::budget::{Budget, Spent};
 use crate::graph::{Graph, Host, Label, Matcher, Node};
 use crate::heap::consistency::Consistency;

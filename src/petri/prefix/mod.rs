@@ -14,7 +14,7 @@ use super::plain::{PlainRules, bare_nodes};
 use super::{Marking, Net, PetriGraph, Transition};
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, EdgeId, Graph, GraphSet, Host, Item, Label};
-use crate::heap::Name;
+use crate::names::Name;
 use crate::system::Alphabet;
 use crate::{Error, HostGraph};
 

@@ -2,9 +2,10 @@
 
 use askama::Template;
 
-use super::content::{Content, Pair, Subject, counted};
+use super::content::{Content, Pair, Subject};
 use super::figure::Figure;
 use crate::draw::svg;
+use crate::words::counted;
 use crate::{Joinability, PairCounts, Verdict, parallel};
 
 #[derive(Template)]

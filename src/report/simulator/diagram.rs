@@ -9,8 +9,8 @@ use itertools::Itertools;
 use quick_xml::escape::escape;
 use unicode_width::UnicodeWidthStr;
 
-use crate::draw::printable;
 use crate::state::{Role, Sketch};
+use crate::words::printable;
 
 /// The most boxes and arrows that are drawn, and characters in a line.
 const MOST_PARTS: usize = 300;

@@ -1,9 +1,21 @@
-//! Fresh names.
+//! Names of nodes, labels and rules, and how new ones are made.
 
 use hashbrown::HashMap;
-use smol_str::format_smolstr;
+use smol_str::{SmolStr, format_smolstr};
 
-use crate::heap::Name;
+pub(crate) type Name = SmolStr;
+
+/// The type of a node of which nothing else is known.
+pub(crate) const DEFAULT_TYPE: &str = "Node";
+
+/// `a` to `z`, then `a1` to `z1`, and so on.
+pub(crate) fn letter_names() -> impl Iterator<Item = Name> {
+    const LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";
+    (0..).map(|n| match (&LETTERS[n % 26..][..1], n / 26) {
+        (letter, 0) => Name::new_static(letter),
+        (letter, round) => format_smolstr!("{letter}{round}"),
+    })
+}
 
 /// Gives out each name once. Whoever asks for it again gets a number after it.
 #[derive(Clone, Default)]
