@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use grafold::{Problem, ProveOptions, Validity};
+use grafold::entail::{Problem, ProveOptions, Validity};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let shared = PathBuf::from(std::env::var_os("GRAFOLD_SHARED").unwrap_or("../shared".into()));
@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for entry in shared.join("data/sl-comp/qf_shid_entl").read_dir()? {
         let (path, start) = (entry?.path(), Instant::now());
         let (name, text) = (path.display().to_string(), std::fs::read_to_string(&path)?);
-        let found = Problem::parse(&text, &name)?.solve(&options).validity();
+        let found = Problem::parse(&text, &name)?.solve(&options).verdict();
         times.push(start.elapsed());
         let expected =
             if text.contains(":status unsat") { Validity::Valid } else { Validity::Invalid };

@@ -28,25 +28,39 @@
 //! # Ok::<(), grafold::Error>(())
 //! ```
 //!
-//! Everything starts from a [`Grammar`]: [`open`](Grammar::open) or [`parse`](Grammar::parse) one,
-//! then [`check`](Grammar::check) it, [`fold`](Grammar::fold) a heap with it, or
-//! [`write`](Grammar::write) it in another [`Format`]. [`Confluence::report`] and
-//! [`Grammar::draw`] make pictures. [`Grammar::complete`] repairs a grammar; [`Grammar::entails`],
-//! [`Grammar::equivalence`] and [`Problem::solve`] ask the prover. Large jobs use the current rayon
-//! pool.
+//! # Where to start
 //!
-//! Other kinds of rules start from a [`System`] (`.gts`, AGG's `.ggx`), a GP 2 [`Program`], a
-//! [`Model`] whose states are to be explored, or [`petri::PlainRules`] that are to be proved safe.
+//! | Open or parse a | Then | Options and results |
+//! |---|---|---|
+//! | [`Grammar`] | [`check`](Grammar::check), [`fold`](Grammar::fold), [`write`](Grammar::write), [`draw`](Grammar::draw) | here |
+//! | | [`complete`](Grammar::complete) | [`complete`] |
+//! | | [`properties`](Grammar::properties), [`normalize`](Grammar::normalize), [`unfold`](Grammar::unfold) | [`normal`] |
+//! | | [`entails`](Grammar::entails), [`equivalence`](Grammar::equivalence) | [`entail`] |
+//! | | [`symbolic_rules`](Grammar::symbolic_rules) | [`symbolic`] |
+//! | [`System`], [`Program`] | [`check`](System::check), [`run`](System::run) | [`analysis`], [`smt`] |
+//! | [`System`] | [`conflicts`](System::conflicts) | [`conflicts`] |
+//! | [`Model`] | [`explore`](Model::explore) | [`explore`] |
+//! | | [`verify`](Model::verify), [`prefix`](Model::prefix) | [`petri`] |
+//!
+//! # What all jobs share
+//!
+//! - Options are builders that start from `new()`, and each has a `timeout`.
+//! - An [`Error`] means that the input was refused. A search that reaches a bound is no error: its
+//!   `verdict()` is "unknown" with a `reason()`, or, where there is no verdict, `incomplete()` says why.
+//! - Nothing is printed or saved. `write`, `draw` and `report` return a [`Written`] text in a [`Format`].
+//! - Large jobs use the current rayon pool, and give the same result on any number of threads.
+//! - Sentences for people, such as reasons and warnings, may be worded otherwise in a later release.
 //!
 //! The `grafold` command is behind the default feature `cli`.
 
-mod analysis;
+pub mod analysis;
 mod budget;
-mod complete;
+pub mod complete;
 mod draw;
-mod entail;
+pub mod entail;
 mod error;
-mod explore;
+pub mod explore;
+mod format;
 mod formats;
 mod gp2;
 mod graph;
@@ -55,43 +69,38 @@ mod heap;
 mod host_graph;
 mod limits;
 mod logic;
+mod model;
 mod names;
-mod normal;
+pub mod normal;
 mod parallel;
 pub mod petri;
 mod report;
 mod rewrite;
-mod smt;
+pub mod smt;
 mod state;
 mod system;
 mod translate;
 mod words;
 
-pub use analysis::{
-    Analysis, AnalysisOptions, AnalyzedPair, Application, Fork, PairCounts, RuleSet, Run,
-    RunOptions, Verdict,
-};
-pub use complete::{
-    Algorithm, BestFirst, Candidate, Change, CompleteOptions, Completion, Greedy, Heuristic,
-    Language, Loss, Move, NormalForms, Requirement, Search, Strategy,
-};
-pub use entail::{Comparison, Entailment, Equivalence, ProveOptions, Validity};
+pub mod conflicts {
+    //! Conflicts and dependencies between the rules of a [`System`](crate::System), as AGG counts them.
+
+    pub use crate::system::{ConflictCell, ConflictKind, ConflictOptions, Conflicts};
+}
+
+pub mod symbolic {
+    //! The rules of a [`Grammar`](crate::Grammar) for symbolic execution in separation logic.
+
+    pub use crate::translate::{SymbolicOptions, SymbolicRule, SymbolicRules};
+}
+
 pub use error::{Error, ErrorKind, Place};
-pub use explore::{
-    ExploreOptions, Goal, Halt, Model, Order, Progress, StateSpace, Trace, TraceStep,
-};
-pub use formats::{Format, LtsFormat, Written};
+pub use format::{Format, Written};
 pub use gp2::Program;
 pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps};
 pub use heap::{Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness};
 pub use host_graph::HostGraph;
-pub use logic::Problem;
-pub use normal::{
-    Expansion, Finding, NormalForm, NormalStep, NormalizeOptions, Normalized, Profile, Properties,
-    Property, PropertyOptions, TentacleType, UnfoldOptions, Unfolded,
-};
-pub use report::{Medium, ReportOptions, Simulator};
-pub use rewrite::{Joinability, Level, Stats};
-pub use smt::{Answer, EmbeddedSolver, ExternalSolver, Query, Solver};
-pub use system::{ConflictCell, ConflictKind, ConflictOptions, Conflicts, System};
-pub use translate::{SymbolicOptions, SymbolicRule, SymbolicRules};
+pub use model::Model;
+pub use report::{ReportOptions, Simulator};
+pub use rewrite::{Joinability, Level, PairCounts, Stats, Verdict};
+pub use system::System;

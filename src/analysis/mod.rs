@@ -1,11 +1,11 @@
-//! Confluence by critical pairs and termination, for any kind of rule that brings a [`Theory`].
+//! Confluence by critical pairs and termination, and runs, for a [`System`](crate::System) or a
+//! [`Program`](crate::Program).
 
 mod derivation;
 mod options;
 mod result;
 mod run;
 mod survey;
-mod verdict;
 
 pub use self::derivation::{Application, Fork};
 pub(crate) use self::derivation::{Marked, Show, ShownRule};
@@ -15,4 +15,3 @@ pub(crate) use self::result::Witness;
 pub use self::result::{Analysis, AnalyzedPair, RuleSet};
 pub use self::run::{Run, RunOptions};
 pub(crate) use self::survey::{Judged, MOST_PAIRS, Theory};
-pub use self::verdict::{PairCounts, Verdict};

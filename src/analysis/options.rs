@@ -8,7 +8,8 @@ use std::time::Duration;
 use crate::budget::Budget;
 use itertools::Itertools;
 
-use crate::{EmbeddedSolver, Error, Solver};
+use crate::Error;
+use crate::smt::{EmbeddedSolver, Solver};
 
 /// How [`System::check`](crate::System::check) and [`Program::check`](crate::Program::check) check.
 #[derive(Clone, Debug, Default)]
@@ -39,14 +40,14 @@ impl AnalysisOptions {
         Self { assume_terminating, ..self }
     }
 
-    /// Leaves the pair with this [number](crate::AnalyzedPair::number) out of the verdict, which
+    /// Leaves the pair with this [number](crate::analysis::AnalyzedPair::number) out of the verdict, which
     /// then repeats `assumption`: why no graph in a derivation ever contains the pair.
     pub fn exclude(mut self, pair: usize, assumption: impl Into<String>) -> Self {
         self.excluded.insert(pair, assumption.into());
         self
     }
 
-    /// Whether [`Analysis::pairs`](crate::Analysis::pairs) lists all strongly joinable pairs, and
+    /// Whether [`Analysis::pairs`](crate::analysis::Analysis::pairs) lists all strongly joinable pairs, and
     /// not just the first few hundred. They are always counted.
     pub fn strong_pairs(self, strong_pairs: bool) -> Self {
         Self { strong_pairs, ..self }

@@ -14,6 +14,7 @@ pub struct Analysis {
     pub(crate) pairs: Vec<AnalyzedPair>,
     pub(crate) assumptions: Vec<String>,
     pub(crate) notes: Vec<String>,
+    pub(crate) other_choices: Vec<String>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -73,6 +74,12 @@ impl Analysis {
         (self.refuted().is_none() && !reasons.is_empty()).then(|| reasons.join("; "))
     }
 
+    /// For a program: what else it chooses, outside its loops over rule sets. The verdict says
+    /// nothing of these, so the program may have several results even if it is "confluent".
+    pub fn other_choices(&self) -> &[String] {
+        &self.other_choices
+    }
+
     /// What the user asked to take as given, and the verdict rests on.
     pub fn assumptions(&self) -> &[String] {
         &self.assumptions
@@ -100,7 +107,7 @@ impl Analysis {
         counts
     }
 
-    /// By their numbers. See [`AnalysisOptions::strong_pairs`](crate::AnalysisOptions::strong_pairs).
+    /// By their numbers. See [`AnalysisOptions::strong_pairs`](crate::analysis::AnalysisOptions::strong_pairs).
     pub fn pairs(&self) -> &[AnalyzedPair] {
         &self.pairs
     }

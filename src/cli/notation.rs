@@ -1,6 +1,6 @@
-//! How rules and steps appear in the output of every command.
+//! How rules, steps and verdicts appear in the output of every command.
 
-use grafold::{Grammar, Step};
+use grafold::{CriticalPair, Format, Grammar, HostGraph, Joinability, Step, Verdict};
 use serde_json::{Value, json};
 
 /// `L#2 (list.hrg:7)`
@@ -13,6 +13,12 @@ pub fn rule_with_place(grammar: &Grammar, rule: usize) -> String {
 pub fn step_line(grammar: &Grammar, step: &Step) -> String {
     let [from, to] = [step.matched(), step.replacement()].map(|heap| grammar.write_heap(heap));
     format!("{} folds  {from}  to  {to}", rule_with_place(grammar, step.rule()))
+}
+
+/// The warning that `grammar` is no data structure grammar.
+pub fn flaw(grammar: &Grammar) -> Option<String> {
+    let flaw = grammar.data_structure_flaw()?;
+    Some(format!("{}: this is no data structure grammar, as {}", flaw.place(), flaw.message()))
 }
 
 /// `1 rule`, `2 rules`
@@ -36,12 +42,54 @@ pub fn steps_json(grammar: &Grammar, steps: &[Step]) -> Value {
     let step = |step: &Step| {
         json!({
             "rule": rule_json(grammar, step.rule()),
-            "matched": grammar.write_heap(step.matched()),
-            "replacement": grammar.write_heap(step.replacement()),
+            "matched_text": grammar.write_heap(step.matched()),
+            "replacement_text": grammar.write_heap(step.replacement()),
             "result": step.result(),
+        "result_text": grammar.write_heap(step.result()),
         })
     };
     steps.iter().map(step).collect()
+}
+
+pub fn verdict_json(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Confluent => "confluent",
+        Verdict::NotConfluent => "not-confluent",
+        _ => "unknown",
+    }
+}
+
+pub fn joinability_json(label: Joinability) -> &'static str {
+    match label {
+        Joinability::Strong => "strong",
+        Joinability::Weak => "weak",
+        Joinability::NotJoinable => "not-joinable",
+        _ => "undecided",
+    }
+}
+
+pub fn pair_json(grammar: &Grammar, pair: CriticalPair) -> Value {
+    let heap = pair.heap();
+    json!({
+        "joinability": joinability_json(pair.joinability()),
+        "rules": pair.rules().map(|rule| rule_json(grammar, rule)),
+        "consistent": pair.is_consistent(),
+        "graph": heap,
+        "graph_text": grammar.write_heap(&heap),
+        "sides_text": pair.sides().map(|side| grammar.write_heap(&side)),
+    })
+}
+
+/// A graph that is empty has no text of its own.
+pub fn graph_text(graph: &HostGraph) -> String {
+    Some(graph.to_string()).filter(|text| !text.is_empty()).unwrap_or("# the empty graph".into())
+}
+
+/// `.a, .b or .c`, where `dot` is a dot.
+pub fn extensions(formats: &[Format], dot: &str) -> String {
+    let all = Vec::from_iter(formats.iter().map(|format| format!("{dot}{}", format.extension())));
+    let (last, others) = all.split_last().expect("there is a format");
+    if others.is_empty() { last.clone() } else { format!("{} or {last}", others.join(", ")) }
 }
 
 /// A command line that a shell splits into these words.

@@ -7,14 +7,20 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 const PATIENCE: Duration = Duration::from_millis(400);
 
-/// The caller ends it with `finish_and_clear`.
-pub fn on_terminal(message: &'static str) -> Option<ProgressBar> {
-    delayed("{msg} {wide_bar} {percent}% {elapsed}", message)
+/// Runs `work`, which may move the bar.
+pub fn measured<T>(message: &'static str, work: impl FnOnce(Option<ProgressBar>) -> T) -> T {
+    during(delayed("{msg} {wide_bar} {percent}% {elapsed}", message), work)
 }
 
 /// The same for a search whose length is not known.
-pub fn open_ended(message: &'static str) -> Option<ProgressBar> {
-    delayed("{spinner} {elapsed} {wide_msg}", message)
+pub fn open_ended<T>(message: &'static str, work: impl FnOnce(Option<ProgressBar>) -> T) -> T {
+    during(delayed("{spinner} {elapsed} {wide_msg}", message), work)
+}
+
+fn during<T>(bar: Option<ProgressBar>, work: impl FnOnce(Option<ProgressBar>) -> T) -> T {
+    let outcome = work(bar.clone());
+    bar.inspect(|bar| bar.finish_and_clear());
+    outcome
 }
 
 fn delayed(template: &str, message: &'static str) -> Option<ProgressBar> {

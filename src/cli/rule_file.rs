@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use grafold::analysis::{Analysis, AnalysisOptions};
 use grafold::{Format, Program, System};
 
-use crate::{Result, files};
+use crate::console::{Result, warn};
+use crate::input;
 
 pub enum RuleFile {
     System(System),
@@ -27,20 +29,17 @@ fn trimmed(name: &str) -> std::result::Result<String, std::convert::Infallible> 
 }
 
 impl RuleFile {
-    pub fn has_format(format: Format) -> bool {
-        matches!(format, Format::Gts | Format::Ggx | Format::Gtxl | Format::Gp2)
-    }
+    pub const FORMATS: &[Format] =
+        &[Format::Gp2, Format::Gts, Format::Ggx, Format::Gtxl, Format::Gxl];
 
     /// Reads it and shows its warnings.
     pub fn open(path: &Path, from: Option<Format>, selection: &Selection) -> Result<Self> {
-        let format = files::format(path, from, "--from")?;
-        if !Self::has_format(format) {
-            return Err(format!("{}: this needs .gp2, .gts or .ggx", files::name(path)).into());
-        } else if selection.reflect_roots && format != Format::Gp2 {
+        let format = input::format(path, from, Self::FORMATS)?;
+        if selection.reflect_roots && format != Format::Gp2 {
             return Err("--reflect-roots is for GP 2 programs".into());
         }
-        let this = Self::parse(&files::read(path)?, format, &files::name(path), selection)?;
-        crate::warn(this.warnings());
+        let this = Self::parse(&input::read(path)?, format, &input::name(path), selection)?;
+        warn(this.warnings());
         Ok(this)
     }
 
@@ -59,16 +58,20 @@ impl RuleFile {
         })
     }
 
+    pub fn check(
+        &self,
+        options: &AnalysisOptions,
+    ) -> std::result::Result<Analysis, grafold::Error> {
+        match self {
+            Self::System(system) => system.check(options),
+            Self::Program(program) => program.check(options),
+        }
+    }
+
     pub fn warnings(&self) -> &[String] {
         match self {
             Self::System(system) => system.warnings(),
             Self::Program(program) => program.warnings(),
         }
     }
-}
-
-/// Reads a system, and leaves its warnings to the caller.
-pub fn system(path: &Path, from: Option<Format>) -> Result<System> {
-    let format = files::format(path, from, "--from")?;
-    Ok(System::parse(files::read(path)?, format, &files::name(path))?)
 }

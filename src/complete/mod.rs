@@ -1,6 +1,6 @@
 //! Completion: from a grammar that is not confluent to one that is.
 //!
-//! `faithful` and `thesis` search. Whatever they find is written, read back and checked from scratch.
+//! [`Grammar::complete`] searches faithfully, or by an [`Algorithm`] of the thesis. Whatever it finds is written, read back and checked from scratch.
 
 mod faithful;
 mod language;
@@ -24,15 +24,18 @@ use crate::heap::Folding;
 use crate::normal::Effort;
 use crate::{CheckOptions, Error, Format, Grammar, Verdict};
 
-/// The least time for checking a result, and again for the proofs about it.
-const GRACE: Duration = Duration::from_secs(3);
+/// The search leaves a tenth of the time for checking its result, or at most this much.
+const RESERVE: Duration = Duration::from_secs(3);
+/// By how much that check may pass the timeout, and the proofs about the result again.
+const GRACE: Duration = Duration::from_millis(300);
 
 impl Grammar {
     /// Looks for a confluent grammar. Unless the options name an [`Algorithm`], the result has the
     /// languages of this one, whether or not it is confluent. A confluent grammar is not changed.
     ///
     /// ```
-    /// use grafold::{CompleteOptions, Format, Grammar};
+    /// use grafold::complete::CompleteOptions;
+    /// use grafold::{Format, Grammar};
     ///
     /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> a.next=x L(x,b)";
     /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;
@@ -53,8 +56,10 @@ impl Grammar {
             return Err(Error::unsupported(format!("{name}: {why}")));
         }
         let (start, check) = (Instant::now(), CheckOptions::new().merge(options.merge));
-        let budget = Budget::with_timeout(Some(options.timeout)).until(options.interrupt.clone());
-        let found = self.search_completion(options, &check, &budget)?;
+        let for_search = options.timeout - RESERVE.min(options.timeout / 10);
+        let budget = Budget::with_timeout(Some(for_search)).until(options.interrupt.clone());
+        let input = if options.plain { self.to_plain() } else { self.clone() };
+        let found = input.search_completion(options, &check, &budget)?;
         let is_cut_short = budget.check_time().is_err();
 
         let has_limits = found.grammar.rules().iter().any(|rule| rule.folding != Folding::All);
@@ -64,14 +69,14 @@ impl Grammar {
         }
         let written = found.grammar.write(format)?;
         let output = Self::parse(written.text(), format, name)?;
-        let left = || match is_cut_short {
-            true => GRACE,
-            false => options.timeout.saturating_sub(start.elapsed()).max(GRACE),
+        let left = || {
+            let left = options.timeout.saturating_sub(start.elapsed());
+            GRACE.saturating_add(if is_cut_short { left.min(RESERVE) } else { left })
         };
         let confluence = output.check(&check.clone().timeout(left()).for_report(true))?;
         let interrupt = options.interrupt.clone().filter(|_| !is_cut_short);
         let budget = Budget::with_timeout(Some(left())).until(interrupt);
-        let grammars = [self, &output, &found.definitions];
+        let grammars = [&input, &output, &found.definitions];
         let proof = match confluence.verdict() {
             Verdict::Confluent => faithful::prove(grammars, &check, &budget),
             Verdict::NotConfluent => Err("the result is not confluent".to_owned()),
@@ -83,7 +88,7 @@ impl Grammar {
         let is_local = |grammar: &Self| grammar.is_locally_concretizable(Effort::FULL, &budget);
         let before = is_local(self);
         let local = [before, if found.steps.is_empty() { before } else { is_local(&output) }];
-        let (input, merge, steps) = (self.clone(), options.merge, found.steps);
+        let (merge, steps) = (options.merge, found.steps);
         Ok(Completion {
             input,
             merge,
@@ -105,7 +110,9 @@ impl Grammar {
     ) -> Result<faithful::Found, Error> {
         let progress = |tried, fewest| options.progress.iter().for_each(|p| (p.0)(tried, fewest));
         if let Some(algorithm) = &options.algorithm {
-            let best = algorithm.run(self, check, budget, &progress)?;
+            let plain = options.plain;
+            let suits = move |next: &Candidate| !plain || next.grammar().is_plain();
+            let best = algorithm.clone().require(suits).run(self, check, budget, &progress)?;
             let (grammar, steps) = (best.grammar().clone(), best.steps().to_vec());
             return Ok(faithful::Found::new(grammar, steps));
         }
@@ -117,7 +124,7 @@ impl Grammar {
         let is_confluent = self.check_within(check, budget)?.verdict() == Verdict::Confluent;
         match is_confluent || budget.check_time().is_err() {
             true => Ok(faithful::Found::new(self.clone(), Vec::new())),
-            false => faithful::search(self, check, budget, &progress),
+            false => faithful::search(self, check, options.plain, budget, &progress),
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::{Format, Merge};
 pub struct CompleteOptions {
     pub(super) algorithm: Option<Algorithm>,
     pub(super) merge: Merge,
+    pub(super) plain: bool,
     pub(super) timeout: Duration,
     pub(super) interrupt: Option<Arc<AtomicBool>>,
     pub(super) progress: Option<Progress<u64>>,
@@ -26,6 +27,7 @@ impl Default for CompleteOptions {
         Self {
             algorithm: None,
             merge: Merge::default(),
+            plain: false,
             timeout: Duration::from_secs(60),
             interrupt: None,
             progress: None,
@@ -51,7 +53,14 @@ impl CompleteOptions {
         Self { merge, ..self }
     }
 
-    /// When to stop with the best grammar so far. Checking that one may take a few seconds more.
+    /// Whether to start from the [plain](crate::Grammar::to_plain) grammar and take only a plain
+    /// result, which Attestor can use.
+    pub fn plain(self, plain: bool) -> Self {
+        Self { plain, ..self }
+    }
+
+    /// When to stop with the best grammar so far. The search ends a little earlier, to leave time
+    /// for checking that one.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::{Language, NormalForms};
-use crate::heap::Folding;
 use crate::{Confluence, CriticalPair, Grammar, Heap, Merge, Verdict, Written};
 
 /// The result of [`Grammar::complete`]. All that it says is about the grammar as it was read back.
@@ -113,12 +112,6 @@ impl Completion {
         &self.language
     }
 
-    /// Whether the result has nothing that Attestor ignores: no blocked heap, and no limit on folding.
-    pub fn suits_attestor(&self) -> bool {
-        let grammar = self.grammar();
-        grammar.blocked().is_empty() && grammar.rules().iter().all(|r| r.folding == Folding::All)
-    }
-
     /// Whether the input is locally concretizable, and whether the result is, where that is decided.
     pub fn locally_concretizable(&self) -> [Option<bool>; 2] {
         self.local
@@ -135,13 +128,13 @@ impl Completion {
             }
             Language::Unknown { reason } => format!("not known: {reason}"),
         };
-        let attestor = match (self.suits_attestor(), self.grammar().blocked().is_empty()) {
+        let attestor = match (self.grammar().is_plain(), self.grammar().blocked().is_empty()) {
             (true, _) if self.merge != Merge::Attestor => {
                 "can load it, but merges other externals than were checked"
             }
             (true, _) if self.verdict() == Verdict::Confluent => "can use it",
             (true, _) => "can load it",
-            (false, true) => "cannot use it, as it ignores the limits on folding",
+            (false, true) => "cannot use it, as it ignores the limits on folding; try --plain",
             (false, false) => "cannot use it, as it ignores blocked heaps",
         };
         let local = match self.local {

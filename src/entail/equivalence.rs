@@ -14,6 +14,7 @@ const FIRST_STEPS: [u64; 2] = [1_000_000, 50_000_000];
 #[derive(Clone, Debug)]
 pub struct Equivalence {
     comparisons: Vec<Comparison>,
+    uncompared: [Vec<String>; 2],
 }
 
 /// The two inclusions between the languages of a nonterminal in two grammars, A and B.
@@ -25,8 +26,8 @@ pub struct Comparison {
 
 impl Equivalence {
     /// Whether the grammars are equivalent. It is unknown if they share no nonterminal.
-    pub fn validity(&self) -> Validity {
-        let all = || self.comparisons.iter().flat_map(|c| &c.inclusions).map(Entailment::validity);
+    pub fn verdict(&self) -> Validity {
+        let all = || self.comparisons.iter().flat_map(|c| &c.inclusions).map(Entailment::verdict);
         let worst = [Validity::Invalid, Validity::Unknown, Validity::Valid];
         worst.into_iter().find(|&v| all().any(|own| own == v)).unwrap_or(Validity::Unknown)
     }
@@ -34,6 +35,11 @@ impl Equivalence {
     /// One for each nonterminal that both grammars have, in the order of the first.
     pub fn comparisons(&self) -> &[Comparison] {
         &self.comparisons
+    }
+
+    /// The nonterminals that only A has, and those that only B has. The verdict ignores them.
+    pub fn uncompared(&self) -> [&[String]; 2] {
+        self.uncompared.each_ref().map(Vec::as_slice)
     }
 }
 
@@ -57,8 +63,16 @@ impl Comparison {
 impl Grammar {
     /// Compares this grammar, A, with `other`, B, on the nonterminals that both have. Rules that
     /// never fold count like any other.
-    pub fn equivalence(&self, other: &Self, options: &ProveOptions) -> Equivalence {
-        self.equivalence_within(other, options.budget())
+    ///
+    /// # Errors
+    ///
+    /// If a grammar was read from `.smt2` and lacks models that its predicates have, such as the
+    /// empty heap. Predicates that differ could then pass for equivalent.
+    pub fn equivalence(&self, other: &Self, options: &ProveOptions) -> Result<Equivalence, Error> {
+        match self.losses().first().or(other.losses().first()) {
+            Some(loss) => Err(loss.clone()),
+            None => Ok(self.equivalence_within(other, options.budget())),
+        }
     }
 
     pub(crate) fn equivalence_within(&self, other: &Self, mut whole: Budget) -> Equivalence {
@@ -69,7 +83,11 @@ impl Grammar {
             inclusions: [open.clone(), open.clone()],
         };
         let shared = names.filter(|name| other.nonterminal(name).is_some());
-        let mut result = Equivalence { comparisons: shared.map(comparison).collect() };
+        let uncompared = [(self, other), (other, self)].map(|(own, other)| {
+            let names = own.nonterminals().iter().map(|nonterminal| nonterminal.name.to_string());
+            names.filter(|name| other.nonterminal(name).is_none()).collect()
+        });
+        let mut result = Equivalence { comparisons: shared.map(comparison).collect(), uncompared };
         let (a, b) = ((self, "A."), (other, "B."));
         let prover =
             |sides: [_; 2]| Prover { sources: sides.map(|(g, p)| Source::new(g, p)).into() };
@@ -77,8 +95,7 @@ impl Grammar {
         for steps in FIRST_STEPS.map(Some).into_iter().chain([None]) {
             for Comparison { nonterminal, inclusions } in &mut result.comparisons {
                 let all = inclusions.iter_mut().zip(&provers);
-                for (known, prover) in
-                    all.filter(|(known, _)| known.validity() == Validity::Unknown)
+                for (known, prover) in all.filter(|(known, _)| known.verdict() == Validity::Unknown)
                 {
                     let mut own = steps.map(|steps| whole.with_steps(steps));
                     let found = compare(prover, nonterminal, own.as_mut().unwrap_or(&mut whole));
@@ -86,7 +103,7 @@ impl Grammar {
                         found.unwrap_or_else(|error| Inclusion::Unknown(error.to_string())).into();
                 }
             }
-            if result.validity() != Validity::Unknown {
+            if result.verdict() != Validity::Unknown {
                 break;
             }
         }

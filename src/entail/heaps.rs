@@ -20,13 +20,14 @@ impl Grammar {
     /// right stands for any node.
     ///
     /// ```
-    /// use grafold::{Format, Grammar, ProveOptions, Validity};
+    /// use grafold::entail::{ProveOptions, Validity};
+    /// use grafold::{Format, Grammar};
     ///
     /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> a.next=x L(x,b)";
     /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;
     /// let heap = |text| grammar.parse_heap(text, Format::Hrg, "heap");
     /// let (left, right) = (heap("L(a,b) L(b,c)")?, heap("L(a,c)")?);
-    /// assert_eq!(grammar.entails(&left, &right, &ProveOptions::new())?.validity(), Validity::Valid);
+    /// assert_eq!(grammar.entails(&left, &right, &ProveOptions::new())?.verdict(), Validity::Valid);
     /// # Ok::<(), grafold::Error>(())
     /// ```
     ///

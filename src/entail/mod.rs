@@ -9,6 +9,7 @@ mod prover;
 mod records;
 mod tentacles;
 
+pub use crate::logic::Problem;
 pub use equivalence::{Comparison, Equivalence};
 pub use outcome::{Entailment, ProveOptions, Validity};
 pub(crate) use prover::{Inclusion, Prover};

@@ -58,7 +58,7 @@ impl From<Inclusion> for Entailment {
 
 impl Entailment {
     /// Whether it holds.
-    pub fn validity(&self) -> Validity {
+    pub fn verdict(&self) -> Validity {
         match self.inclusion {
             Inclusion::Holds(_) => Validity::Valid,
             Inclusion::Fails(_) => Validity::Invalid,

@@ -2,7 +2,7 @@
 
 use super::decode::Decoder;
 use super::{Entailment, Inclusion, ProveOptions};
-use crate::Problem;
+use crate::entail::Problem;
 use crate::heap::Variable;
 use crate::logic::Notation;
 

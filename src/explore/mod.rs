@@ -1,5 +1,5 @@
 //! State spaces: all graphs that the rules can reach, up to isomorphism, and the transitions
-//! between them.
+//! between them. [`Model::explore`](crate::Model::explore) finds them.
 
 mod expand;
 mod options;
@@ -28,23 +28,9 @@ use crate::groove::Groove;
 use crate::state::{Space, Standing};
 use crate::{Error, System, limits};
 
-/// Rules and one start graph: a GROOVE grammar, or a [`System`].
-///
-/// ```
-/// use grafold::{ExploreOptions, Format, Goal, Model, System};
-///
-/// let text = "start Token(a) Next(a,b) Next(b,c)
-///             rule pass: Token(x) Next(x,y) => Next(x,y) Token(y)";
-/// let model = Model::from_system(System::parse(text, Format::Gts, "line.gts")?, None)?;
-/// let space = model.explore(&ExploreOptions::new().find(Goal::Deadlock))?;
-/// assert_eq!((space.states(), space.transitions(), space.final_states()), (3, 2, 1));
-///
-/// let trace = space.trace(space.found().unwrap()).unwrap();
-/// assert_eq!(trace.steps()[1].to_string(), "pass(b, c)");
-/// # Ok::<(), grafold::Error>(())
-/// ```
+/// Rules that are ready to run, and one start graph.
 #[derive(Clone)]
-pub struct Model {
+pub(crate) struct Machine {
     engine: Arc<Engine>,
     start: String,
     warnings: Vec<String>,
@@ -55,32 +41,18 @@ enum Engine {
     Plain(Box<Plain>),
 }
 
-impl Model {
+impl Machine {
     pub(crate) fn from_groove(groove: Groove, start: String, warnings: Vec<String>) -> Self {
         Self { engine: Arc::new(Engine::Groove(groove.into())), start, warnings }
     }
 
-    /// The rules of `system`, from the start graph with this name or else from its first.
-    ///
-    /// # Errors
-    ///
-    /// If it has no such start graph, or is past a limit.
-    pub fn from_system(system: System, start: Option<&str>) -> Result<Self, Error> {
+    /// The rules of `system`, from the first of its start graphs.
+    pub fn from_system(system: System) -> Result<Self, Error> {
         limits::STATE_LABELS.check(system.alphabet.labels.len())?;
-        let Some(chosen) =
-            system.starts.iter().find(|own| start.is_none_or(|name| own.name == name))
-        else {
-            let known = system.starts.iter().map(|own| &own.name).join(", ");
-            return Err(Error::invalid(match start.filter(|_| !known.is_empty()) {
-                Some(name) => {
-                    format!("{}: there is no start graph `{name}`; it has {known}", system.name)
-                }
-                None => format!("{}: there is no start graph", system.name),
-            }));
-        };
+        let chosen = &system.starts[0];
         let (name, graph, mut warnings) =
             (chosen.name.to_string(), chosen.graph.clone(), system.warnings.clone());
-        if start.is_none() && system.starts.len() > 1 {
+        if system.starts.len() > 1 {
             warnings.push(format!(
                 "{}: of {} start graphs, only `{name}` is explored",
                 chosen.place,
@@ -146,16 +118,16 @@ impl Model {
     }
 }
 
-impl fmt::Debug for Model {
+impl fmt::Debug for Machine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Model").field("start", &self.start).finish_non_exhaustive()
+        f.debug_struct("Machine").field("start", &self.start).finish_non_exhaustive()
     }
 }
 
 /// The states that an exploration has found, numbered from 0, the start.
 #[derive(Debug)]
 pub struct StateSpace {
-    pub(crate) model: Model,
+    pub(crate) model: Machine,
     store: Store,
     origins: Vec<Origin>,
     /// `None` for a state that may have more transitions than are known.
@@ -174,7 +146,7 @@ pub struct StateSpace {
 }
 
 impl StateSpace {
-    fn new(model: &Model, options: &ExploreOptions) -> Self {
+    fn new(model: &Machine, options: &ExploreOptions) -> Self {
         let mut space = Self {
             model: model.clone(),
             store: Store::new(),
@@ -230,8 +202,18 @@ impl StateSpace {
         self.found.map(|state| state as usize)
     }
 
+    /// The name of the start graph.
+    pub fn start(&self) -> &str {
+        self.model.start()
+    }
+
+    /// Those of the model, and one if it has other start graphs.
+    pub fn warnings(&self) -> &[String] {
+        self.model.warnings()
+    }
+
     /// The final state with the lowest number.
-    pub fn first_final(&self) -> Option<usize> {
+    pub(crate) fn first_final(&self) -> Option<usize> {
         self.standings.iter().position(|&standing| standing == Some(Standing::Final))
     }
 

@@ -73,7 +73,7 @@ pub struct Progress {
     pub transitions: u64,
 }
 
-/// Options of [`Model::explore`](super::Model::explore).
+/// Options of [`Model::explore`](crate::Model::explore).
 #[derive(Clone)]
 pub struct ExploreOptions {
     pub(super) order: Order,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::expand::{Aim, Harvest};
 use super::search::Explorer;
 use super::trace::{Names, REPLAY_ROOM};
-use super::{ExploreOptions, Halt, Model, StateSpace};
+use super::{ExploreOptions, Halt, Machine, StateSpace};
 use crate::budget::{Budget, Spent};
 use crate::state::{Detail, Moves, Shown};
 
@@ -35,7 +35,7 @@ pub(crate) struct Position {
 
 impl StateSpace {
     /// Just the start state.
-    pub(crate) fn seed(model: &Model) -> Self {
+    pub(crate) fn seed(model: &Machine) -> Self {
         Self::new(model, &ExploreOptions::new())
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::Written;
+use crate::Written;
 
 const CLASS: &str = r"\documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}

@@ -4,48 +4,27 @@ use std::fmt::Write;
 
 use super::gps::write::Gxl;
 use crate::draw::dot;
+use crate::explore::StateSpace;
 use crate::state::Standing;
 use crate::words::printable;
-use crate::{Error, StateSpace, Written};
-
-/// A file format for a transition system.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum LtsFormat {
-    /// GXL as GROOVE saves a state space, with the flags `start`, `final`, `error` and `open`.
-    Gxl,
-    /// Aldebaran, for CADP and mCRL2.
-    Aut,
-    /// Graphviz.
-    Dot,
-}
-
-impl LtsFormat {
-    /// The format with this file extension, in any case.
-    pub fn from_extension(extension: &str) -> Option<Self> {
-        match extension.to_ascii_lowercase().as_str() {
-            "gxl" => Some(Self::Gxl),
-            "aut" => Some(Self::Aut),
-            "dot" | "gv" => Some(Self::Dot),
-            _ => None,
-        }
-    }
-}
+use crate::{Error, Format, Written};
 
 impl StateSpace {
-    /// The transition system, with the name of its rule on each transition.
+    /// The transition system, with the name of its rule on each transition: as `.aut`, `.dot`, or
+    /// `.gxl` with GROOVE's flags `start`, `final`, `error` and `open`.
     ///
     /// # Errors
     ///
-    /// If the transitions are many and were not [kept](crate::ExploreOptions::keep_transitions).
-    pub fn write(&self, format: LtsFormat) -> Result<Written, Error> {
+    /// If the format is another, or the transitions are many and were not
+    /// [kept](crate::explore::ExploreOptions::keep_transitions).
+    pub fn write(&self, format: Format) -> Result<Written, Error> {
         let transitions = self
             .transitions
             .as_ref()
             .ok_or_else(|| Error::invalid("the transitions were not kept"))?;
         let rules: Vec<_> = self.model.rule_names().collect();
         let quoted = |name: &&str| match format {
-            LtsFormat::Dot => dot::quoted(&printable(name)),
+            Format::Dot => dot::quoted(&printable(name)),
             _ => format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\"")),
         };
         let quoted: Vec<String> = rules.iter().map(quoted).collect();
@@ -57,7 +36,7 @@ impl StateSpace {
         });
         let mut text = String::new();
         match format {
-            LtsFormat::Gxl => {
+            Format::Gxl => {
                 let mut gxl = Gxl::new("lts", "lts", 's', self.states());
                 gxl.edge(0, "flag:start", 0);
                 flags.for_each(|(state, flag, _)| gxl.edge(state, &format!("flag:{flag}"), state));
@@ -66,13 +45,13 @@ impl StateSpace {
                     .for_each(|&[from, rule, to]| gxl.edge(from, rules[rule as usize], to));
                 text = gxl.finish();
             }
-            LtsFormat::Aut => {
+            Format::Aut => {
                 let _ = writeln!(text, "des (0, {}, {})", transitions.len(), self.states());
                 for &[from, rule, to] in transitions {
                     let _ = writeln!(text, "({from}, {}, {to})", quoted[rule as usize]);
                 }
             }
-            LtsFormat::Dot => {
+            Format::Dot => {
                 text += "digraph states {\n  s0 [penwidth=2];\n";
                 flags.for_each(|(state, _, style)| _ = writeln!(text, "  s{state} [{style}];"));
                 for &[from, rule, to] in transitions {
@@ -80,6 +59,7 @@ impl StateSpace {
                 }
                 text += "}\n";
             }
+            _ => return Err(format.refused("a transition system is written as .gxl, .aut or .dot")),
         }
         let warning =
             self.halt().map(|halt| format!("the transition system is not complete: {halt}"));

@@ -1,52 +1,53 @@
 //! Writes Petri graphs as GXL and DOT, and their nets as PNML.
 
 use std::fmt::{self, Write};
-use std::path::Path;
 
 use quick_xml::escape::escape;
 
-use super::Written;
 use crate::names::DEFAULT_TYPE;
-use crate::petri::{Marking, PetriGraph};
+use crate::petri::{Marking, Outcome, PetriGraph, Prefix, Verification};
 use crate::words::printable;
+use crate::{Error, Format, Written};
 
-/// A file format for a [`PetriGraph`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum NetFormat {
-    /// The hypergraph, with a `rel` between its edges for each transition.
-    Gxl,
-    /// The hypergraph and the net in one graph for Graphviz.
-    Dot,
-    /// The net alone, as a place/transition net of ISO/IEC 15909-2.
-    Pnml,
+impl Verification {
+    /// The last Petri graph of each start graph. `.gxl` has the hypergraph, with a `rel` between its
+    /// edges for each transition, `.dot` the hypergraph and the net, and `.pnml` the net alone.
+    ///
+    /// # Errors
+    ///
+    /// If the format is another.
+    pub fn write(&self, format: Format) -> Result<Written, Error> {
+        write(self.outcomes().iter().filter_map(Outcome::petri_graph), format)
+    }
 }
 
-impl NetFormat {
-    /// The format that the extension of `path` names.
-    pub fn from_path(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "gxl" => Some(Self::Gxl),
-            "dot" | "gv" => Some(Self::Dot),
-            "pnml" => Some(Self::Pnml),
-            _ => None,
-        }
+impl Prefix {
+    /// Its Petri graph, as [`Verification::write`] writes one.
+    ///
+    /// # Errors
+    ///
+    /// If the format is not `.gxl`, `.dot` or `.pnml`.
+    pub fn write(&self, format: Format) -> Result<Written, Error> {
+        write([self.petri_graph()], format)
     }
+}
 
-    /// One file with all of `graphs`.
-    pub fn write<'a>(self, graphs: impl IntoIterator<Item = &'a PetriGraph>) -> Written {
-        const XML: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-        const PNML: &str = "<pnml xmlns=\"http://www.pnml.org/version-2009/grammar/pnml\">\n";
-        let (mut text, end, write): (_, _, fn(&mut String, &str, &PetriGraph) -> _) = match self {
-            Self::Gxl => (format!("{XML}<gxl>\n"), "</gxl>\n", gxl),
-            Self::Dot => ("digraph {\n".to_owned(), "}\n", dot),
-            Self::Pnml => (format!("{XML}{PNML}"), "</pnml>\n", pnml),
-        };
-        for (number, graph) in (1..).zip(graphs) {
-            write(&mut text, &format!("g{number}"), graph).expect("a string takes any text");
-        }
-        Written { text: text + end, warnings: Vec::new() }
+fn write<'a>(
+    graphs: impl IntoIterator<Item = &'a PetriGraph>,
+    format: Format,
+) -> Result<Written, Error> {
+    const XML: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+    const PNML: &str = "<pnml xmlns=\"http://www.pnml.org/version-2009/grammar/pnml\">\n";
+    let (mut text, end, write): (_, _, fn(&mut String, &str, &PetriGraph) -> _) = match format {
+        Format::Gxl => (format!("{XML}<gxl>\n"), "</gxl>\n", gxl),
+        Format::Dot => ("digraph {\n".to_owned(), "}\n", dot),
+        Format::Pnml => (format!("{XML}{PNML}"), "</pnml>\n", pnml),
+        _ => return Err(format.refused("a Petri graph is written as .gxl, .dot or .pnml")),
+    };
+    for (number, graph) in (1..).zip(graphs) {
+        write(&mut text, &format!("g{number}"), graph).expect("a string takes any text");
     }
+    Ok(Written::whole(text + end))
 }
 
 fn xml(text: &str) -> String {

@@ -1,15 +1,11 @@
 //! Hands each input to the reader of its format.
 
 use super::source::{self, Locator, Source};
-use super::{Format, hrg, json, sid, smt};
+use super::{hrg, json, sid, smt};
 use crate::heap::Draft;
-use crate::{Error, Grammar, Heap};
+use crate::{Error, Format, Grammar, Heap};
 
-/// `losses` gets an error for each kind of model that a nonterminal lacks and its predicate has.
-pub(super) fn grammar(
-    inputs: &[(&[u8], Format, &str)],
-    losses: &mut Vec<Error>,
-) -> Result<Grammar, Error> {
+pub(super) fn grammar(inputs: &[(&[u8], Format, &str)]) -> Result<Grammar, Error> {
     let texts = inputs.iter().map(|&(bytes, _, name)| source::decode(bytes, name));
     let texts = texts.collect::<Result<Vec<_>, _>>()?;
     let sources: Vec<_> =
@@ -28,17 +24,11 @@ pub(super) fn grammar(
             }
             Format::Json => json::read_rules(source, &mut draft)?,
             Format::Sid => sid::read_rules(source, &mut draft)?,
-            Format::Smt2 => smt::read_rules(source, &mut draft, losses)?,
-            Format::Sl | Format::Tex => {
-                let message =
-                    format!("{name}: reading .sl or .tex is not supported; .smt2 can be read");
-                return Err(Error::unsupported(message));
-            }
-            Format::Ggx | Format::Gts | Format::Gtxl | Format::Gp2 => {
-                let message = format!(
-                    "{name}: this needs a heap grammar; .gts, .ggx, .gp2 and GTXL hold other rules"
-                );
-                return Err(Error::unsupported(message));
+            Format::Smt2 => smt::read_rules(source, &mut draft)?,
+            _ => {
+                let rule =
+                    format!("{name}: a heap grammar is read from .hrg, .json, .sid or .smt2");
+                return Err(format.refused(&rule));
             }
         };
         locators.push(locator);

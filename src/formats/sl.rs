@@ -3,11 +3,11 @@
 use indexmap::IndexSet;
 
 use super::hrg::Quoted;
-use super::{ALIASING, Format, Written, latex};
+use super::{ALIASING, latex};
 use crate::heap::{HeapNode, NULL, is_constant};
 use crate::names::Name;
-use crate::translate::{Definition, definitions};
-use crate::{Error, Grammar, Heap, SymbolicRule, SymbolicRules};
+use crate::translate::{Definition, SymbolicRule, SymbolicRules, definitions};
+use crate::{Error, Format, Grammar, Heap, Written};
 
 const COMMENT: &str =
     r"Written by grafold. The formulas need no package, only the macro \disjunct.";

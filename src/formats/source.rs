@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::heap::Part;
 use crate::names::Name;
-use crate::{Error, ErrorKind, Place, limits};
+use crate::{Error, ErrorKind, Format, Place, limits};
 
 /// Finds a part of one of a file's graphs: its rules in order, then its blocked heaps.
 pub(super) type Locator<'a> = Box<dyn Fn(usize, Part) -> Place + 'a>;
@@ -24,6 +26,15 @@ pub(super) fn read(input: impl Read, name: &str) -> Result<Vec<u8>, Error> {
     let mut input = input.take(limits::FILE_BYTES.most as u64 + 1);
     input.read_to_end(&mut bytes).map_err(|error| io_error(name, &error))?;
     Ok(bytes)
+}
+
+/// The contents of a file, the format that its extension names, and its name in messages.
+pub(super) fn open(path: &Path) -> Result<(Vec<u8>, Format, String), Error> {
+    let name = path.display().to_string();
+    let unknown = || Error::unsupported(format!("{name}: the extension names no format"));
+    let format = Format::from_path(path).ok_or_else(unknown)?;
+    let file = File::open(path).map_err(|error| io_error(&name, &error))?;
+    Ok((read(file, &name)?, format, name))
 }
 
 pub(super) fn decode<'a>(bytes: &'a [u8], name: &str) -> Result<Cow<'a, str>, Error> {

@@ -1,12 +1,25 @@
 //! Hands a rewriting system to the reader or the writer of its format.
 
+use std::path::Path;
+
 use super::source::{self, Source};
-use super::{Format, Written, ggx, gts};
+use super::{ggx, gts};
+use crate::analysis::{Run, RunOptions};
 use crate::system::Named;
-use crate::{Error, Run, RunOptions, System};
+use crate::{Error, Format, System, Written};
 
 impl System {
-    /// Parses UTF-8, or UTF-16 with a byte order mark. `name` is the file in places and messages.
+    /// Reads the file at `path`, in the format that its extension names.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse`](Self::parse), or if the extension is unknown or the file cannot be read.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (text, format, name) = source::open(path.as_ref())?;
+        Self::parse(text, format, &name)
+    }
+
+    /// Parses `.gts`, `.ggx` or GTXL. `name` is the file in places and messages.
     ///
     /// # Errors
     ///
@@ -17,9 +30,12 @@ impl System {
         let source = Source::new(name, &text);
         let system = match format {
             Format::Gts => gts::read_system(&source)?,
-            Format::Gtxl => super::gtxl::read_system(&source)?,
+            Format::Gtxl | Format::Gxl => super::gtxl::read_system(&source)?,
             Format::Ggx => ggx::read_system(&source)?,
-            _ => return Err(Error::unsupported(format!("{name}: this needs .gts or .ggx"))),
+            _ => {
+                let rule = format!("{name}: a rewriting system is read from .gts, .ggx or GTXL");
+                return Err(format.refused(&rule));
+            }
         };
         Ok(Self { name: name.to_owned(), ..system })
     }
@@ -54,7 +70,7 @@ impl System {
         let text = match format {
             Format::Gts => gts::write_system(self, &mut warnings),
             Format::Ggx => ggx::write_system(self, &mut warnings)?,
-            _ => return Err(Error::unsupported("a rewriting system is written as .gts or .ggx")),
+            _ => return Err(format.refused("a rewriting system is written as .gts or .ggx")),
         };
         Ok(Written { text, warnings })
     }

@@ -1,29 +1,12 @@
-//! Reads the inputs of `verify`: rules, and the labels, graphs and paths that must never occur.
+//! Reads the property of `verify`: the labels, graphs and paths that must never occur.
 
 use itertools::Itertools;
 
 use super::scanner::Scanner;
-use super::source::{Source, decode, normal_name};
-use super::{Format, gtxl};
+use super::source::{Source, normal_name};
 use crate::names::Name;
-use crate::petri::{Automaton, Expression, Never, PlainRules, State};
-use crate::{Error, System, limits};
-
-impl PlainRules {
-    /// As [`System::parse`].
-    ///
-    /// # Errors
-    ///
-    /// As for [`System::parse`], but that a rule of GTXL may merge nodes.
-    pub fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
-        if format != Format::Gtxl {
-            return System::parse(text, format, name).map(Self::from);
-        }
-        let mut rules = gtxl::read_rules(&Source::new(name, &decode(text.as_ref(), name)?))?;
-        name.clone_into(&mut rules.system.name);
-        Ok(rules)
-    }
-}
+use crate::petri::{Automaton, Expression, Never, State};
+use crate::{Error, Format, System, limits};
 
 impl Never {
     /// Forbids edges with this label, of any rank, and nodes of this type.

@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::apply::Concrete;
 use super::symbolic::{self, Pair, Symbolic};
 use super::{Labelled, Program, Tag};
-use crate::analysis::{Fork, Judged, Show, Theory, Witness};
+use crate::analysis::{Analysis, AnalysisOptions, Fork, Judged, RuleSet, Show, Theory, Witness};
 use crate::budget::{Budget, Spent};
 use crate::rewrite::{Cases, diverge};
-use crate::smt::Oracle;
-use crate::{Analysis, AnalysisOptions, Error, Joinability, RuleSet, Solver};
+use crate::smt::{Oracle, Solver};
+use crate::{Error, Joinability};
 
 /// For one host graph that may have two results.
 const STEPS_TO_DIVERGE: u64 = 300_000;
@@ -20,7 +20,8 @@ impl Program {
     /// are unbounded.
     ///
     /// ```
-    /// use grafold::{AnalysisOptions, Program, Verdict};
+    /// use grafold::analysis::AnalysisOptions;
+    /// use grafold::{Program, Verdict};
     ///
     /// let text = "Main = {sum, mus}!
     ///     sum(m, n: int) [(a, m:n)|] => [(a, m+n)|] interface = {a}
@@ -68,6 +69,7 @@ impl Program {
             return analysis.finish(options);
         }
         analysis.notes.push("The verdict is about the loops over rule sets, each on every host graph, not about the whole program.".into());
+        analysis.other_choices = choices.others.iter().cloned().collect();
         if !choices.others.is_empty() {
             let more = choices.others.len().saturating_sub(MOST_CHOICES);
             let others = choices

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::apply::{Halt, Start};
 use super::syntax::Command;
 use super::{Labelled, Program, Tag, all};
+use crate::analysis::{Run, RunOptions};
 use crate::budget::Budget;
 use crate::graph::{Item, Morphism, Node, Stop};
-use crate::{Error, Place, Run, RunOptions, limits};
+use crate::{Error, Place, limits};
 
 /// So many commands in a row that apply no rule count as one step.
 const IDLE_COMMANDS: u64 = 16;

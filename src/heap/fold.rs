@@ -9,10 +9,9 @@ use super::compile::Instances;
 use super::normalizer::{Normalizer, Origin};
 use super::replay::{self, Move};
 use super::{Derivation, Grammar, Heap, Merge};
-use crate::analysis::Verdict;
 use crate::budget::{Budget, Spent};
 use crate::graph::GraphSet;
-use crate::rewrite::{Fold, State};
+use crate::rewrite::{Fold, State, Verdict};
 use crate::{Error, limits};
 
 /// How [`Grammar::fold`] folds.
@@ -121,6 +120,7 @@ impl Grammar {
                 Error::unsupported("a `blocked` heap with a nonterminal edge is not supported");
             return Err(error.at(self.nonterminals()[0].place.clone()));
         }
+        let heap = &heap.named();
         if options.trace {
             limits::TRACE_SIZE.check(heap.node_count() + heap.edge_count())?;
         }

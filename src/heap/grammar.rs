@@ -99,6 +99,8 @@ pub(crate) struct Draft {
     pub rules: Vec<Rule>,
     pub blocked: Vec<Heap>,
     pub warnings: Vec<String>,
+    /// For each kind of model that a nonterminal lacks, and the predicate that it was read from has.
+    pub losses: Vec<Error>,
     /// The number of each nonterminal, and how many rules it has.
     known: HashMap<Name, (usize, usize)>,
 }
@@ -234,6 +236,10 @@ impl Grammar {
     /// What looked wrong in the file but has a meaning, each with its place.
     pub fn warnings(&self) -> &[String] {
         &self.0.draft.warnings
+    }
+
+    pub(crate) fn losses(&self) -> &[Error] {
+        &self.0.draft.losses
     }
 
     pub(crate) fn nonterminals(&self) -> &[Nonterminal] {

@@ -14,6 +14,7 @@ mod grammar;
 mod merge;
 mod model;
 mod normalizer;
+mod plain;
 mod replay;
 mod tentacles;
 mod termination;

@@ -266,6 +266,13 @@ impl Heap {
             }
         }
     }
+
+    /// With a name for each node.
+    pub(crate) fn named(&self) -> Self {
+        let mut named = self.clone();
+        named.name_nodes();
+        named
+    }
 }
 
 /// The position of the first item that equals an earlier one.

@@ -129,7 +129,8 @@ impl Grammar {
     /// An equivalent grammar that is productive, typed, increasing and locally concretizable.
     ///
     /// ```
-    /// use grafold::{Format, Grammar, NormalizeOptions};
+    /// use grafold::normal::NormalizeOptions;
+    /// use grafold::{Format, Grammar};
     ///
     /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> L(a,x) L(x,b)";
     /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;

@@ -159,7 +159,8 @@ impl Grammar {
     /// are left open only at a limit, or if an ill-typed rule has heaps only for NULL.
     ///
     /// ```
-    /// use grafold::{Format, Grammar, Property, PropertyOptions};
+    /// use grafold::normal::{Property, PropertyOptions};
+    /// use grafold::{Format, Grammar};
     ///
     /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> L(a,x) x.next=b";
     /// let found = Grammar::parse(rules, Format::Hrg, "list.hrg")?.properties(&PropertyOptions::new());
@@ -221,11 +222,15 @@ impl Grammar {
     /// Whether the grammar has one property, if that is decided. Since it gives no reasons, it may
     /// take less time than [`properties`](Self::properties).
     pub fn has(&self, property: Property, options: &PropertyOptions) -> Option<bool> {
-        let budget = Budget::with_timeout(options.timeout);
+        self.has_within(property, &Budget::with_timeout(options.timeout))
+    }
+
+    pub(crate) fn has_within(&self, property: Property, budget: &Budget) -> Option<bool> {
+        let options = &PropertyOptions::new().timeout(budget.time_left(Duration::MAX));
         match property {
             Property::Increasing => Some(self.stagnant_rules().is_empty()),
-            Property::DataStructure => self.is_data_structure_grammar(&budget),
-            Property::LocallyConcretizable => self.is_locally_concretizable(Effort::FULL, &budget),
+            Property::DataStructure => self.is_data_structure_grammar(budget),
+            Property::LocallyConcretizable => self.is_locally_concretizable(Effort::FULL, budget),
             Property::Productive | Property::Typed => self.properties(options).holds(property),
         }
     }

@@ -88,7 +88,8 @@ impl Grammar {
     /// Replaces nonterminal edges of `heap` by right-hand sides. Results that are no heaps are left out.
     ///
     /// ```
-    /// use grafold::{Format, Grammar, UnfoldOptions};
+    /// use grafold::normal::UnfoldOptions;
+    /// use grafold::{Format, Grammar};
     ///
     /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> L(a,x) L(x,b)";
     /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;
@@ -106,6 +107,7 @@ impl Grammar {
     pub fn unfold(&self, heap: &Heap, options: &UnfoldOptions) -> Result<Unfolded, Error> {
         self.admit(heap).map_err(|flaw| flaw.error)?;
         bounds::START_SIZE.check(heap.size())?;
+        let heap = &heap.named();
         let mut budget = Budget::with_timeout(options.timeout).with_steps(bounds::UNFOLD_STEPS);
         let (mut heaps, mut extended) = (Vec::new(), None);
         let stopped = match &options.goal {

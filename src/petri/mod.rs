@@ -1,15 +1,15 @@
 //! Proves that a rewriting system never reaches a bad graph, by unfolding it to a Petri graph.
 //!
 //! ```
-//! use grafold::Format;
-//! use grafold::petri::{Never, PlainRules, Safety, VerifyOptions};
+//! use grafold::{Format, Model};
+//! use grafold::petri::{Never, Safety, VerifyOptions};
 //!
 //! let rules = "start Token(a) Next(a,a)
 //!              rule grow: Next(x,z) => Next(x,y) Next(y,z)
 //!              rule pass: Token(x) Next(x,y) => Next(x,y) Token(y)";
-//! let system = PlainRules::parse(rules, Format::Gts, "ring.gts")?;
+//! let model = Model::parse(rules, Format::Gts, "ring.gts", None)?;
 //! let never = Never::new().graphs("start Token(a) Token(b)", Format::Gts, "two.gts")?;
-//! assert_eq!(system.verify(&never, &VerifyOptions::new())?.verdict(), Safety::Safe);
+//! assert_eq!(model.verify(&never, &VerifyOptions::new())?.verdict(), Safety::Safe);
 //! # Ok::<(), grafold::Error>(())
 //! ```
 //!
@@ -50,9 +50,8 @@ pub use self::never::Never;
 pub use self::options::VerifyOptions;
 pub use self::outcome::{Outcome, Round, Safety, Trace, Verification};
 pub(crate) use self::path::{Automaton, State};
-pub use self::plain::PlainRules;
+pub(crate) use self::plain::PlainRules;
 pub use self::precision::Precision;
 pub use self::prefix::{Prefix, PrefixOptions};
 pub use self::refine::{ByCounterexample, ByDepth, Obstacle, Refinement, SpuriousRun};
 pub use self::view::PetriGraph;
-pub use crate::formats::petri::NetFormat;

@@ -1,4 +1,4 @@
-//! The options of [`PlainRules::verify`](super::PlainRules::verify).
+//! The options of [`Model::verify`](crate::Model::verify).
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Backtracking, BackwardReachability, ByCounterexample};
 use super::{Coverability, Matcher, Refinement};
 
-/// How [`PlainRules::verify`](super::PlainRules::verify) approximates, and when it gives up.
+/// How [`Model::verify`](crate::Model::verify) approximates, and when it gives up.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct VerifyOptions {
@@ -17,7 +17,6 @@ pub struct VerifyOptions {
     pub(super) max_refinements: usize,
     pub(super) max_states: usize,
     pub(super) effort: u64,
-    pub(super) start: Option<String>,
     pub(super) timeout: Option<Duration>,
 }
 
@@ -31,14 +30,13 @@ impl Default for VerifyOptions {
             max_refinements: 40,
             max_states: 200_000,
             effort: 2_000_000_000,
-            start: None,
             timeout: None,
         }
     }
 }
 
 impl VerifyOptions {
-    /// Each start graph, by [`Backtracking`], [`BackwardReachability`] and [`ByCounterexample`].
+    /// By [`Backtracking`], [`BackwardReachability`] and [`ByCounterexample`].
     /// No timeout.
     pub fn new() -> Self {
         Self::default()
@@ -79,11 +77,6 @@ impl VerifyOptions {
     /// which is some seconds. The search through real graphs may take about as many.
     pub fn effort(self, effort: u64) -> Self {
         Self { effort, ..self }
-    }
-
-    /// Checks only the start graph of this name. Those of a `.gts` file are `1`, `2` and so on.
-    pub fn start(self, name: &str) -> Self {
-        Self { start: Some(name.to_owned()), ..self }
     }
 
     /// When to stop with the answer "unknown".

@@ -1,16 +1,17 @@
-//! The result of [`PlainRules::verify`](super::PlainRules::verify).
+//! The result of [`Model::verify`](crate::Model::verify).
 
 use std::fmt;
 
 use super::{PetriGraph, SpuriousRun};
-use crate::analysis::ShownRule;
+use crate::HostGraph;
+use crate::analysis::{Application, ShownRule};
 use crate::graph::Item;
 use crate::names::Name;
-use crate::{Application, HostGraph};
 
 /// Whether a bad graph can be reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Safety {
     /// None can, by any number of steps.
     Safe,
@@ -30,7 +31,7 @@ impl fmt::Display for Safety {
     }
 }
 
-/// The result of [`PlainRules::verify`](super::PlainRules::verify).
+/// The result of [`Model::verify`](crate::Model::verify).
 #[derive(Clone, Debug)]
 pub struct Verification {
     pub(crate) file: String,

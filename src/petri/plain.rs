@@ -5,15 +5,15 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::{Outcome, Safety};
-use crate::System;
 use crate::analysis::ShownRule;
 use crate::graph::{EdgeId, Graph, Host, Item, Morphism, Node};
 use crate::system::Identify;
+use crate::{Error, System};
 
 /// A rewriting system to verify or to unfold. Unlike those of a [`System`], its rules may merge
 /// nodes.
 #[derive(Clone, Debug)]
-pub struct PlainRules {
+pub(crate) struct PlainRules {
     pub(crate) system: System,
     /// Whether an edge is nothing but its label and its nodes, so that making it twice makes one.
     /// The net needs no change for that, as it may have more tokens than a graph has edges.
@@ -32,9 +32,15 @@ impl From<System> for PlainRules {
 pub(crate) type Run = Vec<(usize, Morphism)>;
 
 impl PlainRules {
-    /// What the reader noticed, each with its place.
-    pub fn warnings(&self) -> &[String] {
-        self.system.warnings()
+    /// Refuses a rule that merges nodes.
+    pub fn into_system(self) -> Result<System, Error> {
+        let Some(at) = self.merges.iter().position(|merges| !merges.is_empty()) else {
+            return Ok(self.system);
+        };
+        let rule = &self.system.rules[at];
+        let message =
+            format!("only `verify` supports rules that merge nodes, as `{}` does", rule.name);
+        Err(Error::unsupported(message).at(rule.place.clone()))
     }
 
     /// Returns the edges that a merge has moved, each of which is added anew in that order.

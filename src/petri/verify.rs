@@ -18,9 +18,10 @@ use super::{
     Effort, Exhausted, Never, Obstacle, Outcome, PetriGraph, Precision, Round, SpuriousRun, Trace,
     Verification, VerifyOptions,
 };
+use crate::analysis::Application;
 use crate::budget::{Budget, Spent};
 use crate::system::Start;
-use crate::{Application, Error, ErrorKind};
+use crate::{Error, ErrorKind};
 
 /// The steps of the search through real graphs before the first approximation, and after each.
 const SLICE: u64 = 1_000_000;
@@ -32,22 +33,16 @@ const FIRST_PATHS: usize = 32;
 const MANY_REFINEMENTS: usize = 5;
 
 impl PlainRules {
-    /// Says whether a graph that is [`Never`] to occur can be reached from a start graph.
-    ///
-    /// # Errors
-    ///
-    /// If there is no start graph or no property, or the property has a label or a type that
-    /// occurs nowhere in the system.
     pub fn verify(&self, never: &Never, options: &VerifyOptions) -> Result<Verification, Error> {
         let clock = Budget::with_timeout(options.timeout);
-        let starts = self.chosen_starts(options.start.as_deref())?;
+        let starts = &self.system.starts;
         let property = never.resolve(self)?;
         let empty = starts.iter().filter(|start| start.graph.graph.weight() == 0);
         let empty =
             empty.map(|start| format!("{}: the start graph is empty", start.place)).collect();
         let job = |start| Job::new(self, start, &property, options, &clock);
         // Each start graph gets its first slice at once, so that none hides another's shallow bug.
-        let jobs = starts.into_iter().map(job).collect_vec();
+        let jobs = starts.iter().map(job).collect_vec();
         let is_settled = jobs.iter().any(|job| job.bug.is_some());
         let outcomes: Vec<_> = jobs.into_iter().map(|job| job.finish(is_settled)).try_collect()?;
         Ok(Verification {
@@ -57,22 +52,6 @@ impl PlainRules {
             notes: [empty, property.notes, self.idle_rules(&outcomes), self.notes()].concat(),
             outcomes,
         })
-    }
-
-    /// The one of this name, or else all.
-    pub(super) fn chosen_starts(&self, name: Option<&str>) -> Result<Vec<&Start>, Error> {
-        let is_chosen = |start: &&Start| name.is_none_or(|name| start.name == name);
-        let chosen = self.system.starts.iter().filter(is_chosen).collect_vec();
-        let names = self.system.starts.iter().map(|start| format!("`{}`", start.name));
-        match name {
-            _ if !chosen.is_empty() => Ok(chosen),
-            Some(name) if !self.system.starts.is_empty() => Err(Error::invalid(format!(
-                "{} has no start graph `{name}`, but {}",
-                self.system.name,
-                names.take(20).join(", ")
-            ))),
-            _ => Err(Error::invalid(format!("{} has no start graph", self.system.name))),
-        }
     }
 }
 

@@ -9,12 +9,9 @@ use super::content::{
 use super::document::{Block, Panel};
 use super::figure::Figure;
 use super::story::{LARGEST_GRAPH, size};
-use crate::analysis::ShownRule;
+use crate::analysis::{Analysis, AnalyzedPair, Application, Fork, ShownRule};
 use crate::words::counted;
-use crate::{
-    Analysis, AnalyzedPair, Application, Error, Fork, Joinability, Medium, PairCounts,
-    ReportOptions, Verdict, Written,
-};
+use crate::{Error, Format, Joinability, PairCounts, ReportOptions, Verdict, Written};
 
 impl Analysis {
     /// The verdict, the witness, the rules and the critical pairs, in pictures. A report has a
@@ -22,10 +19,10 @@ impl Analysis {
     ///
     /// # Errors
     ///
-    /// If the medium is SVG.
-    pub fn report(&self, medium: Medium, options: &ReportOptions) -> Result<Written, Error> {
+    /// If the format is not `.html`, `.tex` or `.dot`.
+    pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
         let title = options.title.as_deref().unwrap_or(&self.file);
-        super::render(medium, options, |all_pairs| Ok(self.content(title, all_pairs)))
+        super::render(format, options, |all_pairs| Ok(self.content(title, all_pairs)))
     }
 
     fn content(&self, title: &str, all_pairs: bool) -> Content {
@@ -123,6 +120,10 @@ impl Analysis {
 
     fn summary(&self) -> Vec<String> {
         let meaning = match self.verdict() {
+            Verdict::Confluent if !self.other_choices.is_empty() => {
+                "Each loop over a rule set has one result, but the program makes other choices too."
+                    .into()
+            }
             Verdict::Confluent => "The order of the steps never changes the result.".into(),
             Verdict::NotConfluent => "Some graphs have more than one result.".into(),
             Verdict::Unknown => {

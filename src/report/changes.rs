@@ -2,7 +2,7 @@
 
 use super::content::{MOST_RULES, Rule, shown};
 use super::flow::Flow;
-use crate::Completion;
+use crate::complete::Completion;
 
 /// Of the steps, and of the lines on normal forms.
 const MOST_LINES: usize = 500;

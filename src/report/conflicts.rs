@@ -7,20 +7,21 @@ use super::content::MOST_RULES;
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use crate::analysis::Marked;
+use crate::system::{ConflictCell, ConflictKind, Conflicts};
 use crate::words::counted;
-use crate::{ConflictCell, ConflictKind, Conflicts, Error, Medium, ReportOptions, Written};
+use crate::{Error, Format, ReportOptions, Written};
 
 const LEGEND: &str = "A blue band marks the first rule, and orange dashes mark the second with \
     its negative condition. Where the first rule produces something, the graph is the one after it.";
 
 impl Conflicts {
     /// The matrices and the rules, and the overlaps if they were
-    /// [kept](crate::ConflictOptions::for_report).
+    /// [kept](crate::conflicts::ConflictOptions::for_report).
     ///
     /// # Errors
     ///
-    /// If the medium is SVG.
-    pub fn report(&self, medium: Medium, options: &ReportOptions) -> Result<Written, Error> {
+    /// If the format is not `.html`, `.tex` or `.dot`.
+    pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
         let cells = |is_dependency| {
             self.cells().iter().filter(move |cell| cell.kind().is_dependency() == is_dependency)
         };
@@ -70,7 +71,7 @@ impl Conflicts {
                 ("Rules".into(), rules),
             ],
         }
-        .render(medium)
+        .render(format)
     }
 
     /// Over the first rules that are in a cell.

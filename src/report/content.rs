@@ -1,4 +1,4 @@
-//! What a report says, whatever its medium. All text here is printable, but not yet escaped.
+//! What a report says, whatever its format. All text here is printable, but not yet escaped.
 
 use indexmap::IndexSet;
 

@@ -1,6 +1,6 @@
 //! Reports and drawings: grammars, heaps and the result of a check, for people to look at.
 //!
-//! `content` chooses what the report of a check shows, and each medium has a file. Other reports are
+//! `content` chooses what the report of a check shows, and each format has a file. Other reports are
 //! a `document`. `figure` makes scenes of heaps, and `story` of host graphs.
 
 mod analysis;
@@ -19,54 +19,19 @@ mod space;
 mod story;
 mod tex;
 
-use std::path::Path;
-
 use self::changes::Changes;
 use self::content::Content;
 use self::figure::Figure;
 use self::flow::Flow;
 pub use self::simulator::Simulator;
 use crate::analysis::ShownRule;
+use crate::complete::Completion;
 use crate::draw::{Picture, svg};
 use crate::words::printable;
-use crate::{
-    Completion, Confluence, Error, Grammar, Heap, Program, System, Written, limits, parallel,
-};
+use crate::{Confluence, Error, Format, Grammar, Heap, Program, System, Written, limits, parallel};
 
 /// The rules of a grammar up to this size, in the unit of [`figure::size`], get the most care.
 const PROMINENT_SIZE: usize = 2_000;
-
-/// What a report or a drawing is written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Medium {
-    /// A page that needs no other file. For reports only.
-    Html,
-    /// For drawings only.
-    Svg,
-    /// A document for pdflatex, with a `tikzpicture` for each graph.
-    Tex,
-    /// A graph for Graphviz, with a cluster for each of ours.
-    Dot,
-}
-
-impl Medium {
-    /// The medium with this file extension, in any case and with or without the dot.
-    pub fn from_extension(extension: &str) -> Option<Self> {
-        match extension.trim_start_matches('.').to_ascii_lowercase().as_str() {
-            "html" | "htm" => Some(Self::Html),
-            "svg" => Some(Self::Svg),
-            "tex" => Some(Self::Tex),
-            "dot" | "gv" => Some(Self::Dot),
-            _ => None,
-        }
-    }
-
-    /// The medium that the extension of `path` names.
-    pub fn from_path(path: &Path) -> Option<Self> {
-        Self::from_extension(path.extension()?.to_str()?)
-    }
-}
 
 /// How [`Confluence::report`] reports.
 #[derive(Clone, Debug, Default)]
@@ -98,32 +63,32 @@ impl Confluence {
     /// bounded size, and says what it leaves out.
     ///
     /// ```
-    /// use grafold::{CheckOptions, Format, Grammar, Medium, ReportOptions};
+    /// use grafold::{CheckOptions, Format, Grammar, ReportOptions};
     ///
     /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> a.next=x L(x,b)";
     /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;
     /// let result = grammar.check(&CheckOptions::new().for_report(true))?;
-    /// let page = result.report(Medium::Html, &ReportOptions::new().title("Lists"))?;
+    /// let page = result.report(Format::Html, &ReportOptions::new().title("Lists"))?;
     /// assert!(page.text().contains("<title>Lists: not confluent</title>"));
     /// # Ok::<(), grafold::Error>(())
     /// ```
     ///
     /// # Errors
     ///
-    /// If the medium is SVG.
-    pub fn report(&self, medium: Medium, options: &ReportOptions) -> Result<Written, Error> {
-        self.report_with(None, medium, options)
+    /// If the format is not `.html`, `.tex` or `.dot`.
+    pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
+        self.report_with(None, format, options)
     }
 
     fn report_with(
         &self,
         changes: Option<Changes>,
-        medium: Medium,
+        format: Format,
         options: &ReportOptions,
     ) -> Result<Written, Error> {
         let file = self.grammar().nonterminals().first().map(|first| first.place.file());
         let title = options.title.as_deref().or(file).unwrap_or("The grammar");
-        render(medium, options, |all_pairs| {
+        render(format, options, |all_pairs| {
             Ok(Content { changes, ..Content::new(self, title, all_pairs)? })
         })
     }
@@ -131,20 +96,20 @@ impl Confluence {
 
 /// `content` is told whether to show all pairs that there is room for.
 fn render(
-    medium: Medium,
+    format: Format,
     options: &ReportOptions,
     content: impl FnOnce(bool) -> Result<Content, Error>,
 ) -> Result<Written, Error> {
-    match medium {
-        Medium::Html => Ok(plain(html::report(&content(true)?))),
-        Medium::Tex => Ok(tex::report(&content(options.all_pairs)?)),
-        Medium::Dot => Ok(plain(dot::report(&content(options.all_pairs)?))),
-        Medium::Svg => Err(no_svg()),
+    match format {
+        Format::Html => Ok(Written::whole(html::report(&content(true)?))),
+        Format::Tex => Ok(tex::report(&content(options.all_pairs)?)),
+        Format::Dot => Ok(Written::whole(dot::report(&content(options.all_pairs)?))),
+        _ => Err(no_report(format)),
     }
 }
 
-fn no_svg() -> Error {
-    Error::unsupported("a report is .html, .tex or .dot, not .svg")
+fn no_report(format: Format) -> Error {
+    format.refused("a report is .html, .tex or .dot")
 }
 
 impl Completion {
@@ -153,9 +118,9 @@ impl Completion {
     ///
     /// # Errors
     ///
-    /// If the medium is SVG.
-    pub fn report(&self, medium: Medium, options: &ReportOptions) -> Result<Written, Error> {
-        self.confluence().report_with(Some(Changes::new(self)), medium, options)
+    /// If the format is not `.html`, `.tex` or `.dot`.
+    pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
+        self.confluence().report_with(Some(Changes::new(self)), format, options)
     }
 }
 
@@ -163,17 +128,17 @@ impl Grammar {
     /// Draws the right-hand side of each rule, under the rule's name and head.
     ///
     /// ```
-    /// use grafold::{Format, Grammar, Medium};
+    /// use grafold::{Format, Grammar};
     ///
     /// let grammar = Grammar::parse("L(a,b) -> a.next=b", Format::Hrg, "list.hrg")?;
-    /// assert!(grammar.draw(Medium::Svg)?.text().contains(">next</text>"));
+    /// assert!(grammar.draw(Format::Svg)?.text().contains(">next</text>"));
     /// # Ok::<(), grafold::Error>(())
     /// ```
     ///
     /// # Errors
     ///
-    /// If the medium is HTML, or the grammar is past a limit on drawings.
-    pub fn draw(&self, medium: Medium) -> Result<Written, Error> {
+    /// If the format is not `.svg`, `.tex` or `.dot`, or the grammar is past a limit on drawings.
+    pub fn draw(&self, format: Format) -> Result<Written, Error> {
         let mut total = 0;
         for rule in self.rules() {
             let size = figure::size(&rule.body);
@@ -189,7 +154,7 @@ impl Grammar {
                 if total < PROMINENT_SIZE { figure.prominent() } else { figure },
             )
         };
-        drawing(medium, "The rules of a grammar", &Vec::from_iter(self.rules().iter().map(figure)))
+        drawing(format, "The rules of a grammar", &Vec::from_iter(self.rules().iter().map(figure)))
     }
 
     /// Draws `heap` in the way that the rules of this grammar are drawn.
@@ -197,8 +162,8 @@ impl Grammar {
     /// # Errors
     ///
     /// As for [`Heap::draw`].
-    pub fn draw_heap(&self, heap: &Heap, medium: Medium) -> Result<Written, Error> {
-        draw_heap(heap, &Flow::of_grammar(self), medium)
+    pub fn draw_heap(&self, heap: &Heap, format: Format) -> Result<Written, Error> {
+        draw_heap(heap, &Flow::of_grammar(self), format)
     }
 }
 
@@ -207,9 +172,9 @@ impl Heap {
     ///
     /// # Errors
     ///
-    /// If the medium is HTML, or the heap is past the limit on drawings.
-    pub fn draw(&self, medium: Medium) -> Result<Written, Error> {
-        draw_heap(self, &Flow::of_heap(self), medium)
+    /// If the format is not `.svg`, `.tex` or `.dot`, or the heap is past the limit on drawings.
+    pub fn draw(&self, format: Format) -> Result<Written, Error> {
+        draw_heap(self, &Flow::of_heap(self), format)
     }
 }
 
@@ -218,9 +183,9 @@ impl System {
     ///
     /// # Errors
     ///
-    /// If the medium is HTML, or the system is past a limit on drawings.
-    pub fn draw(&self, medium: Medium) -> Result<Written, Error> {
-        draw_rules(&self.shown_rules(), medium)
+    /// If the format is not `.svg`, `.tex` or `.dot`, or the system is past a limit on drawings.
+    pub fn draw(&self, format: Format) -> Result<Written, Error> {
+        draw_rules(&self.shown_rules(), format)
     }
 }
 
@@ -229,13 +194,13 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// If the medium is HTML, or the program is past a limit on drawings.
-    pub fn draw(&self, medium: Medium) -> Result<Written, Error> {
-        draw_rules(&self.shown_rules(), medium)
+    /// If the format is not `.svg`, `.tex` or `.dot`, or the program is past a limit on drawings.
+    pub fn draw(&self, format: Format) -> Result<Written, Error> {
+        draw_rules(&self.shown_rules(), format)
     }
 }
 
-fn draw_rules(rules: &[ShownRule], medium: Medium) -> Result<Written, Error> {
+fn draw_rules(rules: &[ShownRule], format: Format) -> Result<Written, Error> {
     let (mut total, mut figures) = (0, Vec::new());
     for ShownRule { name, place, picture, .. } in rules {
         let size = story::size(&picture.graph);
@@ -244,39 +209,36 @@ fn draw_rules(rules: &[ShownRule], medium: Medium) -> Result<Written, Error> {
         fits.map_err(|error| error.at(place.clone()))?;
         figures.push((printable(name).into_owned(), Figure::of_marked(picture)));
     }
-    drawing(medium, "Rules", &figures)
+    drawing(format, "Rules", &figures)
 }
 
-fn draw_heap(heap: &Heap, flow: &Flow, medium: Medium) -> Result<Written, Error> {
+fn draw_heap(heap: &Heap, flow: &Flow, format: Format) -> Result<Written, Error> {
     limits::PICTURE_SIZE.check(figure::size(heap))?;
+    let heap = &heap.named();
     let figure = Figure::of_heap(heap, flow).prominent();
-    drawing(medium, &printable(&heap.to_string()), &[(String::new(), figure)])
+    drawing(format, &printable(&heap.to_string()), &[(String::new(), figure)])
 }
 
 fn drawing(
-    medium: Medium,
+    format: Format,
     description: &str,
     figures: &[(String, Figure)],
 ) -> Result<Written, Error> {
-    if matches!(medium, Medium::Svg | Medium::Tex) {
+    if matches!(format, Format::Svg | Format::Tex) {
         parallel::map_slow(figures, |(_, figure)| _ = figure.lay_out());
     }
-    match medium {
-        Medium::Svg => {
+    match format {
+        Format::Svg => {
             let picture = match figures {
                 [(caption, only)] if caption.is_empty() => only.picture(0),
                 _ => {
                     Picture::sheet(figures.iter().map(|(c, figure)| (c.clone(), figure.picture(0))))
                 }
             };
-            Ok(plain(svg::document(&picture, description)))
+            Ok(Written::whole(svg::document(&picture, description)))
         }
-        Medium::Tex => Ok(tex::drawing(figures)),
-        Medium::Dot => Ok(plain(dot::drawing(figures))),
-        Medium::Html => Err(Error::unsupported("a drawing is .svg, .tex or .dot, not .html")),
+        Format::Tex => Ok(tex::drawing(figures)),
+        Format::Dot => Ok(Written::whole(dot::drawing(figures))),
+        _ => Err(format.refused("a drawing is .svg, .tex or .dot")),
     }
-}
-
-fn plain(text: String) -> Written {
-    Written { text, warnings: Vec::new() }
 }

@@ -14,7 +14,7 @@ use crate::draw::{Link, Presence, Scene, Shape, Stroke, Vertex};
 use crate::graph::Item;
 use crate::petri::{Marking, Outcome, PetriGraph, Round, Safety, Trace, Verification};
 use crate::words::printable;
-use crate::{Error, HostGraph, Medium, ReportOptions, Written};
+use crate::{Error, Format, HostGraph, ReportOptions, Written};
 
 const MOST_STARTS: usize = 8;
 const MOST_STEPS: usize = 100;
@@ -32,8 +32,8 @@ impl Verification {
     ///
     /// # Errors
     ///
-    /// If the medium is SVG.
-    pub fn report(&self, medium: Medium, options: &ReportOptions) -> Result<Written, Error> {
+    /// If the format is not `.html`, `.tex` or `.dot`.
+    pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
         let mut summary = vec![format!("This is {}: {}.", self.verdict(), self.meaning())];
         let mut sections = Vec::new();
         let worst_first = self.outcomes.iter().sorted_by_key(|at| std::cmp::Reverse(at.verdict()));
@@ -59,7 +59,7 @@ impl Verification {
         };
         let title = options.title.clone().unwrap_or_else(|| self.file.clone());
         Document { title, verdict: self.verdict().to_string(), tone, summary, sections }
-            .render(medium)
+            .render(format)
     }
 }
 

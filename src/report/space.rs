@@ -5,10 +5,10 @@ use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use super::story::{LARGEST_GRAPH, size};
 use crate::analysis::Marked;
-use crate::explore::host_graph;
+use crate::explore::{StateSpace, host_graph};
 use crate::state::{Shown, Standing};
 use crate::words::counted;
-use crate::{Error, HostGraph, Medium, ReportOptions, StateSpace, Written};
+use crate::{Error, Format, HostGraph, ReportOptions, Written};
 
 /// The most rows of a table, and the largest graph that is given as text.
 const MOST_ROWS: usize = 500;
@@ -20,8 +20,8 @@ impl StateSpace {
     ///
     /// # Errors
     ///
-    /// If the medium is SVG.
-    pub fn report(&self, medium: Medium, options: &ReportOptions) -> Result<Written, Error> {
+    /// If the format is not `.html`, `.tex` or `.dot`.
+    pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
         let (states, transitions) =
             (counted(self.states(), "state"), counted(self.transitions(), "transition"));
         let mut summary = vec![format!(
@@ -73,7 +73,7 @@ impl StateSpace {
             summary,
             sections,
         }
-        .render(medium)
+        .render(format)
     }
 
     fn system_block(&self) -> Block {

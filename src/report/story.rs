@@ -7,13 +7,13 @@ use hashbrown::HashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::figure::{Figure, show};
-use crate::analysis::Marked;
+use crate::HostGraph;
+use crate::analysis::{Application, Marked};
 use crate::draw::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex};
 use crate::graph::Item;
 use crate::host_graph::{Notation, ShownEdge, ShownNode};
 use crate::names::DEFAULT_TYPE;
 use crate::words::printable;
-use crate::{Application, HostGraph};
 
 /// In the unit of [`size`]: a larger graph is given as text.
 pub(super) const LARGEST_GRAPH: usize = 160;

@@ -13,6 +13,7 @@ mod rule;
 mod search;
 mod stats;
 mod tree;
+mod verdict;
 mod weights;
 
 pub(crate) use cases::{Case, Cases, Meeting, meet};
@@ -26,4 +27,5 @@ pub(crate) use rule::{Rule, System};
 pub(crate) use search::OverlapSearch;
 pub use stats::{Level, Stats};
 pub(crate) use tree::{Move, Path, Rules, diverge};
+pub use verdict::{PairCounts, Verdict};
 pub(crate) use weights::{Change, UNBOUNDED, terminate};

@@ -5,12 +5,12 @@ use itertools::Itertools;
 use super::open::Open;
 use super::pairs::Pair;
 use super::{Closed, System};
-use crate::analysis::{Judged, Show, Theory, Witness};
+use crate::analysis::{Analysis, AnalysisOptions, Judged, Show, Theory, Witness};
 use crate::budget::{Budget, Spent};
 use crate::graph::Host;
 use crate::rewrite::{Cases, Meeting, diverge, meet};
-use crate::smt::Oracle;
-use crate::{Analysis, AnalysisOptions, Error, Joinability, Solver};
+use crate::smt::{Oracle, Solver};
+use crate::{Error, Joinability};
 
 /// For one graph that may have two results: that of a pair, and one around it.
 const STEPS_TO_DIVERGE: [u64; 2] = [4_000_000, 400_000];
@@ -20,7 +20,8 @@ impl System {
     /// order of the steps.
     ///
     /// ```
-    /// use grafold::{AnalysisOptions, Format, System, Verdict};
+    /// use grafold::analysis::AnalysisOptions;
+    /// use grafold::{Format, System, Verdict};
     ///
     /// let rules = "rule left: A(x) => B(x) \n rule right: A(x) => C(x)";
     /// let analysis = System::parse(rules, Format::Gts, "choice.gts")?.check(&AnalysisOptions::new())?;

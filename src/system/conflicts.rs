@@ -119,7 +119,8 @@ impl System {
     /// As in AGG, symmetric overlaps count apart, and so does a rule against itself at one match.
     ///
     /// ```
-    /// use grafold::{ConflictKind, ConflictOptions, Format, System};
+    /// use grafold::conflicts::{ConflictKind, ConflictOptions};
+    /// use grafold::{Format, System};
     ///
     /// let system = System::parse("rule eat: Food(x) => x", Format::Gts, "eat.gts")?;
     /// let conflicts = system.conflicts(&ConflictOptions::new());

@@ -1,10 +1,10 @@
 //! Rewrites one graph until no rule applies.
 
 use super::{Closed, Named, System};
-use crate::analysis::Show;
+use crate::analysis::{Run, RunOptions, Show};
 use crate::budget::{Budget, Spent};
 use crate::graph::{GraphSet, Host, Morphism, Stop};
-use crate::{Error, Run, RunOptions, limits};
+use crate::{Error, limits};
 
 impl System {
     pub(crate) fn run_from(&self, start: &Named, options: &RunOptions) -> Result<Run, Error> {

@@ -6,7 +6,8 @@ use std::time::Duration;
 use super::instances::merged;
 use super::{Definition, definitions};
 use crate::heap::{MergePattern, is_constant};
-use crate::{Error, Grammar, Heap, Merge, Profile, Property, PropertyOptions, limits};
+use crate::normal::{Profile, Property, PropertyOptions};
+use crate::{Error, Grammar, Heap, Merge, limits};
 
 /// Settings for [`Grammar::symbolic_rules`].
 #[derive(Clone, Debug, Default)]
@@ -36,7 +37,8 @@ impl SymbolicOptions {
 /// The rules by which symbolic execution folds formulas into predicate calls, and opens them again.
 ///
 /// ```
-/// use grafold::{Format, Grammar, Merge, SymbolicOptions};
+/// use grafold::symbolic::SymbolicOptions;
+/// use grafold::{Format, Grammar, Merge};
 ///
 /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> a.next=x L(x,b)";
 /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;

@@ -81,7 +81,7 @@ fn bad_usage_writes_nothing() {
         ("-o ~/out.hrg --require dsg", "--algorithm"),
         ("-o ~/out.hrg --algorithm A3 --ranks 3..1", "such as 2 or 1..3"),
         ("-o ~/out.hrg --report ~/out.pdf", "must end in"),
-        ("-o ~/out.ggx", "read back"),
+        ("-o ~/out.ggx", "hrg, json, sid or smt2"),
     ] {
         let found = folder.run(&format!("complete examples/list-right.hrg {options}"));
         assert!(found.status == 2 && found.err.contains(message), "{options}: {}", found.err);

@@ -52,11 +52,11 @@ fn each_output_is_written() {
 fn bad_usage_prints_no_result() {
     for (line, cause) in [
         ("examples/philosophers.gps --start six", "it has five, start"),
-        ("examples/philosophers.gps -o out.png", "not .gxl, .aut, .dot or .gst"),
+        ("examples/philosophers.gps -o out.png", "must end in .gxl, .aut, .dot or .gst"),
         ("examples/philosophers.gps -o out.gst", "--state"),
         ("examples/philosophers.gps --state 99", "there is no state 99"),
         ("examples/missing.gps", "missing.gps"),
-        ("examples/list.hrg", ".gts or .ggx"),
+        ("examples/list.hrg", "reads .gps, .gts"),
     ] {
         let run = run(&format!("explore {line}"));
         assert!(

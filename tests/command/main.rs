@@ -3,9 +3,12 @@
 
 mod attestor;
 mod complete;
+mod docs;
 mod entails;
+mod example;
 mod explore;
 mod normal;
+mod output;
 mod pictures;
 mod rules;
 mod serve;
@@ -29,10 +32,19 @@ impl Run {
     }
 }
 
+/// The binary under test. `GRAFOLD_INSTALLED` names another, such as `cargo install` has made.
+fn binary() -> std::ffi::OsString {
+    std::env::var_os("GRAFOLD_INSTALLED").unwrap_or(env!("CARGO_BIN_EXE_grafold").into())
+}
+
 /// Runs a shell-quoted command line in the project's root.
 fn run_with_input(line: &str, input: &str) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_grafold"));
-    command.args(shlex::split(line).unwrap()).current_dir(env!("CARGO_MANIFEST_DIR"));
+    run_in(env!("CARGO_MANIFEST_DIR").as_ref(), line, input)
+}
+
+fn run_in(folder: &std::path::Path, line: &str, input: &str) -> Run {
+    let mut command = Command::new(binary());
+    command.args(shlex::split(line).unwrap()).current_dir(folder);
     let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -70,6 +82,10 @@ impl Scratch {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    fn names(&self) -> Vec<std::ffi::OsString> {
+        self.0.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect()
+    }
+
     /// Runs a command line in which `~` is the folder.
     fn run(&self, line: &str) -> Run {
         run(&line.replace('~', &shlex::try_quote(self.0.path().to_str().unwrap()).unwrap()))
@@ -87,28 +103,6 @@ fn each_command_has_an_example_in_its_help_and_a_completion() {
         assert!(run(&format!("{command} --help")).out.contains(&format!(" grafold {command} ")));
         assert!(script.contains(&format!("grafold,{command})")), "{command}");
     }
-}
-
-#[test]
-fn the_commands_in_the_docs_print_what_the_docs_say() {
-    let mut commands = 0;
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let docs = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let docs = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    for page in docs.chain([root.join("README.md")]) {
-        let text = std::fs::read_to_string(&page).unwrap();
-        let text = text.replace("\r\n", "\n");
-        for block in text.split("```console\n").skip(1) {
-            let block = block.split("```").next().unwrap();
-            for (line, expected) in
-                block.split("$ grafold ").skip(1).map(|run| run.split_once('\n').unwrap())
-            {
-                assert_eq!(run(line).out, expected, "{}: {line}", page.display());
-                commands += 1;
-            }
-        }
-    }
-    assert!(commands >= 4);
 }
 
 #[test]
@@ -173,7 +167,7 @@ fn a_witness_can_be_pasted_into_fold_as_text_or_json() {
 fn a_heap_of_one_node_is_not_mistaken_for_a_file_nor_the_reverse() {
     let shown = run_with_input("check - --from hrg", "A() -> x\nB() -> x").out;
     assert!(shown.contains("grafold fold FILE 'a null' --all --from hrg"), "{shown}");
-    assert!(run("fold examples/list.hrg myheap").err.contains("there is no file `myheap`"));
+    assert!(run("fold examples/list.hrg myheap").err.contains("myheap: No such file"));
 }
 
 #[test]
@@ -199,11 +193,15 @@ fn bad_input_and_bad_usage_exit_with_2_and_print_no_result() {
         ("fold examples/list.hrg 'a.next='", "<heap>:1:8: expected a node"),
         ("check examples/list.hrg --report list.pdf", "must end in .html, .tex or .dot"),
         ("draw examples/list.hrg -o list.html", "svg, tex or dot"),
+        ("draw nofile -o - --to svg", "nofile: No such file"),
+        ("check examples/philosophers.gps", "a GROOVE grammar is for explore"),
+        ("explore examples/list.hrg", "reads .gps, .gts, .ggx, .gtxl or .gxl, not .hrg"),
+        ("check examples/list.hrg --solver z3", "error: --solver is for"),
         ("draw 'a.next=' -o - --to svg", "<heap>:1:8: expected a node"),
         ("serve missing.hrg", "missing.hrg: "),
         ("-g missing.json", "missing.json: "),
         ("-pg Tree", "SLList, DLList, BT"),
-        ("convert examples/list.hrg -o list.txt", "give --to"),
+        ("convert examples/list.hrg -o list.txt", "give one as --to"),
         ("convert examples/list.hrg -o missing/list.json", "missing/list.json: No such file"),
     ] {
         let found = run_with_input(line, "[{");
@@ -213,17 +211,4 @@ fn bad_input_and_bad_usage_exit_with_2_and_print_no_result() {
             found.err
         );
     }
-}
-
-#[test]
-fn convert_writes_the_whole_file_or_leaves_it_alone() {
-    let folder = Scratch::new();
-    assert_eq!(folder.run("convert examples/list.hrg -o ~/größe.SID").status, 0);
-    let before = folder.read("größe.SID");
-    assert_eq!(folder.run("check ~/größe.SID --json").json()["instances"], 4);
-
-    let refused = folder.run("convert examples/dll-peeled.hrg -o ~/größe.SID");
-    assert!(refused.status == 2 && refused.err.contains("dll-peeled.hrg:3:1: .sid cannot hold"));
-    assert_eq!(folder.read("größe.SID"), before);
-    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
 }

@@ -90,15 +90,15 @@ fn conflicts_lists_cells_and_draws_each_overlap() {
 #[test]
 fn options_and_commands_for_another_kind_of_file_are_refused() {
     for (line, message) in [
-        ("check examples/list.hrg --assume-terminating", "are for .gts"),
+        ("check examples/list.hrg --assume-terminating", "is for .gts"),
         ("check examples/gp2/gcd.gp2 --merge all", "for heap grammars"),
         ("check examples/gp2/gcd.gp2 --exclude 1", "an assumption"),
         ("check examples/systems/turn.gts --reflect-roots", "for GP 2"),
-        ("conflicts examples/gp2/gcd.gp2", ".gts or .ggx"),
-        ("props examples/systems/turn.gts", "needs a heap grammar"),
-        ("run examples/list.hrg '[|]'", ".gp2, .gts or .ggx"),
+        ("conflicts examples/gp2/gcd.gp2", "not .gp2"),
+        ("props examples/systems/turn.gts", "reads .hrg"),
+        ("run examples/list.hrg '[|]'", "reads .gp2, .gts"),
         ("run examples/gp2/gcd.gp2 missing.host", "missing.host: "),
-        ("convert examples/systems/turn.gts -o - --to hrg", ".gts or .ggx"),
+        ("convert examples/systems/turn.gts -o - --to hrg", "gts or ggx"),
     ] {
         let found = run(line);
         assert!(

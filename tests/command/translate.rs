@@ -35,7 +35,7 @@ fn readable_predicates_are_written_but_not_read() {
         assert!(scratch.read(file).contains(sign));
         let refused = scratch.run(&format!("check ~/{file}"));
         assert_eq!(refused.status, 2);
-        assert!(refused.err.contains("reading .sl or .tex is not supported"));
+        assert!(refused.err.contains("this command reads .hrg"));
     }
 }
 

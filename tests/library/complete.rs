@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use grafold::{
-    Algorithm, BestFirst, Candidate, Change, CompleteOptions, Completion, ErrorKind, FoldOptions,
-    Format, Grammar, Heuristic, Language, Medium, Merge, Move, Property, ReportOptions, Search,
-    Strategy, Verdict,
+use grafold::complete::{
+    Algorithm, BestFirst, Candidate, Change, CompleteOptions, Completion, Heuristic, Language,
+    Move, Search, Strategy,
 };
+use grafold::normal::Property;
+use grafold::{ErrorKind, FoldOptions, Format, Grammar, Merge, ReportOptions, Verdict};
 
 use crate::public_data::data;
 use crate::{check, hrg, named, normal_forms};
@@ -32,7 +33,7 @@ fn a_confluent_grammar_comes_back_unchanged() {
         let done = grammar.complete(&options).unwrap();
         assert_eq!(done.written().text(), grammar.write(Format::Hrg).unwrap().text());
         assert_eq!(done.grammar().rules()[1].place().to_string(), "out.hrg:2:1");
-        assert!(done.steps().is_empty() && done.is_faithful() && done.suits_attestor());
+        assert!(done.steps().is_empty() && done.is_faithful() && done.grammar().is_plain());
         assert_eq!(done.folding()[0], "the heaps of L(a,b) fold to  L(a,b)");
     }
 }
@@ -59,7 +60,7 @@ fn restriction_stops_merged_instances_and_others_only_on_request() {
     let done = complete(RING, only(Heuristic::RuleRestriction));
     assert_eq!(done.steps(), ["stopped folding L#1 with the merge [0,0]"]);
     assert_eq!(done.grammar().rules()[0].to_string(), "L(a,b) -> a.n=b only [[0,1]]");
-    assert!(done.verdict() == Verdict::Confluent && !done.suits_attestor());
+    assert!(done.verdict() == Verdict::Confluent && !done.grammar().is_plain());
 
     assert_eq!(complete(TWINS, only(Heuristic::RuleRestriction)).remaining().count(), 1);
     let done = complete(TWINS, only(Heuristic::RuleRestriction).restrict_original_rules(true));
@@ -81,7 +82,7 @@ fn a_restriction_is_taken_back_only_on_request() {
     assert_eq!(complete(RING, algorithm.clone()).steps().len(), 1);
     let done = complete(RING, algorithm.reactivate_rules(true));
     assert_eq!(done.steps()[1], "resumed folding L#1 with the merge [0,0]");
-    assert!(done.verdict() == Verdict::NotConfluent && done.suits_attestor());
+    assert!(done.verdict() == Verdict::NotConfluent && done.grammar().is_plain());
 }
 
 #[test]
@@ -89,7 +90,7 @@ fn blocked_heaps_are_stored_and_never_give_a_plain_verdict() {
     let done = complete(RING, only(Heuristic::AbstractionBlocking));
     assert_eq!(done.steps(), ["blocked folding on a.n=a"]);
     assert_eq!((done.verdict(), done.remaining().count()), (Verdict::Unknown, 0));
-    assert!(!done.is_faithful() && !done.suits_attestor());
+    assert!(!done.is_faithful() && !done.grammar().is_plain());
     let again = Grammar::parse(done.written().text(), Format::Json, "again").unwrap();
     assert!(check(&again).pairs().all(|pair| pair.is_blocked()));
     assert_eq!(normal_forms(&again, "p.n=p q.n=p", FoldOptions::new()), ["p.n=p q.n=p"]);
@@ -220,7 +221,7 @@ fn an_interrupt_keeps_the_best_grammar_so_far() {
 fn the_report_has_both_grammars_and_the_steps_as_text() {
     let options = CompleteOptions::new().algorithm(only(Heuristic::SingleNonterminal));
     let done = named("</script>").complete(&options).unwrap();
-    let page = done.report(Medium::Html, &ReportOptions::new()).unwrap();
+    let page = done.report(Format::Html, &ReportOptions::new()).unwrap();
     let section = |id| page.text().split(id).nth(1).unwrap().split("</section>").next().unwrap();
     assert!(section("id=\"completion\"").contains("<code>added "));
     let rules =

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use grafold::Validity::{self, Invalid, Unknown, Valid};
-use grafold::{Entailment, Error, Format, Grammar, Problem, ProveOptions};
+use grafold::entail::Validity::{self, Invalid, Unknown, Valid};
+use grafold::entail::{Entailment, Problem, ProveOptions};
+use grafold::{Error, Format, Grammar};
 
 use crate::hrg;
 
@@ -17,11 +18,11 @@ fn try_entails(grammar: &Grammar, left: &str, right: &str) -> Result<Entailment,
 }
 
 fn entails(rules: &str, left: &str, right: &str) -> Validity {
-    try_entails(&hrg(rules), left, right).unwrap().validity()
+    try_entails(&hrg(rules), left, right).unwrap().verdict()
 }
 
 fn equivalent(a: &str, b: &str) -> Validity {
-    hrg(a).equivalence(&hrg(b), &ProveOptions::new()).validity()
+    hrg(a).equivalence(&hrg(b), &ProveOptions::new()).unwrap().verdict()
 }
 
 /// A problem over lists with one field, in which `ls` is acyclic and `path` need not be.
@@ -61,10 +62,10 @@ fn doubly_linked_lists_from_the_front_and_the_back_are_equivalent() {
 #[test]
 fn even_lists_lack_the_list_of_one_edge() {
     let even = hrg("L(a,b) -> a.n=x x.n=b; L(a,b) -> a.n=x x.n=y L(y,b)");
-    let result = even.equivalence(&hrg(RIGHT), &ProveOptions::new());
-    assert_eq!(result.validity(), Invalid);
+    let result = even.equivalence(&hrg(RIGHT), &ProveOptions::new()).unwrap();
+    assert_eq!(result.verdict(), Invalid);
     let [comparison] = result.comparisons() else { panic!("they share one nonterminal") };
-    assert_eq!(comparison.forward().validity(), Valid);
+    assert_eq!(comparison.forward().verdict(), Valid);
     let heap = comparison.backward().counterexample().unwrap();
     assert_eq!(heap.to_string(), "@external1=a @external2=b a.n=b");
 }
@@ -174,7 +175,7 @@ fn variables_of_a_problem_may_alias() {
         ("(pto nil (c y))", "false", Valid),
         ("(ls x y)", "(and (distinct x y) (ls x y))", Invalid),
     ] {
-        assert_eq!(solve(left, right).validity(), expected, "{left} |- {right}");
+        assert_eq!(solve(left, right).verdict(), expected, "{left} |- {right}");
     }
     let loop_of_one = solve("(pto x (c y))", "(ls x y)");
     assert!(loop_of_one.counterexample().unwrap().to_string().ends_with(" x.next=x"));
@@ -182,8 +183,9 @@ fn variables_of_a_problem_may_alias() {
 
 #[test]
 fn no_time_gives_unknown_with_the_reason() {
-    let result = hrg(RIGHT).equivalence(&hrg(LEFT), &ProveOptions::new().timeout(Duration::ZERO));
-    assert_eq!(result.validity(), Unknown);
+    let result =
+        hrg(RIGHT).equivalence(&hrg(LEFT), &ProveOptions::new().timeout(Duration::ZERO)).unwrap();
+    assert_eq!(result.verdict(), Unknown);
     assert!(result.comparisons()[0].forward().reason().unwrap().starts_with("the time ran out"));
 }
 
@@ -197,7 +199,7 @@ fn every_public_problem_gets_its_recorded_status() {
         let expected = if text.contains(":status unsat") { Valid } else { Invalid };
         let misleading = text.replace(":status unsat", ":status sat");
         let result = Problem::parse(misleading, "problem").unwrap().solve(&ProveOptions::new());
-        assert_eq!(result.validity(), expected, "{}", path.display());
+        assert_eq!(result.verdict(), expected, "{}", path.display());
         count += 1;
     }
     assert!(count >= 208);

@@ -8,22 +8,16 @@ mod semantics;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use grafold::{
-    Error, ExploreOptions, Format, Goal, Halt, LtsFormat, Medium, Model, Order, ReportOptions,
-    Simulator, StateSpace, System,
-};
+use grafold::explore::{ExploreOptions, Goal, Halt, Order, StateSpace};
+use grafold::{Error, Format, Model, ReportOptions, Simulator};
 use itertools::Itertools;
 
 fn groove(text: &str) -> Result<Model, Error> {
-    Model::open_gps(gps::folder(text).path(), None)
+    Model::open(gps::folder(text).path(), None)
 }
 
 fn gts(text: &str) -> Model {
-    Model::from_system(
-        System::parse(text.replace(';', "\n"), Format::Gts, "test.gts").unwrap(),
-        None,
-    )
-    .unwrap()
+    Model::parse(text.replace(';', "\n"), Format::Gts, "test.gts", None).unwrap()
 }
 
 /// States, transitions and final states of a space that must be complete.
@@ -114,11 +108,14 @@ fn a_written_state_is_a_start_graph_with_the_same_future() {
     let text = r#"start.gst: a type:T; a flag:f; a let:n=0; a let:r=-0.5; a let:s="<é\">"; a -:odd:label-> b; c
         r.gpr: a test:n<3; a let:n=n+1; a test:r==-0.5; a test:s=="<é\">"; a type:T; a flag:f; a -:odd:label-> b; c par:"#;
     let folder = gps::folder(text);
-    let space =
-        Model::open_gps(folder.path(), None).unwrap().explore(&ExploreOptions::new()).unwrap();
-    std::fs::write(folder.path().join("later.gst"), space.write_state(1).unwrap().text()).unwrap();
-    assert_eq!(counts(&Model::open_gps(folder.path(), Some("later")).unwrap()), [3, 6, 1]);
-    assert!(space.write_state(4).is_err());
+    let space = Model::open(folder.path(), None).unwrap().explore(&ExploreOptions::new()).unwrap();
+    std::fs::write(
+        folder.path().join("later.gst"),
+        space.write_state(1, Format::Gst).unwrap().text(),
+    )
+    .unwrap();
+    assert_eq!(counts(&Model::open(folder.path(), Some("later")).unwrap()), [3, 6, 1]);
+    assert!(space.write_state(4, Format::Gst).is_err());
 }
 
 #[test]
@@ -135,16 +132,16 @@ fn names_stay_text_in_every_output() {
                 .filter(|text| text.ends_with(name))
                 .count()
         };
-        assert!(labels(space.write(LtsFormat::Gxl).unwrap().text()) >= 2);
-        assert!(labels(space.write_state(0).unwrap().text()) >= 2);
-        let mut simulator = Simulator::new(&model);
+        assert!(labels(space.write(Format::Gxl).unwrap().text()) >= 2);
+        assert!(labels(space.write_state(0, Format::Gst).unwrap().text()) >= 2);
+        let mut simulator = Simulator::new(&model).unwrap();
         let view: serde_json::Value =
             serde_json::from_str(&simulator.answer("from=0").unwrap()).unwrap();
         assert!(labels(view["picture"].as_str().unwrap()) >= 2);
         assert_eq!(simulator.page(name, None).matches("</script>").count(), 1);
         assert!(
             space
-                .report(Medium::Html, &ReportOptions::new())
+                .report(Format::Html, &ReportOptions::new())
                 .unwrap()
                 .text()
                 .matches("</script>")
@@ -156,7 +153,7 @@ fn names_stay_text_in_every_output() {
 
 #[test]
 fn the_simulator_refuses_what_its_page_would_not_ask() {
-    let mut simulator = Simulator::new(&digraphs(2));
+    let mut simulator = Simulator::new(&digraphs(2)).unwrap();
     for query in ["", "from=1", "from=x", "from=0&moves=-1"] {
         assert_eq!(simulator.answer(query), None, "{query}");
     }
@@ -176,8 +173,7 @@ fn the_counts_are_those_of_groove() {
             let mut fields = rest.split('\t');
             let start = name.ends_with(".gps").then(|| fields.next().unwrap());
             let model =
-                Model::open_gps(shared.join(folder).join(name).with_extension("gps"), start)
-                    .unwrap();
+                Model::open(shared.join(folder).join(name).with_extension("gps"), start).unwrap();
             assert_eq!(
                 counts(&model).map(|count| count.to_string())[..],
                 fields.take(3).collect_vec(),
@@ -210,5 +206,5 @@ fn a_state_that_groove_could_not_read_is_not_written() {
         r.gpr: x let:s=substring(s,0,2)"#,
     );
     let space = model.unwrap().explore(&ExploreOptions::new()).unwrap();
-    assert!(space.write_state(1).unwrap_err().message().contains("backslash"));
+    assert!(space.write_state(1, Format::Gst).unwrap_err().message().contains("backslash"));
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use fastrand::Rng;
-use grafold::{CompleteOptions, Completion, Format, Grammar, Verdict};
+use grafold::complete::{CompleteOptions, Completion};
+use grafold::{Format, Grammar, Verdict};
 use serde_json::Value;
 
 use crate::hrg;
@@ -31,7 +32,7 @@ fn a_linear_list_needs_one_lemma_and_no_limit() {
             line.starts_with("added L(a,b) -> L(a,c) L(c,b), proved by induction on L("),
             "{line}"
         );
-        assert!(done.is_faithful() && done.suits_attestor());
+        assert!(done.is_faithful() && done.grammar().is_plain());
         assert_eq!(forms(&done), [["L(a,b)"]]);
         assert_eq!(done.locally_concretizable()[0], done.locally_concretizable()[1]);
     }
@@ -41,7 +42,7 @@ fn a_linear_list_needs_one_lemma_and_no_limit() {
 fn a_peeled_nonterminal_folds_to_its_wrapper() {
     let done =
         complete("D(p,a,b,n) -> a.p=p a.n=b b.p=a b.n=n; D(p,a,b,n) -> a.p=p a.n=x D(a,x,b,n)");
-    assert!(done.is_faithful() && !done.suits_attestor());
+    assert!(done.is_faithful() && !done.grammar().is_plain());
     assert_eq!(forms(&done), [["a.p=p b.n=n D_1(a,b)"]]);
 }
 
@@ -63,8 +64,9 @@ fn a_normal_form_must_stand_only_for_heaps_of_its_nonterminal() {
 fn a_merge_that_a_rule_calls_must_fold_too() {
     let lists = "L(a,b) -> a.n=b; L(a,b) -> L(a,x) L(x,b)";
     let done = complete(&format!("{lists}; unfold Ring(a) -> L(a,a)"));
-    let is_ring =
-        |own: &&grafold::NormalForms| own.handle().node_count() == 1 && own.nonterminal() == "L";
+    let is_ring = |own: &&grafold::complete::NormalForms| {
+        own.handle().node_count() == 1 && own.nonterminal() == "L"
+    };
     assert!(done.is_faithful() && done.normal_forms().iter().find(is_ring).unwrap().is_merged());
 }
 
@@ -84,7 +86,7 @@ fn a_nonterminal_that_becomes_an_alias_is_judged_as_one() {
          S(null) -> D(null,null)",
     );
     let is_local = |grammar: &Grammar| {
-        grammar.has(grafold::Property::LocallyConcretizable, &Default::default())
+        grammar.has(grafold::normal::Property::LocallyConcretizable, &Default::default())
     };
     assert!(!done.steps().is_empty());
     assert_eq!(done.locally_concretizable(), [done.input(), done.grammar()].map(is_local));
@@ -112,8 +114,8 @@ fn without_time_the_language_is_kept() {
     let done = grammar.complete(&CompleteOptions::new().timeout(Duration::ZERO)).unwrap();
     assert_eq!((done.verdict(), done.is_faithful()), (Verdict::NotConfluent, false));
     assert_eq!(
-        grammar.equivalence(done.grammar(), &Default::default()).validity(),
-        grafold::Validity::Valid
+        grammar.equivalence(done.grammar(), &Default::default()).unwrap().verdict(),
+        grafold::entail::Validity::Valid
     );
 }
 

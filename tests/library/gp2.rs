@@ -4,7 +4,8 @@ mod check;
 mod read;
 mod run;
 
-use grafold::{Program, RunOptions};
+use grafold::Program;
+use grafold::analysis::RunOptions;
 
 fn program(text: &str) -> Program {
     Program::parse(text, "test.gp2").unwrap_or_else(|error| panic!("{text}: {error}"))

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use grafold::petri::{Never, PlainRules, Safety, Verification, VerifyOptions};
-use grafold::{Error, Format, System};
+use grafold::petri::{Never, Safety, Verification, VerifyOptions};
+use grafold::{Error, Format, Model, System};
 
 const RULES: &str = r#"<?xml version="1.0"?>
 <GTS id="test">
@@ -36,7 +36,7 @@ fn identifiers_hold_only_within_their_graph() {
 fn only_verify_takes_a_rule_that_merges_nodes() {
     let text = RULES.replace("</Mapping>", "<MapElem from='b' to='c'/></Mapping>");
     assert!(System::parse(&text, Format::Gtxl, "").unwrap_err().message().contains("merge nodes"));
-    let rules = PlainRules::parse(&text, Format::Gtxl, "").unwrap();
+    let rules = Model::parse(&text, Format::Gtxl, "", None).unwrap();
     let found =
         rules.verify(&Never::new().label("F"), &VerifyOptions::new().max_states(0)).unwrap();
     assert_eq!(found.trace().unwrap().end().to_string(), "Go() F(a,c)");
@@ -78,7 +78,7 @@ fn what_is_wrong_or_not_supported_is_named_with_its_line() {
         ("GTS", "html", 2, "neither GTXL nor GXL"),
     ] {
         let error =
-            PlainRules::parse(RULES.replace(old, new), Format::Gtxl, "test.xml").unwrap_err();
+            Model::parse(RULES.replace(old, new), Format::Gtxl, "test.xml", None).unwrap_err();
         assert!(
             error.message().contains(message) && error.place().unwrap().line() == line,
             "{error}"
@@ -91,7 +91,7 @@ fn case_study(name: &str, options: VerifyOptions) -> Result<Verification, Error>
         PathBuf::from(std::env::var_os("GRAFOLD_SHARED").expect("GRAFOLD_SHARED is not set"));
     let read = |end| std::fs::read(shared.join(format!("data/gtxl/{name}{end}.xml"))).unwrap();
     let never = Never::new().graphs(read("Error"), Format::Gtxl, name)?;
-    PlainRules::parse(read(""), Format::Gtxl, name)?.verify(&never, &options)
+    Model::parse(read(""), Format::Gtxl, name, None)?.verify(&never, &options)
 }
 
 #[test]

@@ -6,7 +6,8 @@ mod ill_typed;
 mod properties;
 mod unfold;
 
-use grafold::{Grammar, Property, PropertyOptions};
+use grafold::Grammar;
+use grafold::normal::{Property, PropertyOptions};
 
 /// Example 3.4, which is also Figure 2.
 const DLL: &str = "dll(a,b) -> a.n=b b.p=a; dll(a,b) -> a.n=r r.p=a dll(r,b)";

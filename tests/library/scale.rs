@@ -38,8 +38,7 @@ fn the_number_of_threads_never_shows() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let grammar = pool.install(|| Grammar::parse(json.text(), Format::Json, "wide")).unwrap();
         describe(
-            grammar
-                .check(&CheckOptions::new().threads(threads).strong_pairs(true).stats(true))
+            pool.install(|| grammar.check(&CheckOptions::new().strong_pairs(true).stats(true)))
                 .unwrap(),
         )
     });

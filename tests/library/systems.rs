@@ -4,7 +4,8 @@ mod agg;
 mod check;
 mod formats;
 
-use grafold::{Format, RunOptions, System};
+use grafold::analysis::RunOptions;
+use grafold::{Format, System};
 
 /// Statements are separated by line breaks or semicolons.
 pub fn gts(text: &str) -> System {

@@ -39,12 +39,12 @@ fn sides_in_json_correspond_only_by_what_they_say() {
             r#"{{"nodes": [{{"type": "Node"{name}}}, {{"type": "Node"}}], "variables": [{variables}],
                 "selectors": [{{"label": "next", "origin": {from}, "target": {to}}}]}}"#
         );
-        grammar.parse_side(text, Format::Json, "side").unwrap()
+        grammar.parse_heap(text, Format::Json, "side").unwrap()
     };
     let holds_reversed = |name, variables| {
         let [left, right] = [[0, 1], [1, 0]].map(|ends| side(name, variables, ends));
-        let found = grammar.entails(&left, &right, &grafold::ProveOptions::new()).unwrap();
-        found.validity() == grafold::Validity::Valid
+        let found = grammar.entails(&left, &right, &grafold::entail::ProveOptions::new()).unwrap();
+        found.verdict() == grafold::entail::Validity::Valid
     };
     assert!(holds_reversed("", ""));
     assert!(!holds_reversed("", r#"{"name": "v", "target": 0}"#));

@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use grafold::{CompleteOptions, Grammar, Medium, ReportOptions};
+use grafold::complete::CompleteOptions;
+use grafold::{Format, Grammar, ReportOptions};
 
 use crate::public_data::data;
 use crate::report::{report, texts};
@@ -37,8 +38,8 @@ pub fn typeset(tex: &str) -> String {
 fn the_reports_of_attestors_grammars_compile() {
     for file in ["SimpleDLL.sid", "DLList.json", "LinkedTree2.sid", "BT.json"] {
         let grammar = Grammar::open(data(file)).unwrap();
-        assert!(typeset(&report(&grammar, Medium::Tex)).contains("confluent"), "{file}");
-        let svg = render_dot(&report(&grammar, Medium::Dot));
+        assert!(typeset(&report(&grammar, Format::Tex)).contains("confluent"), "{file}");
+        let svg = render_dot(&report(&grammar, Format::Dot));
         assert!(svg.contains("confluent"), "{file}");
     }
 }
@@ -48,7 +49,7 @@ fn the_reports_of_attestors_grammars_compile() {
 fn a_figure_can_be_pasted_into_a_paper_and_its_names_stay_text() {
     use unicode_normalization::UnicodeNormalization;
     for name in AWKWARD {
-        let tex = report(&named(name), Medium::Tex);
+        let tex = report(&named(name), Format::Tex);
         assert!(String::from_iter(typeset(&tex).nfc()).contains(&format!("{name}#2")), "{name}");
         let figure = tex.split("{tikzpicture}").nth(1).unwrap();
         let paper = format!(
@@ -65,9 +66,9 @@ fn the_report_of_a_completion_compiles() {
     for name in AWKWARD {
         let completion = named(name).complete(&CompleteOptions::new()).unwrap();
         let report = |medium| completion.report(medium, &ReportOptions::new()).unwrap();
-        let page = typeset(report(Medium::Tex).text());
+        let page = typeset(report(Format::Tex).text());
         assert!(["Steps", "Grammar before", "Grammar after"].iter().all(|h| page.contains(h)));
-        let svg = render_dot(report(Medium::Dot).text());
+        let svg = render_dot(report(Format::Dot).text());
         assert!(texts(&svg).iter().any(|(text, _)| text.starts_with("before: ")), "{name}");
     }
 }
@@ -76,7 +77,7 @@ fn the_report_of_a_completion_compiles() {
 #[ignore = "needs Graphviz"]
 fn names_stay_text_in_dot() {
     for name in AWKWARD {
-        let svg = render_dot(&report(&named(name), Medium::Dot));
+        let svg = render_dot(&report(&named(name), Format::Dot));
         assert!(texts(&svg).iter().any(|(text, _)| text == name), "{name}");
     }
 }

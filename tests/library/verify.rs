@@ -5,18 +5,18 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use grafold::petri::{
     Backtracking, ByDepth, Coverability, CoverabilityGraph, Coverage, Effort, Exhausted, Invariant,
-    Marking, Matcher, Net, NetFormat, Never, Obstacle, OnMatch, PlainRules, Precision,
-    PrefixOptions, Refinement, Safety, Shape, SpuriousRun, Verification, VerifyOptions,
+    Marking, Matcher, Net, Never, Obstacle, OnMatch, Precision, PrefixOptions, Refinement, Safety,
+    Shape, SpuriousRun, Verification, VerifyOptions,
 };
-use grafold::{ErrorKind, Format, Medium, ReportOptions};
+use grafold::{ErrorKind, Format, Model, ReportOptions};
 
 use crate::AWKWARD;
 
 const SERVERS: &str = include_str!("../../examples/safety/servers.gts");
 
 /// Statements are separated by line breaks or semicolons.
-fn gts(text: &str) -> PlainRules {
-    PlainRules::parse(text.replace(';', "\n"), Format::Gts, "test.gts").unwrap()
+fn gts(text: &str) -> Model {
+    Model::parse(text.replace(';', "\n"), Format::Gts, "test.gts", None).unwrap()
 }
 
 fn label(name: &str) -> Never {
@@ -144,11 +144,13 @@ fn a_path_goes_from_first_node_to_last_and_may_repeat_edges() {
 
 #[test]
 fn each_start_graph_is_checked() {
-    let rules = gts("start A(a); start A(a) B(a); rule r: A(x) B(x) => Bad()");
+    let text = "start A(a)\nstart A(a) B(a)\nrule r: A(x) B(x) => Bad()";
+    let rules = gts(text);
     let found = rules.verify(&label("Bad"), &VerifyOptions::new()).unwrap();
     let verdicts = Vec::from_iter(found.outcomes().iter().map(|outcome| outcome.verdict()));
     assert_eq!((found.verdict(), verdicts), (Safety::Unsafe, vec![Safety::Safe, Safety::Unsafe]));
-    assert_eq!(rules.verify(&label("Bad"), &by_nets().start("1")).unwrap().verdict(), Safety::Safe);
+    let first = Model::parse(text, Format::Gts, "two.gts", Some("1")).unwrap();
+    assert_eq!(first.verify(&label("Bad"), &by_nets()).unwrap().verdict(), Safety::Safe);
 }
 
 #[test]
@@ -163,11 +165,12 @@ fn a_question_that_could_only_be_safe_is_refused() {
         ("start A(a:H)", path("H A"), "a path cannot test types"),
         (SERVERS, graph(""), "bad.gts:1:1: this forbidden graph is empty"),
         (SERVERS, Never::new(), "no property"),
-        ("rule r: A(x) => Bad()", label("Bad"), "no start graph"),
     ] {
         let error = gts(text).verify(&never, &by_nets()).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
+    let error = Model::parse("rule r: A(x) => Bad()", Format::Gts, "", None).unwrap_err();
+    assert!(error.message().contains("no start graph"));
     for text in ["", "A |", "(A", "A)", "*", "A.B", &"(".repeat(9_999), &"A ".repeat(999)] {
         assert_eq!(Never::new().path(text).unwrap_err().place().unwrap().line(), 1);
     }
@@ -209,7 +212,7 @@ fn a_name_covers_all_of_aggs_types_that_have_it_and_are_used() {
             <Edge ID="y" source="x" target="x" type="e2"/></Graph><Morphism name="r"/></Rule>
             </GraphTransformationSystem></Document>"#
         );
-        PlainRules::parse(text, Format::Ggx, "test.ggx").unwrap()
+        Model::parse(text, Format::Ggx, "test.ggx", None).unwrap()
     };
     for never in [label("E"), label("E#2"), label("N"), path("E E"), graph("E(a:N,a)")] {
         assert_eq!(agg(true).verify(&never, &by_nets()).unwrap().verdict(), Safety::Unsafe);
@@ -270,14 +273,14 @@ fn names_stay_text_in_each_output() {
     for name in AWKWARD {
         let quoted = serde_json::to_string(name).unwrap();
         let text = "start N(N:N) N(N)\nrule N: N(N:N) => N(N) N(y:N)".replace('N', &quoted);
-        let rules = PlainRules::parse(text, Format::Gts, "test").unwrap();
+        let rules = Model::parse(text, Format::Gts, "test", None).unwrap();
         let found = rules.verify(&label(name), &by_nets()).unwrap();
-        for format in [NetFormat::Gxl, NetFormat::Pnml] {
-            let written = format.write(found.outcomes()[0].petri_graph());
+        for format in [Format::Gxl, Format::Pnml] {
+            let written = found.write(format).unwrap();
             let document = roxmltree::Document::parse(written.text()).unwrap();
             assert!(document.descendants().any(|node| node.text() == Some(name)));
         }
-        let page = found.report(Medium::Html, &ReportOptions::new()).unwrap();
+        let page = found.report(Format::Html, &ReportOptions::new()).unwrap();
         assert!(!page.text().contains("</script>(") && page.text().contains("The net"));
     }
 }

@@ -1,7 +1,8 @@
 //! Safety of GROOVE grammars, against their exploration.
 
-use grafold::petri::{Never, PlainRules, PrefixOptions, Safety, VerifyOptions};
-use grafold::{ErrorKind, ExploreOptions, Goal, Model};
+use grafold::explore::{ExploreOptions, Goal};
+use grafold::petri::{Never, PrefixOptions, Safety, VerifyOptions};
+use grafold::{ErrorKind, Model};
 
 use crate::explore::gps::folder;
 
@@ -9,9 +10,9 @@ use crate::explore::gps::folder;
 fn is_unsafe(text: &str) -> bool {
     let folder = folder(&format!("{text}\nseen.gpr: x flag:bad"));
     let options = ExploreOptions::new().find(Goal::Match("seen".into()));
-    let space = Model::open_gps(folder.path(), None).unwrap().explore(&options).unwrap();
+    let space = Model::open(folder.path(), None).unwrap().explore(&options).unwrap();
     let expected = if space.found().is_some() { Safety::Unsafe } else { Safety::Safe };
-    let rules = PlainRules::open_gps(folder.path(), None).unwrap();
+    let rules = Model::open(folder.path(), None).unwrap();
     let options = VerifyOptions::new().max_refinements(3);
     let verdict = |options| rules.verify(&Never::new().label("bad"), &options).unwrap().verdict();
     assert_eq!(verdict(options.clone()), expected, "{text}");
@@ -65,7 +66,7 @@ fn a_property_names_flags_and_types_of_a_growing_graph() {
          start.gst: a type:Cell; a flag:end; a flag:head
          grow.gpr: x type:Cell; x del:flag:end; y new:; y type:Cell; y flag:end; x -new:next-> y",
     );
-    let rules = PlainRules::open_gps(folder.path(), None).unwrap();
+    let rules = Model::open(folder.path(), None).unwrap();
     let verify = |never: Never| rules.verify(&never, &VerifyOptions::new()).map(|it| it.verdict());
     for name in ["Cell", "type:Cell", "end", "flag:end", "next"] {
         assert_eq!(verify(Never::new().label(name)).unwrap(), Safety::Unsafe);
@@ -93,7 +94,8 @@ fn other_features_are_refused_by_name() {
         ("controlProgram=c\nc.gcp: ", "control"),
     ] {
         let folder = folder(&format!("start.gst: a type:A\n{text}"));
-        let error = PlainRules::open_gps(folder.path(), None).unwrap_err();
+        let verify = |model: Model| model.verify(&Never::new().label("A"), &VerifyOptions::new());
+        let error = Model::open(folder.path(), None).and_then(verify).unwrap_err();
         assert!(
             error.kind() == ErrorKind::Unsupported && error.message().contains(feature),
             "{error}"

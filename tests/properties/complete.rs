@@ -1,10 +1,8 @@
 //! The thesis's heuristics on random grammars: what is said of each result, against the reference.
 
 use fastrand::Rng;
-use grafold::{
-    Algorithm, BestFirst, CompleteOptions, Completion, FoldOptions, Format, Heuristic, Joinability,
-    Language, Merge, Verdict,
-};
+use grafold::complete::{Algorithm, BestFirst, CompleteOptions, Completion, Heuristic, Language};
+use grafold::{FoldOptions, Format, Joinability, Merge, Verdict};
 use serde_json::Value;
 
 use crate::language::{Languages, difference, model_of};

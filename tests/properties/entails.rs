@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use fastrand::Rng;
-use grafold::{Format, Heap, ProveOptions, Validity};
+use grafold::entail::{ProveOptions, Validity};
+use grafold::{Format, Heap};
 
 use crate::generate;
 use crate::language::{Languages, add_pin, missing};
@@ -107,7 +108,7 @@ fn no_verdict_on_two_grammars_is_refuted_by_enumeration() {
             1 => second.rules[0] = generate::variation(&first, &second.rules[0], rng),
             _ => _ = second.rules.pop(),
         }
-        let result = parse(&first).equivalence(&parse(&second), options);
+        let result = parse(&first).equivalence(&parse(&second), options).unwrap();
         let languages = [Languages::new(&first, MOST)?, Languages::new(&second, MOST)?];
         for comparison in result.comparisons() {
             let name = comparison.nonterminal();
@@ -118,7 +119,7 @@ fn no_verdict_on_two_grammars_is_refuted_by_enumeration() {
                     let heaps = attached_like(&languages[side], name, heap)?;
                     Some(missing(std::slice::from_ref(heap), &heaps).is_none())
                 };
-                if inclusion.validity() == Validity::Valid {
+                if inclusion.verdict() == Validity::Valid {
                     for heap in languages[side].of_nonterminal(name) {
                         assert!(derives(1 - side, heap)?, "seed {seed}: {}", heap.to_json());
                     }
@@ -133,7 +134,7 @@ fn no_verdict_on_two_grammars_is_refuted_by_enumeration() {
                 }
             }
         }
-        Some(result.validity())
+        Some(result.verdict())
     });
 }
 
@@ -185,7 +186,7 @@ fn no_verdict_on_two_heaps_is_refuted_by_enumeration() {
                     .filter(|&n| left.is_constant(n) && !left.pins[n].is_empty())
                     .count()
         });
-        assert!(result.validity() != Validity::Valid || stray.is_none(), "seed {seed}");
-        Some(result.validity())
+        assert!(result.verdict() != Validity::Valid || stray.is_none(), "seed {seed}");
+        Some(result.verdict())
     });
 }

@@ -8,7 +8,8 @@ mod hypergraphs;
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use grafold::{ExploreOptions, Format, Goal, LtsFormat, Model, Order, System};
+use grafold::explore::{ExploreOptions, Goal, Order};
+use grafold::{Format, Model};
 use itertools::Itertools;
 
 /// A number of nodes, and edges as a label and nodes.
@@ -106,8 +107,8 @@ fn random_systems_agree_with_a_plain_explorer() {
         let system = hypergraphs::System::random(rng);
         let expected = explore(&system.start, |graph| system.expand(graph))?;
         for text in [system.text(rng), system.text(rng)] {
-            let parsed = System::parse(&text, Format::Gts, "random.gts").expect(&text);
-            agree(&Model::from_system(parsed, None).unwrap(), &expected, &text);
+            let parsed = Model::parse(&text, Format::Gts, "random.gts", None).expect(&text);
+            agree(&parsed, &expected, &text);
         }
         Some(expected.states)
     });
@@ -119,11 +120,7 @@ fn random_groove_grammars_agree_with_a_plain_explorer() {
         let grammar = groove::Grammar::random(rng);
         let expected = explore(&grammar.start, |graph| grammar.expand(graph))?;
         for text in [grammar.text(rng), grammar.text(rng)] {
-            agree(
-                &Model::open_gps(gps::folder(&text).path(), None).expect(&text),
-                &expected,
-                &text,
-            );
+            agree(&Model::open(gps::folder(&text).path(), None).expect(&text), &expected, &text);
         }
         Some(expected.states)
     });
@@ -134,14 +131,13 @@ fn the_numbers_of_states_do_not_depend_on_the_threads() {
     let pairs =
         (0..5).permutations(2).map(|ends| format!("Off(n{},n{})", ends[0], ends[1])).join(" ");
     let text = format!("start {pairs}\nrule on: Off(x,y) => On(x,y)");
-    let model =
-        Model::from_system(System::parse(text, Format::Gts, "g.gts").unwrap(), None).unwrap();
+    let model = Model::parse(text, Format::Gts, "g.gts", None).unwrap();
     let written = [1, 2, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let options = ExploreOptions::new().keep_transitions(true).max_states(1500);
         pool.install(|| model.explore(&options))
             .unwrap()
-            .write(LtsFormat::Aut)
+            .write(Format::Aut)
             .unwrap()
             .text()
             .to_owned()

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use fastrand::Rng;
-use grafold::{CompleteOptions, Completion, Format, Merge};
+use grafold::complete::{CompleteOptions, Completion};
+use grafold::{Format, Merge};
 
 use crate::entails::{has_no_bare_nodes, with_external_pins};
 use crate::generate;

@@ -4,7 +4,8 @@ mod generate;
 mod model;
 
 use fastrand::Rng;
-use grafold::{Program, RunOptions};
+use grafold::Program;
+use grafold::analysis::RunOptions;
 
 use self::model::{Model, text};
 use crate::orders::{PATIENCE, Reference, sweep};

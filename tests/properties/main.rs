@@ -128,7 +128,8 @@ impl Case<'_> {
             let figures =
                 |r: &Confluence| (r.verdict(), r.instances(), r.counts(), r.causes().len());
             for (threads, equal) in (1..).zip(equals) {
-                let other = equal.check(&options.clone().threads(threads)).expect(&self.name);
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                let other = pool.install(|| equal.check(&options)).expect(&self.name);
                 assert_eq!(figures(&other), figures(&result), "{}", self.name);
             }
             result

@@ -6,10 +6,9 @@ mod grammars;
 use std::time::Duration;
 
 use fastrand::Rng;
-use grafold::{
-    ErrorKind, Format, Heap, NormalForm, NormalizeOptions, Property, PropertyOptions, ProveOptions,
-    UnfoldOptions, Validity,
-};
+use grafold::entail::{ProveOptions, Validity};
+use grafold::normal::{NormalForm, NormalizeOptions, Property, PropertyOptions, UnfoldOptions};
+use grafold::{ErrorKind, Format, Heap};
 
 use self::definitions::{
     has_clash, has_isolated_node, is_heap, is_ill_typed, is_remote, is_untyped, selectors_at,
@@ -118,7 +117,7 @@ fn try_steps(generate: fn(&mut Rng) -> Grammar, refusals: &[&'static str]) {
             properties.iter().for_each(|&p| assert_eq!(after.holds(p), Some(true), "{kind}: {p}"));
             let options = ProveOptions::new().timeout(Duration::from_millis(20));
             assert_ne!(
-                grammar.equivalence(&again, &options).validity(),
+                grammar.equivalence(&again, &options).unwrap().verdict(),
                 Validity::Invalid,
                 "{kind}"
             );

@@ -3,7 +3,8 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use grafold::{Analysis, HostGraph, Verdict};
+use grafold::analysis::Analysis;
+use grafold::{HostGraph, Verdict};
 use itertools::Itertools;
 use rayon::prelude::*;
 

@@ -9,11 +9,11 @@ mod model;
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use grafold::Format;
 use grafold::petri::{
     BackwardReachability, ByDepth, Coverability, CoverabilityGraph, Effort, Marking, Never,
-    PetriGraph, PlainRules, PrefixOptions, Safety, Trace, VerifyOptions,
+    PetriGraph, PrefixOptions, Safety, Trace, VerifyOptions,
 };
+use grafold::{Format, Model};
 use itertools::Itertools;
 
 use self::graph::{Graph, LABELS};
@@ -37,10 +37,10 @@ fn for_each_seed(kinds: &[&str], test: fn(&mut Rng) -> Vec<&'static str>) {
     }
 }
 
-fn parse(model: &System) -> PlainRules {
+fn parse(model: &System) -> Model {
     match model.rules.iter().any(|rule| rule.merged.is_some()) {
-        true => PlainRules::parse(gtxl::text(model), Format::Gtxl, "random.xml").unwrap(),
-        false => PlainRules::parse(model.text(), Format::Gts, "random.gts").unwrap(),
+        true => Model::parse(gtxl::text(model), Format::Gtxl, "random.xml", None).unwrap(),
+        false => Model::parse(model.text(), Format::Gts, "random.gts", None).unwrap(),
     }
 }
 

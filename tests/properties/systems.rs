@@ -3,7 +3,9 @@
 mod model;
 
 use fastrand::Rng;
-use grafold::{ConflictOptions, Format, RunOptions, System};
+use grafold::analysis::RunOptions;
+use grafold::conflicts::ConflictOptions;
+use grafold::{Format, System};
 
 use self::model::{Model, text};
 use crate::orders::{PATIENCE, Reference, sweep};

@@ -3,7 +3,8 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use grafold::{AnalysisOptions, Answer, EmbeddedSolver, ExternalSolver, Query, Solver};
+use grafold::analysis::AnalysisOptions;
+use grafold::smt::{Answer, EmbeddedSolver, ExternalSolver, Query, Solver};
 
 #[derive(Debug)]
 struct Both(EmbeddedSolver, ExternalSolver);

@@ -2,9 +2,9 @@
 
 use super::PROOF_STEPS;
 use crate::budget::Budget;
-use crate::entail::{Inclusion, Prover};
+use crate::entail::{Inclusion, Prover, Validity};
 use crate::normal::HeapSet;
-use crate::{Grammar, Heap, Validity};
+use crate::{Grammar, Heap};
 
 /// Whether each heap of `body` is one of the nonterminal `name` in `grammar`.
 pub(super) fn follows(
@@ -48,7 +48,7 @@ pub(super) fn prove(
             }
         }
     }
-    match input.equivalence_within(definitions, budget.with_steps(PROOF_STEPS)).validity() {
+    match input.equivalence_within(definitions, budget.with_steps(PROOF_STEPS)).verdict() {
         Validity::Valid => Ok(()),
         _ if old.is_empty() => Ok(()),
         Validity::Invalid => Err("a language has changed".to_owned()),

@@ -48,14 +48,15 @@ impl Found {
 }
 
 /// A faithful completion, or else the grammar with the fewest bad pairs that was met. `progress`
-/// gets the number of grammars tried, and those fewest pairs.
+/// gets the number of grammars tried, and those fewest pairs. With `plain`, no limit on folding is left.
 pub(super) fn search(
     input: &Grammar,
     check: &CheckOptions,
+    plain: bool,
     budget: &Budget,
     progress: &dyn Fn(usize, u64),
 ) -> Result<Found, Error> {
-    let (mut search, plan) = (Search::new(input, check, budget), Plan::new(input));
+    let (mut search, plan) = (Search::new(input, check, plain, budget), Plan::new(input));
     let mut eager = plan.clone();
     search.start(plan, 0);
     for entry in eager.entries.iter_mut().filter(|entry| entry.piece.folding != Folding::All) {
@@ -69,7 +70,8 @@ pub(super) fn search(
         let plan = polisher.polish(plan);
         for plan in polisher.with_local_rules(&plan).into_iter().chain([plan]) {
             let grammar = plan.grammar()?;
-            if require_form(input, &grammar, budget).is_ok()
+            if (!plain || grammar.is_plain())
+                && require_form(input, &grammar, budget).is_ok()
                 && keeps_languages([input, &grammar, &definitions], budget)
             {
                 return Ok(Found { grammar, definitions, steps: plan.story() });

@@ -26,6 +26,8 @@ const STEPS_FOR_MOVES: u64 = 20_000_000;
 pub(super) struct Search<'a> {
     input: &'a Grammar,
     check: &'a CheckOptions,
+    /// Whether the result may have no limits on folding. Rules may still stop on the way there.
+    plain: bool,
     budget: &'a Budget,
     /// By rank, and then by age.
     queue: BTreeMap<(u32, usize), (Rc<Position>, Move, u32)>,
@@ -40,9 +42,14 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(input: &'a Grammar, check: &'a CheckOptions, budget: &'a Budget) -> Self {
+    pub fn new(
+        input: &'a Grammar,
+        check: &'a CheckOptions,
+        plain: bool,
+        budget: &'a Budget,
+    ) -> Self {
         let (queue, queued, rules, seen, proofs, best) = Default::default();
-        Self { input, check, budget, queue, queued, rules, seen, proofs, best }
+        Self { input, check, plain, budget, queue, queued, rules, seen, proofs, best }
     }
 
     pub fn start(&mut self, plan: Plan, price: u32) {
@@ -82,6 +89,7 @@ impl<'a> Search<'a> {
                 plan.add(Entry { head, piece, is_defining: false, proof, limit: None });
                 Some(plan)
             }
+            Move::Limit(..) if self.plain => None,
             Move::Limit(rule, folding) => {
                 let mut plan = plan();
                 plan.entries[rule].piece.folding = folding;
@@ -161,7 +169,11 @@ impl<'a> Search<'a> {
                 }
             }
         } else {
-            if !position.plan.is_muted && self.best.as_ref().is_none_or(|best| pairs < best.0) {
+            let is_plain = || position.plan.entries.iter().all(|e| e.piece.folding == Folding::All);
+            if !position.plan.is_muted
+                && (!self.plain || is_plain())
+                && self.best.as_ref().is_none_or(|best| pairs < best.0)
+            {
                 self.best = Some((pairs, position.plan.clone()));
             }
             position.moves(&result, self.check.merge, &mut budget)?

@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use super::{Candidate, Greedy, Heuristic, Loss, Move, Requirement, Search, Strategy};
 use crate::budget::Budget;
-use crate::{CheckOptions, Error, Grammar, Property};
+use crate::normal::Property;
+use crate::{CheckOptions, Error, Grammar};
 
 /// A way to complete a grammar that may change its language.
 ///
 /// ```
-/// use grafold::{Algorithm, BestFirst, CompleteOptions, Format, Grammar, Heuristic, Property, Verdict};
+/// use grafold::complete::{Algorithm, BestFirst, CompleteOptions, Heuristic};
+/// use grafold::normal::Property;
+/// use grafold::{Format, Grammar, Verdict};
 ///
 /// let rules = "L(a,b) -> a.next=b b.prev=a \n L(a,b) -> a.next=x x.prev=a L(x,b)";
 /// let grammar = Grammar::parse(rules, Format::Hrg, "dll.hrg")?;

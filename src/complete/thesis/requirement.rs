@@ -2,8 +2,8 @@
 
 use super::Candidate;
 use crate::complete::language::added_rules;
-use crate::normal::Effort;
-use crate::{Grammar, Property, PropertyOptions, Rule};
+use crate::normal::{Effort, Property};
+use crate::{Grammar, Rule};
 
 /// A check that a changed grammar must pass. Closures and properties are requirements.
 pub trait Requirement: Send + Sync {
@@ -34,7 +34,7 @@ impl Requirement for Property {
                 let added = added.unwrap_or_else(|| grammar.rules().iter().collect());
                 added.iter().all(|rule| writes_its_selectors(grammar, rule))
             }
-            _ => grammar.has(*self, &PropertyOptions::new()) == Some(true),
+            _ => grammar.has_within(*self, &task.budget) == Some(true),
         }
     }
 }

@@ -9,7 +9,8 @@ mod rule;
 mod sides;
 
 use super::source::{self, Source};
-use crate::{Error, Program, Run, RunOptions};
+use crate::analysis::{Run, RunOptions};
+use crate::{Error, Program};
 
 impl Program {
     /// Parses UTF-8, or UTF-16 with a byte order mark. `name` is the file in places and messages.
@@ -25,7 +26,8 @@ impl Program {
     /// Runs the program on the host graph `text`. `name` is its file in messages.
     ///
     /// ```
-    /// use grafold::{Program, RunOptions};
+    /// use grafold::analysis::RunOptions;
+    /// use grafold::Program;
     ///
     /// let text = "Main = half!  half(n: int) [(a, n)|] => [(a, n/2)|] interface = {a} where n > 9";
     /// let run = Program::parse(text, "half.gp2")?.run("[(0, 99)|]", "host", &RunOptions::new())?;

@@ -9,7 +9,6 @@ mod gxl;
 mod levels;
 mod links;
 mod path;
-mod plain;
 mod properties;
 mod rule;
 pub(super) mod write;
@@ -22,21 +21,9 @@ use itertools::Itertools;
 use self::properties::{Properties, truth};
 use self::rule::Settings;
 use super::source;
+use crate::explore::Machine;
 use crate::groove::{Groove, Parts, Policy};
-use crate::{Error, Model, limits};
-
-impl Model {
-    /// Reads a GROOVE grammar, which is a `.gps` folder. `start` names a start graph in it, or
-    /// several with spaces between them, in place of those that the grammar has chosen.
-    ///
-    /// # Errors
-    ///
-    /// With the place, if a file is not valid, uses a feature that is not supported, or is past a
-    /// limit.
-    pub fn open_gps(folder: impl AsRef<Path>, start: Option<&str>) -> Result<Self, Error> {
-        read(folder.as_ref(), start)
-    }
-}
+use crate::{Error, limits};
 
 /// The files of a grammar, by extension and qualified name.
 struct Files(BTreeMap<(String, String), PathBuf>);
@@ -73,7 +60,8 @@ impl Files {
     }
 }
 
-fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
+/// `start` names a start graph, or several with spaces between them.
+pub(super) fn read(folder: &Path, start: Option<&str>) -> Result<Machine, Error> {
     let mut files = Files(BTreeMap::new());
     files.list(folder, "", 0)?;
     let properties = Properties::read(&folder.join("system.properties"))?;
@@ -147,7 +135,7 @@ fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
     };
     let drawings: Vec<_> = names.iter().copied().unique().map(read_start).try_collect()?;
     graphs::read_start(&drawings, &mut parts)?;
-    Ok(Model::from_groove(Groove::new(parts)?, names.join(" "), warnings))
+    Ok(Machine::from_groove(Groove::new(parts)?, names.join(" "), warnings))
 }
 
 fn read_rules(files: &Files, properties: &Properties, parts: &mut Parts) -> Result<(), Error> {

@@ -6,10 +6,11 @@ use std::fmt::Write;
 use quick_xml::escape::partial_escape;
 
 use super::aspects::{Aspects, Content};
+use crate::explore::StateSpace;
 use crate::groove::{Groove, Kind};
 use crate::state::{Shown, Value};
 use crate::words::printable;
-use crate::{Error, StateSpace, Written};
+use crate::{Error, Format, Written};
 
 /// A GXL file that is being written. A node is a letter and a number.
 pub(in crate::formats) struct Gxl {
@@ -48,9 +49,11 @@ impl StateSpace {
     ///
     /// # Errors
     ///
-    /// If there is no such state, or it holds the result of a division by zero.
-    pub fn write_state(&self, state: usize) -> Result<Written, Error> {
-        if state >= self.states() {
+    /// If the format is another, there is no such state, or it holds the result of a division by zero.
+    pub fn write_state(&self, state: usize, format: Format) -> Result<Written, Error> {
+        if format != Format::Gst {
+            return Err(format.refused("a state is written as .gst"));
+        } else if state >= self.states() {
             return Err(Error::invalid(format!(
                 "there is no state {state}; the last is {}",
                 self.states() - 1

@@ -14,15 +14,7 @@ use crate::system::{Alphabet, Identify, Rule, Semantics, Start};
 use crate::{Error, System, limits};
 
 pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> {
-    let PlainRules { system, merges, .. } = read_rules(source)?;
-    match system.rules.iter().zip(merges).find(|(_, merges)| !merges.is_empty()) {
-        Some((Rule { name, place, .. }, _)) => {
-            let message =
-                format!("only `verify` supports rules that merge nodes, as `{name}` does");
-            Err(Error::unsupported(message).at(place.clone()))
-        }
-        None => Ok(system),
-    }
+    read_rules(source)?.into_system()
 }
 
 pub(in crate::formats) fn read_rules(source: &Source) -> Result<PlainRules, Error> {

@@ -7,9 +7,10 @@ use super::formula::Reader;
 use super::script::{Definition, Script};
 use super::sexp::Spot;
 use crate::formats::source::Source;
+use crate::logic::Problem;
 use crate::logic::{Atom, CONSTANTS, Case, Claim, Formula, NIL, Predicate, Symbol, System, Term};
 use crate::names::{Name, Namer};
-use crate::{Error, Problem, limits};
+use crate::{Error, limits};
 
 /// The variables of the script that a case or a claim has, in the order of their new numbers.
 pub(super) struct Numbering(pub IndexSet<Term>);

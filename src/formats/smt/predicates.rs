@@ -17,7 +17,6 @@ use crate::{Error, Place};
 pub(in crate::formats) fn read_rules<'a>(
     source: &'a Source<'a>,
     draft: &mut Draft,
-    losses: &mut Vec<Error>,
 ) -> Result<Locator<'a>, Error> {
     let script = Script::read(source)?;
     if script.definitions.is_empty() {
@@ -28,7 +27,8 @@ pub(in crate::formats) fn read_rules<'a>(
         draft.warnings.push(format!("{place}: a grammar has no assertions, so they are left out"));
     }
     let known = draft.rules.len();
-    losses.extend(add_rules(&environment(&script)?, draft)?);
+    let losses = add_rules(&environment(&script)?, draft)?;
+    draft.losses.extend(losses);
     let places: Vec<_> = draft.rules[known..].iter().map(|rule| rule.place().clone()).collect();
     Ok(Box::new(move |rule, _| places[rule].clone()))
 }

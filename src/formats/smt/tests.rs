@@ -1,6 +1,6 @@
 //! The claim that a script makes, as text.
 
-use crate::Problem;
+use crate::logic::Problem;
 use crate::logic::{CONSTANTS, Claim, Formula, Symbol, System, Term};
 
 const HEAP: &str = "(declare-sort L 0) (declare-datatype D ((c (n L)))) (declare-heap (L D))

@@ -19,9 +19,9 @@ pub use result::Confluence;
 use super::Grammar;
 use super::blocking::Blocking;
 use super::compile::Instances;
+use crate::Error;
 use crate::budget::Budget;
 use crate::rewrite::{OverlapIndex, System};
-use crate::{Error, ErrorKind};
 
 /// A grammar as the kernel has it.
 #[derive(Debug)]
@@ -55,11 +55,7 @@ impl Grammar {
     /// If folding need not terminate, or there are too many merged instances.
     pub fn check(&self, options: &CheckOptions) -> Result<Confluence, Error> {
         let budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
-        let Some(threads) = options.threads else { return self.check_within(options, &budget) };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool =
-            pool.map_err(|e| Error::new(ErrorKind::Io, format!("cannot start threads: {e}")))?;
-        pool.install(|| self.check_within(options, &budget))
+        self.check_within(options, &budget)
     }
 
     pub(crate) fn check_within(

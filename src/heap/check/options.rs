@@ -25,7 +25,6 @@ pub enum Heaps {
 pub struct CheckOptions {
     pub(crate) merge: Merge,
     pub(crate) heaps: Heaps,
-    pub(crate) threads: Option<usize>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) interrupt: Option<Arc<AtomicBool>>,
     pub(crate) stats: bool,
@@ -58,12 +57,6 @@ impl CheckOptions {
     /// Which heaps the question is about.
     pub fn heaps(self, heaps: Heaps) -> Self {
         Self { heaps, ..self }
-    }
-
-    /// Runs on a pool of its own with so many threads (0: one for each core), and not on the
-    /// current rayon pool. The result is the same for any number.
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads: Some(threads), ..self }
     }
 
     /// When to stop with the pairs found so far.

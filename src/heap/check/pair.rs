@@ -5,11 +5,10 @@ use smol_str::format_smolstr;
 
 use super::survey::Record;
 use super::{Confluence, Subject};
-use crate::analysis::PairCounts;
 use crate::graph::{Graph, Label, Node};
 use crate::heap::{Heap, HeapNode, Hyperedge, MergePattern, Selector, Variable};
 use crate::names::Name;
-use crate::rewrite::{Joinability, Overlap};
+use crate::rewrite::{Joinability, Overlap, PairCounts};
 
 /// A smallest heap in which two folds conflict.
 #[derive(Clone, Copy, Debug)]

@@ -9,12 +9,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::{Heaps, Subject};
-use crate::analysis::PairCounts;
 use crate::budget::{Budget, Spent};
 use crate::graph::{Graph, Host, Label, Matcher, Node};
 use crate::heap::consistency::Consistency;
 use crate::parallel;
-use crate::rewrite::{Joinability, Joiner, Overlap, OverlapIndex, OverlapSearch, Seed, Stats};
+use crate::rewrite::{
+    Joinability, Joiner, Overlap, OverlapIndex, OverlapSearch, PairCounts, Seed, Stats,
+};
 
 /// The steps for all pairs of two kernel rules: about a second.
 const STEPS_FOR_TWO_RULES: u64 = 300_000_000;

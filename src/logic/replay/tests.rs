@@ -1,8 +1,8 @@
 //! Proofs that the checker must reject.
 
 use super::replay;
-use crate::Problem;
 use crate::budget::Budget;
+use crate::logic::Problem;
 use crate::logic::proof::{Argument, End, Proof, Sequent, Step, Use};
 use crate::logic::{CONSTANTS, Claim, Decision, Theory};
 

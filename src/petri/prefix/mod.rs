@@ -21,30 +21,24 @@ use crate::{Error, HostGraph};
 /// What one prefix may take, which bounds its memory.
 const STEPS: u64 = 4_000_000_000;
 
-/// When [`PlainRules::prefix`] gives up.
+/// When [`Model::prefix`](crate::Model::prefix) gives up.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct PrefixOptions {
-    start: Option<String>,
     max_events: usize,
     timeout: Option<Duration>,
 }
 
 impl Default for PrefixOptions {
     fn default() -> Self {
-        Self { start: None, max_events: 5_000, timeout: None }
+        Self { max_events: 5_000, timeout: None }
     }
 }
 
 impl PrefixOptions {
-    /// The only start graph, at most 5,000 events, and no timeout.
+    /// At most 5,000 events, and no timeout.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// The name of the start graph, if there are several.
-    pub fn start(self, name: &str) -> Self {
-        Self { start: Some(name.to_owned()), ..self }
     }
 
     /// Stops after so many events.
@@ -71,15 +65,9 @@ pub struct Prefix {
 }
 
 impl PlainRules {
-    /// Unfolds the system until each event that is left would only repeat an earlier graph.
-    ///
-    /// # Errors
-    ///
-    /// If there is not exactly one start graph to take, or a rule deletes or merges nodes, has a
-    /// negative condition or has an empty left side.
     pub fn prefix(&self, options: &PrefixOptions) -> Result<Prefix, Error> {
         let system = &self.system;
-        let &[start] = &self.chosen_starts(options.start.as_deref())?[..] else {
+        let [start] = &system.starts[..] else {
             return Err(Error::invalid(format!(
                 "{} has several start graphs; name one with --start",
                 system.name
@@ -92,7 +80,6 @@ impl PlainRules {
                     "deletes a node"
                 }
                 () if !merges.is_empty() => "merges nodes",
-                () if self.is_simple => "rewrites graphs with no parallel edges",
                 () if rule.left.weight() == 0 => "has an empty left side",
                 () => continue,
             };

@@ -1,4 +1,4 @@
-//! A report of sections, tables and pictures, in any medium. Its text is the user's, unescaped.
+//! A report of sections, tables and pictures, in any format. Its text is the user's, unescaped.
 
 mod dot;
 mod html;
@@ -7,8 +7,8 @@ mod tex;
 use std::sync::Arc;
 
 use super::figure::Figure;
-use super::{no_svg, plain};
-use crate::{Error, Medium, Written, parallel};
+use super::no_report;
+use crate::{Error, Format, Written, parallel};
 
 pub(super) struct Document {
     pub title: String,
@@ -36,7 +36,7 @@ pub(super) enum Block {
         rows: Vec<Vec<Entry>>,
     },
     Panels(Vec<Panel>),
-    /// Closed at first, where the medium allows. Table entries can link to it.
+    /// Closed at first, where the format allows. Table entries can link to it.
     Folded {
         anchor: String,
         title: String,
@@ -69,17 +69,17 @@ impl Panel {
 }
 
 impl Document {
-    pub fn render(&self, medium: Medium) -> Result<Written, Error> {
-        if matches!(medium, Medium::Html | Medium::Tex) {
+    pub fn render(&self, format: Format) -> Result<Written, Error> {
+        if matches!(format, Format::Html | Format::Tex) {
             let mut figures = Vec::new();
             self.sections.iter().for_each(|(_, blocks)| collect_figures(blocks, &mut figures));
             parallel::map_slow(&figures, |figure| _ = figure.lay_out());
         }
-        match medium {
-            Medium::Html => Ok(plain(html::page(self))),
-            Medium::Tex => Ok(tex::document(self)),
-            Medium::Dot => Ok(plain(dot::graph(self))),
-            Medium::Svg => Err(no_svg()),
+        match format {
+            Format::Html => Ok(Written::whole(html::page(self))),
+            Format::Tex => Ok(tex::document(self)),
+            Format::Dot => Ok(Written::whole(dot::graph(self))),
+            _ => Err(no_report(format)),
         }
     }
 }

@@ -7,9 +7,9 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::explore::{Choice, Position, call, host_graph};
+use crate::explore::{Choice, Halt, Position, StateSpace, call, host_graph};
 use crate::state::{Role, Sketch, SketchBox, Standing};
-use crate::{Halt, Model, StateSpace};
+use crate::{Error, Model};
 
 /// The most rules that are drawn, matches of a rule that are listed, states in the picture of the
 /// transition system, and characters of a state that is too large to draw.
@@ -41,8 +41,12 @@ struct Page<'a> {
 
 impl Simulator {
     /// At first it knows only the start state.
-    pub fn new(model: &Model) -> Self {
-        Self { space: StateSpace::seed(model) }
+    ///
+    /// # Errors
+    ///
+    /// If the model cannot be [explored](Model::explore).
+    pub fn new(model: &Model) -> Result<Self, Error> {
+        Ok(Self { space: StateSpace::seed(&model.machine()?) })
     }
 
     /// The HTML. `link` is the text and the address of a link in its header.

@@ -87,7 +87,7 @@ fn files_are_read_as_people_save_them() {
         let text = std::fs::read_to_string(&file).unwrap();
         std::fs::write(file, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
     }
-    assert_eq!(counts(&Model::open_gps(folder.path(), None).unwrap()), [2, 1, 1]);
+    assert_eq!(counts(&Model::open(folder.path(), None).unwrap()), [2, 1, 1]);
 }
 
 #[test]
@@ -111,7 +111,8 @@ fn no_mixture_of_labels_makes_the_reader_or_the_engine_panic() {
         if let Ok(model) =
             groove(&format!("start.gst: a let:x=1; a -x-> b; b flag:f\nr.gpr: {}", rule.join(";")))
         {
-            let space = model.explore(&grafold::ExploreOptions::new().max_states(4)).unwrap();
+            let space =
+                model.explore(&grafold::explore::ExploreOptions::new().max_states(4)).unwrap();
             assert!(space.trace(space.states() - 1).is_some());
             accepted += 1;
         }

@@ -4,10 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use grafold::{
-    Analysis, AnalysisOptions, Answer, ExternalSolver, Joinability, Program, Query, RunOptions,
-    Solver, Verdict,
-};
+use grafold::analysis::{Analysis, AnalysisOptions, RunOptions};
+use grafold::smt::{Answer, ExternalSolver, Query, Solver};
+use grafold::{Joinability, Program, Verdict};
 
 use super::program;
 use crate::public_data::shared;

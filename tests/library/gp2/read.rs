@@ -1,6 +1,7 @@
 //! The syntax of programs and host graphs.
 
-use grafold::{Program, RunOptions};
+use grafold::Program;
+use grafold::analysis::RunOptions;
 
 use super::{program, results};
 

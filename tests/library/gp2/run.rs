@@ -1,6 +1,6 @@
 //! The interpreter.
 
-use grafold::RunOptions;
+use grafold::analysis::RunOptions;
 
 use super::{program, results};
 

@@ -1,6 +1,7 @@
 //! `Grammar::normalize`
 
-use grafold::{Error, ErrorKind, Format, Grammar, NormalForm, NormalizeOptions, UnfoldOptions};
+use grafold::normal::{NormalForm, NormalizeOptions, UnfoldOptions};
+use grafold::{Error, ErrorKind, Format, Grammar};
 
 use super::{DLL, FROM_THE_BACK, PARTLY_LINKED, lacking};
 use crate::hrg;

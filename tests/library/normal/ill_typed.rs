@@ -1,6 +1,7 @@
 //! Grammars with a node on a tentacle where some rule has another type.
 
-use grafold::{ErrorKind, Format, NormalizeOptions, Property, PropertyOptions, UnfoldOptions};
+use grafold::normal::{NormalizeOptions, Property, PropertyOptions, UnfoldOptions};
+use grafold::{ErrorKind, Format};
 
 use super::lacking;
 use crate::hrg;

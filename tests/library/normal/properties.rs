@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use grafold::{Property, PropertyOptions};
+use grafold::normal::{Property, PropertyOptions};
 
 use super::{DLL, FROM_THE_BACK, PARTLY_LINKED, lacking};
 use crate::hrg;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use grafold::{FoldOptions, Format, UnfoldOptions, Unfolded};
+use grafold::normal::{UnfoldOptions, Unfolded};
+use grafold::{FoldOptions, Format};
 
 use super::{DLL, FROM_THE_BACK};
 use crate::{hrg, normal_forms};

@@ -1,6 +1,7 @@
 //! AGG's grammars, and its counts.
 
-use grafold::{ConflictKind, ConflictOptions, Error, ErrorKind, Format, Grammar, System, Verdict};
+use grafold::conflicts::{ConflictKind, ConflictOptions};
+use grafold::{Error, ErrorKind, Format, Grammar, System, Verdict};
 use itertools::Itertools;
 
 use super::{gts, results};

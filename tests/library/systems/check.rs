@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use grafold::{Analysis, ConflictKind, ConflictOptions, RunOptions, Verdict};
+use grafold::Verdict;
+use grafold::analysis::{Analysis, RunOptions};
+use grafold::conflicts::{ConflictKind, ConflictOptions};
 
 use super::{gts, results};
 use crate::solvers::options;

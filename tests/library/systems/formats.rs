@@ -1,6 +1,7 @@
 //! Reading and writing `.gts`, and names in what is written.
 
-use grafold::{ConflictOptions, Format, Medium, ReportOptions, System};
+use grafold::conflicts::ConflictOptions;
+use grafold::{Format, ReportOptions, System};
 
 use super::{gts, results};
 use crate::solvers::options;
@@ -69,7 +70,7 @@ fn bad_input_is_refused_with_its_place() {
 }
 
 /// Both reports on a system that has `name` as a rule, a label, a type and a node.
-fn reports(name: &str, medium: Medium) -> [String; 2] {
+fn reports(name: &str, medium: Format) -> [String; 2] {
     let text = "rule N: N(N:N,b) => A(N)\nrule other: N(a:N,b) => B(b) C(a,b,c)";
     let text = text.replace('N', &serde_json::to_string(name).unwrap());
     let (system, plain) =
@@ -83,7 +84,7 @@ fn reports(name: &str, medium: Medium) -> [String; 2] {
 #[test]
 fn names_stay_text_in_the_pictures_of_a_page() {
     for name in AWKWARD {
-        for page in reports(name, Medium::Html) {
+        for page in reports(name, Format::Html) {
             let pictures =
                 page.split("<svg").skip(1).map(|rest| rest.split("</svg>").next().unwrap());
             let mut texts = pictures.flat_map(|picture| texts(&format!("<svg{picture}</svg>")));
@@ -97,10 +98,10 @@ fn names_stay_text_in_the_pictures_of_a_page() {
 #[ignore = "needs pdflatex and Graphviz"]
 fn the_reports_on_a_system_compile() {
     for name in AWKWARD {
-        reports(name, Medium::Tex)
+        reports(name, Format::Tex)
             .iter()
             .for_each(|tex| assert!(typeset(tex).contains("other"), "{name}"));
-        for dot in reports(name, Medium::Dot) {
+        for dot in reports(name, Format::Dot) {
             assert!(texts(&render_dot(&dot)).iter().any(|(text, _)| text == name), "{name}");
         }
     }

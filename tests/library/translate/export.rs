@@ -1,6 +1,7 @@
 //! Grammars as predicates.
 
-use grafold::{ErrorKind, Format, Grammar, Merge, SymbolicOptions};
+use grafold::symbolic::SymbolicOptions;
+use grafold::{ErrorKind, Format, Grammar, Merge};
 
 use super::{DLL, lines, rules};
 use crate::typeset::typeset;

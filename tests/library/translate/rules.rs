@@ -1,6 +1,7 @@
 //! Abstraction and unrolling rules.
 
-use grafold::{CheckOptions, ErrorKind, Format, Merge, SymbolicOptions, SymbolicRule};
+use grafold::symbolic::{SymbolicOptions, SymbolicRule};
+use grafold::{CheckOptions, ErrorKind, Format, Merge};
 
 use super::{DLL, lines};
 use crate::hrg;

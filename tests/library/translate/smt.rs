@@ -1,6 +1,7 @@
 //! What the reader of SMT-LIB refuses, and the public problems.
 
-use grafold::{ErrorKind, Format, Grammar, Problem};
+use grafold::entail::Problem;
+use grafold::{ErrorKind, Format, Grammar};
 
 use super::{HEAP, rules};
 use crate::public_data::data;
@@ -138,6 +139,6 @@ fn each_problem_of_sl_comp_is_read_and_only_disequalities_keep_it_from_being_a_g
 fn a_call_that_is_not_written_out_is_named_as_the_spatial_formula() {
     let text = "(declare-sort L 0) (declare-heap (L L)) (declare-const x L)
         (define-fun-rec q ((a L)) Bool (= a a)) (assert (and (q x) (pto x x))) (check-sat)";
-    let error = grafold::Problem::parse(text, "f").unwrap_err();
+    let error = grafold::entail::Problem::parse(text, "f").unwrap_err();
     assert!(error.message().contains("a call counts unless it is of a `define-fun`"), "{error}");
 }

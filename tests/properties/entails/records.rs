@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use grafold::{Problem, Validity};
+use grafold::entail::{Problem, Validity};
 
 /// Terms are nil, two parameters or free variables, and two existentials.
 const NAMES: [&str; 5] = ["(as nil L)", "x", "y", "u", "v"];
@@ -154,7 +154,7 @@ fn no_verdict_on_a_problem_is_refuted_by_small_heaps() {
             text(&sides[1]),
         );
         let result = Problem::parse(&script, "random").unwrap().solve(options);
-        if result.validity() == Validity::Valid {
+        if result.verdict() == Validity::Valid {
             for heap in HEAPS {
                 // Two values more than the heap and the variables can have, for existentials.
                 let used = heap.len() + 3;
@@ -186,6 +186,6 @@ fn no_verdict_on_a_problem_is_refuted_by_small_heaps() {
                 "{script}\n{heap}"
             );
         }
-        Some(result.validity())
+        Some(result.verdict())
     });
 }

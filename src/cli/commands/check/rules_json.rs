@@ -1,0 +1,71 @@
+//! The output of `grafold check --json` on a system or a program.
+
+use grafold::Joinability;
+use grafold::analysis::{Analysis, AnalyzedPair, Application, Fork, RuleSet};
+use serde_json::{Value, json};
+
+use crate::notation::{joinability_json, verdict_json};
+
+/// Without `all_pairs`, it lists those that are not strongly joinable.
+pub fn json(analysis: &Analysis, warnings: &[String], all_pairs: bool) -> Value {
+    let pairs = analysis
+        .pairs()
+        .iter()
+        .filter(|pair| all_pairs || pair.joinability() != Joinability::Strong);
+    json!({
+        "verdict": verdict_json(analysis.verdict()),
+        "complete": analysis.is_complete(),
+        "reason": analysis.reason(),
+        "assumptions": analysis.assumptions(),
+        "pairs": analysis.counts(),
+        "witness": analysis.refuted().and_then(witness),
+        "rule_sets": Value::from_iter(analysis.rule_sets().iter().map(rule_set)),
+        "critical_pairs": Value::from_iter(pairs.map(pair)),
+        "other_choices": analysis.other_choices(),
+    "notes": analysis.notes(),
+        "warnings": warnings,
+    })
+}
+
+fn traces(fork: &Fork) -> Value {
+    let step = |step: &Application| json!({"rule": step.rule(), "result": step.result(), "result_text": step.result().to_string()});
+    fork.paths().iter().map(|path| Value::from_iter(path.iter().map(step))).collect()
+}
+
+fn witness(set: &RuleSet) -> Option<Value> {
+    let fork = set.witness()?;
+    Some(json!({
+        "graph": fork.graph(),
+        "normal_forms": fork.ends(),
+        "graph_text": fork.graph().to_string(),
+        "normal_forms_text": fork.ends().map(ToString::to_string),
+        "are_normal": set.has_two_normal_forms(),
+        "rules": Vec::from_iter(set.rules()),
+        "traces": traces(fork),
+    }))
+}
+
+fn rule_set(set: &RuleSet) -> Value {
+    json!({
+        "rules": Vec::from_iter(set.rules()),
+        "verdict": verdict_json(set.verdict()),
+        "reason": set.reason(),
+        "termination": set.termination(),
+        "pairs": set.counts(),
+    })
+}
+
+fn pair(pair: &AnalyzedPair) -> Value {
+    let fork = pair.fork();
+    json!({
+        "number": pair.number(),
+        "joinability": joinability_json(pair.joinability()),
+        "rules": fork.paths().map(|path| path[0].rule()),
+        "graph": fork.graph(),
+        "graph_text": fork.graph().to_string(),
+        "condition": pair.condition(),
+        "explanation": pair.explanation(),
+        "excluded": pair.exclusion(),
+        "traces": traces(fork),
+    })
+}

@@ -1,0 +1,73 @@
+//! `grafold draw`
+
+use std::path::{Path, PathBuf};
+
+use grafold::{Format, Grammar, Heap, Written};
+
+use crate::common::Common;
+use crate::console::{Result, Status, warn};
+use crate::input::{self, Graph};
+use crate::output::{Destination, Outputs};
+use crate::rule_file::{RuleFile, Selection};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A grammar, a heap, a system, a GP 2 program or a GROOVE grammar, or - for standard input
+    file: PathBuf,
+    /// Draw this heap or graph in place of the rules: text such as '@head=a a.next=b', or a file
+    graph: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+/// With the warnings of the reader, which have been shown.
+type Drawn = (Written, Vec<String>);
+
+pub fn run(Arguments { file, graph, destination }: &Arguments, common: &Common) -> Result<Status> {
+    let mut outputs = Outputs::sparing(graph.iter().chain([file]));
+    let target = outputs.result(destination, &[Format::Svg, Format::Tex, Format::Dot])?;
+    let (to, from) = (target.format, common.from);
+    let format = from.or(file.is_dir().then_some(Format::Gps)).or(Format::from_path(file));
+    let (written, warnings) = match (format, graph) {
+        (Some(format), None) if RuleFile::FORMATS.contains(&format) => {
+            let rules = RuleFile::open(file, from, &Selection::default())?;
+            let written = match &rules {
+                RuleFile::System(system) => system.draw(to),
+                RuleFile::Program(program) => program.draw(to),
+            };
+            (written?, rules.warnings().to_vec())
+        }
+        (_, Some(heap)) => {
+            let (grammar, heap) = input::grammar_and_heap(file, from, heap)?;
+            (grammar.draw_heap(&heap, to)?, grammar.warnings().to_vec())
+        }
+        (_, None) => grammar_or_heap(file, from, to)?,
+    };
+    let warnings = [&warnings, written.warnings()].concat();
+    target.deliver(&written, common.json.then(|| serde_json::json!({"warnings": warnings})))?;
+    Ok(Status::Yes)
+}
+
+/// A text that is neither gets the error of a grammar if it has an arrow, and else that of a heap.
+fn grammar_or_heap(file: &Path, from: Option<Format>, to: Format) -> Result<Drawn> {
+    let graph = Graph::new(file, "<heap>")?;
+    let (format, Graph { text, name, .. }) = (from.unwrap_or(graph.heap_format()), &graph);
+    if graph.format.or(from).is_none() && file.extension().is_some() && graph.is_file {
+        let advice = "give --from, or for a graph its rules first: grafold draw RULES GRAPH";
+        return Err(format!("cannot tell the format of {name}; {advice}").into());
+    }
+    let heap = || Ok((Heap::parse(text, format, name)?.draw(to)?, Vec::new()));
+    if !graph.is_file || graph.is_object() {
+        return heap();
+    }
+    match Grammar::parse(text, format, name) {
+        Ok(grammar) => {
+            warn(grammar.warnings());
+            Ok((grammar.draw(to)?, grammar.warnings().to_vec()))
+        }
+        Err(error) if format != Format::Hrg || text.windows(2).any(|signs| signs == b"->") => {
+            heap().or(Err(error.into()))
+        }
+        Err(_) => heap(),
+    }
+}

@@ -1,0 +1,107 @@
+//! `grafold equiv`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use grafold::entail::{Comparison, Validity};
+use grafold::{Grammar, Heap};
+use serde_json::json;
+
+use super::entails;
+use crate::common::Common;
+use crate::console::{Result, Status, print, print_json};
+use crate::input;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A grammar: .hrg, .json, .sid or .smt2, or - for standard input
+    a: PathBuf,
+    /// Another grammar. The nonterminals that both have are compared
+    b: PathBuf,
+    /// Show the proofs
+    #[arg(long)]
+    proof: bool,
+}
+
+const NOTHING_SHARED: &str = "the two grammars have no nonterminal in common";
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
+    let paths = [&*arguments.a, &*arguments.b];
+    input::require_one_standard(&paths)?;
+    let [a, b] = paths.map(|path| input::grammar(path, common.from));
+    let grammars = [a?, b?];
+    let advice = "ask `entails` about the predicates, or `convert` the file to compare its grammar";
+    let result = grammars[0].equivalence(&grammars[1], &entails::options(common));
+    let result = result.map_err(|loss| format!("{loss}; {advice}"))?;
+    let (status, word) = entails::verdict(result.verdict(), ["equivalent", "different"]);
+    let comparisons = result.comparisons();
+    if !common.json {
+        let names = paths.map(|path| input::name(path));
+        print(|out| {
+            let why =
+                if comparisons.is_empty() { format!(": {NOTHING_SHARED}") } else { String::new() };
+            writeln!(out, "{word}{why}")?;
+            comparisons
+                .iter()
+                .try_for_each(|c| write_text(out, c, (&grammars, &names), arguments.proof))?;
+            let mut own = names.iter().zip(result.uncompared()).filter(|(_, own)| !own.is_empty());
+            own.try_for_each(|(file, own)| {
+                writeln!(out, "  not compared, as only {file} has them: {}", own.join(", "))
+            })
+        })?;
+        return Ok(status);
+    }
+    let each = || comparisons.iter().flat_map(|c| [(c, "a", c.forward()), (c, "b", c.backward())]);
+    let witness = each().find_map(|(comparison, side, inclusion)| {
+        let heap = inclusion.counterexample()?;
+        Some(json!({"nonterminal": comparison.nonterminal(), "only_in": side, "graph": heap, "graph_text": heap_text(&grammars, heap)}))
+    });
+    let reason = each().find_map(|(.., inclusion)| inclusion.reason()).unwrap_or(NOTHING_SHARED);
+    let comparison = |c: &Comparison| {
+        let side =
+            |inclusion| entails::to_json(inclusion, arguments.proof, |h| heap_text(&grammars, h));
+        json!({"name": c.nonterminal(), "a_in_b": side(c.forward()), "b_in_a": side(c.backward())})
+    };
+    print_json(&json!({
+        "verdict": word,
+        "witness": witness,
+        "reason": (result.verdict() == Validity::Unknown).then_some(reason),
+        "nonterminals": Vec::from_iter(comparisons.iter().map(comparison)),
+        "not_compared": {"a": result.uncompared()[0], "b": result.uncompared()[1]},
+    "warnings": grammars.each_ref().map(Grammar::warnings).concat(),
+    }))?;
+    Ok(status)
+}
+
+fn write_text(
+    out: &mut dyn Write,
+    comparison: &Comparison,
+    (grammars, files): (&[Grammar; 2], &[String; 2]),
+    proof: bool,
+) -> io::Result<()> {
+    let (name, inclusions) =
+        (comparison.nonterminal(), [comparison.forward(), comparison.backward()]);
+    if !proof && inclusions.iter().all(|inclusion| inclusion.verdict() == Validity::Valid) {
+        return writeln!(out, "  {name}: the same heaps");
+    }
+    for (side, inclusion) in inclusions.into_iter().enumerate() {
+        let (own, other) = (&files[side], &files[1 - side]);
+        match (inclusion.counterexample(), inclusion.reason()) {
+            (Some(heap), _) => {
+                writeln!(out, "  {name}: only {own} has  {}", heap_text(grammars, heap))?
+            }
+            (_, Some(reason)) => {
+                writeln!(out, "  {name}: {own} may have a heap that {other} lacks: {reason}")?
+            }
+            _ => writeln!(out, "  {name}: each heap of {own} is one of {other}")?,
+        }
+        inclusion.proof().filter(|_| proof).map_or(Ok(()), |proof| writeln!(out, "\n{proof}"))?;
+    }
+    Ok(())
+}
+
+/// With its types, unless both grammars would read it alike without them.
+fn heap_text(grammars: &[Grammar; 2], heap: &Heap) -> String {
+    let [a, b] = grammars.each_ref().map(|grammar| grammar.write_heap(heap));
+    if a == b { a } else { heap.to_string() }
+}

@@ -1,0 +1,220 @@
+//! `grafold explore`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use grafold::explore::{ExploreOptions, Goal, Halt, Order, Progress, StateSpace, Trace};
+use grafold::{Format, Model, ReportOptions};
+use serde_json::json;
+
+use crate::common::Common;
+use crate::console::{Result, Status, print, print_json, warn};
+use crate::notation::counted;
+use crate::output::{Outputs, Reports, save_each};
+use crate::{input, progress};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A GROOVE grammar (a .gps folder), a .gts or a .ggx
+    file: PathBuf,
+    /// The start graph [default: the one that FILE chooses, or its first]
+    #[arg(long, value_name = "NAME")]
+    start: Option<String>,
+    /// The order of the search
+    #[arg(long, value_enum, default_value_t)]
+    strategy: Strategy,
+    /// Stop at a state in which no rule applies, and show the way there
+    #[arg(long, group = "goal")]
+    find_deadlock: bool,
+    /// Stop at a state in which RULE matches, and show the way there
+    #[arg(long, group = "goal", value_name = "RULE")]
+    find_match: Option<String>,
+    /// Stop at a state that breaks a constraint of the grammar, and show the way there
+    #[arg(long, group = "goal")]
+    find_error: bool,
+    /// Keep no more than N states
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_states: Option<u32>,
+    /// Go no further than N transitions from the start
+    #[arg(long, value_name = "N")]
+    max_depth: Option<usize>,
+    /// Stop when the states take so many megabytes
+    #[arg(long, value_name = "MB", default_value_t = 4000, value_parser = clap::value_parser!(u32).range(1..))]
+    max_memory: u32,
+    /// Write the transition system to a .gxl, .aut or .dot, or a state to a .gst; may be repeated
+    #[arg(short, long, value_name = "OUT")]
+    output: Vec<PathBuf>,
+    /// The state to show and to write [default: the one that is found, or the end of a linear run]
+    #[arg(long, value_name = "NUMBER", conflicts_with = "goal")]
+    state: Option<usize>,
+    #[command(flatten)]
+    report: Reports,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Strategy {
+    /// Breadth-first, on all cores; traces are shortest
+    #[default]
+    Bfs,
+    /// Depth-first
+    Dfs,
+    /// One run, by the first transition of each state
+    Linear,
+}
+
+impl Arguments {
+    fn goal(&self) -> Option<Goal> {
+        let plain = [(self.find_deadlock, Goal::Deadlock), (self.find_error, Goal::Error)];
+        let plain = plain.into_iter().find_map(|(is_wanted, goal)| is_wanted.then_some(goal));
+        plain.or(self.find_match.clone().map(Goal::Match))
+    }
+
+    fn options(&self, common: &Common) -> ExploreOptions {
+        let order = [Order::BreadthFirst, Order::DepthFirst, Order::Linear][self.strategy as usize];
+        let mut options = ExploreOptions::new()
+            .order(order)
+            .max_states(self.max_states.map_or(usize::MAX, |states| states as usize))
+            .max_depth(self.max_depth.unwrap_or(usize::MAX))
+            .max_memory((self.max_memory as usize).saturating_mul(1_000_000));
+        if let Some(goal) = self.goal() {
+            options = options.find(goal);
+        }
+        common.timed(options, ExploreOptions::timeout)
+    }
+}
+
+pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
+    let mut outputs = Outputs::sparing([&arguments.file]);
+    let formats = [Format::Gxl, Format::Aut, Format::Dot, Format::Gst];
+    let targets = outputs.files(&arguments.output, &formats)?;
+    let reports = outputs.reports(&arguments.report)?;
+    let (for_state, for_system): (Vec<_>, Vec<_>) =
+        targets.into_iter().partition(|target| target.format == Format::Gst);
+    let has_state = arguments.state.is_some() || arguments.goal().is_some();
+    if !for_state.is_empty() && !has_state && arguments.strategy != Strategy::Linear {
+        return Err(
+            "a .gst holds one state; choose it with --state or one of the --find options".into()
+        );
+    }
+    let model = input::model(&arguments.file, common.from, arguments.start.as_deref())?;
+    warn(model.warnings());
+    let space =
+        explore(&model, arguments.options(common).keep_transitions(!for_system.is_empty()))?;
+    warn(&space.warnings()[model.warnings().len()..]);
+
+    // A run that has used up the time or the memory is too long to list.
+    let is_spent = matches!(space.halt(), Some(Halt::Time | Halt::Memory));
+    let is_run = arguments.strategy == Strategy::Linear && arguments.goal().is_none() && !is_spent;
+    let state = arguments.state.or(space.found()).or(is_run.then(|| space.states() - 1));
+    let missing = |state| format!("there is no state {state}; the last is {}", space.states() - 1);
+    let trace = state.map(|state| space.trace(state).ok_or_else(|| missing(state))).transpose()?;
+    save_each(&for_system, |format| space.write(format))?;
+    match state {
+        Some(state) => save_each(&for_state, |format| space.write_state(state, format))?,
+        None if for_state.is_empty() => {}
+        None => warn(&["there is no state to write, so no .gst is written".to_owned()]),
+    }
+    let titled = ReportOptions::new().title(input::name(&arguments.file));
+    save_each(&reports, |format| space.report(format, &titled))?;
+    if common.json {
+        let steps = trace.as_ref().map(Trace::steps);
+        let step = |step: &grafold::explore::TraceStep| json!({"rule": step.rule(), "arguments": step.arguments(), "target": step.target()});
+        print_json(&json!({
+            "states": space.states(),
+            "transitions": space.transitions(),
+            "final": space.final_states(),
+            "complete": space.halt().is_none(),
+            "reason": space.halt().map(|halt| halt.to_string()),
+            "errors": space.error_states(),
+            "depth": space.depth(),
+            "start": space.start(),
+            "found": arguments.goal().map(|_| space.found().is_some()),
+            "state": state,
+            "trace": steps.map(|steps| steps.iter().map(|step| step.rule()).collect::<Vec<_>>()),
+            "steps": steps.map(|steps| steps.iter().map(step).collect::<Vec<_>>()),
+            "graph": trace.as_ref().map(Trace::graph),
+            "graph_text": trace.as_ref().map(|trace| trace.graph().to_string()),
+        "warnings": space.warnings(),
+        }))?;
+    } else {
+        print(|out| write_text(out, arguments, &space, state.zip(trace.as_ref())))?;
+    }
+    Ok(match (space.found(), space.halt()) {
+        (Some(_), _) => Status::Yes,
+        (None, Some(_)) => Status::Unknown,
+        (None, None) if arguments.goal().is_some() => Status::No,
+        (None, None) => Status::Yes,
+    })
+}
+
+fn explore(model: &Model, mut options: ExploreOptions) -> Result<StateSpace> {
+    Ok(progress::open_ended("exploring", |bar| {
+        if let Some(bar) = bar {
+            let calls = AtomicU8::new(0);
+            options = options.progress(move |Progress { states, transitions, open, .. }| {
+                if calls.fetch_add(1, Relaxed).is_multiple_of(16) {
+                    bar.set_message(format!(
+                        "{states} states, {transitions} transitions, {open} open"
+                    ));
+                }
+            });
+        }
+        model.explore(&options)
+    })?)
+}
+
+/// The most steps of a trace, and nodes and edges of a state, that are printed.
+const SHOWN: [usize; 2] = [200, 400];
+
+fn write_text(
+    out: &mut dyn Write,
+    arguments: &Arguments,
+    space: &StateSpace,
+    traced: Option<(usize, &Trace)>,
+) -> io::Result<()> {
+    let (states, transitions) =
+        (counted(space.states(), "state"), counted(space.transitions(), "transition"));
+    let errors = Some(space.error_states())
+        .filter(|&count| count > 0)
+        .map(|count| format!(", {count} in error"));
+    writeln!(
+        out,
+        "{states}, {transitions}, {} final{}",
+        space.final_states(),
+        errors.unwrap_or_default()
+    )?;
+    if let Some(halt) = space.halt().filter(|&halt| halt != Halt::Found) {
+        writeln!(out, "incomplete: {halt}")?;
+    }
+    let sought = arguments.goal().map(|goal| match goal {
+        Goal::Match(rule) => format!("a match of {rule}"),
+        Goal::Error => "an error".to_owned(),
+        _ => "a deadlock".to_owned(),
+    });
+    match (sought, space.found(), space.halt()) {
+        (None, ..) => {}
+        (Some(sought), Some(state), Some(_)) => {
+            writeln!(out, "stopped at state {state}, which has {sought}")?
+        }
+        (Some(sought), Some(state), None) => writeln!(out, "state {state} has {sought}")?,
+        (Some(sought), None, None) => writeln!(out, "no state has {sought}")?,
+        (Some(sought), None, Some(_)) => writeln!(out, "no state that was expanded has {sought}")?,
+    }
+    let Some((state, trace)) = traced else { return Ok(()) };
+    let (steps, graph) = (trace.steps(), trace.graph());
+    writeln!(out, "\n{} to state {state}:", counted(steps.len(), "step"))?;
+    steps.iter().take(SHOWN[0]).try_for_each(|step| writeln!(out, "  {step}"))?;
+    if steps.len() > SHOWN[0] {
+        writeln!(out, "  and {} more, which --json lists", steps.len() - SHOWN[0])?;
+    }
+    match graph.node_count() + graph.edge_count() <= SHOWN[1] {
+        true => writeln!(out, "\n{graph}"),
+        false => writeln!(
+            out,
+            "\nThe state has {} nodes and {} edges.",
+            graph.node_count(),
+            graph.edge_count()
+        ),
+    }
+}

@@ -1,0 +1,137 @@
+//! Reading what the user names: a file, standard input, or a graph typed as an argument.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use grafold::{Format, Grammar, Heap, Model, System};
+
+use crate::console::{Result, warn};
+use crate::notation::extensions;
+
+/// More than any reader accepts.
+const MOST_BYTES: u64 = 65 << 20;
+
+pub const GRAMMARS: &[Format] = &[Format::Hrg, Format::Json, Format::Sid, Format::Smt2];
+pub const SYSTEMS: &[Format] = &[Format::Gts, Format::Ggx, Format::Gtxl, Format::Gxl];
+const MODELS: &[Format] = &[Format::Gps, Format::Gts, Format::Ggx, Format::Gtxl, Format::Gxl];
+
+/// Whether `path` stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn require_one_standard(paths: &[&Path]) -> Result<()> {
+    match paths.iter().filter(|path| is_standard(path)).count() {
+        0 | 1 => Ok(()),
+        _ => Err("only one of the inputs can come from standard input".into()),
+    }
+}
+
+/// What messages call the input at `path`.
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// The input at `path`, or as much as it takes for a reader to refuse it as too long.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut read = |input: &mut dyn Read| input.take(MOST_BYTES).read_to_end(&mut bytes);
+    let outcome = match is_standard(path) {
+        true => read(&mut io::stdin()),
+        false => File::open(path).and_then(|mut file| read(&mut file)),
+    };
+    outcome.map_err(|error| format!("{}: {error}", name(path)))?;
+    Ok(bytes)
+}
+
+/// The format that `--from` gives, or else `path`. It must be one of those that are `taken`.
+pub fn format(path: &Path, from: Option<Format>, taken: &[Format]) -> Result<Format> {
+    let (name, folder) = (name(path), path.is_dir().then_some(Format::Gps));
+    let Some(format) = from.or(folder).or_else(|| Format::from_path(path)) else {
+        if !is_standard(path) {
+            path.metadata().map_err(|error| format!("{name}: {error}"))?;
+        }
+        let choice = extensions(taken, "");
+        return Err(format!("cannot tell the format of {name}; give --from {choice}").into());
+    };
+    if taken.contains(&format) {
+        return Ok(format);
+    }
+    let hint = match format {
+        Format::Gps => "; a GROOVE grammar is for explore, verify, draw and serve",
+        Format::Gp2 => "; a GP 2 program is for check, run, draw and serve",
+        _ => "",
+    };
+    let (taken, own) = (extensions(taken, "."), format.extension());
+    Err(format!("{name}: this command reads {taken}, not .{own}{hint}").into())
+}
+
+/// Reads a grammar and shows its warnings.
+pub fn grammar(path: &Path, from: Option<Format>) -> Result<Grammar> {
+    let format = format(path, from, GRAMMARS)?;
+    let grammar = Grammar::parse(read(path)?, format, &name(path))?;
+    warn(grammar.warnings());
+    Ok(grammar)
+}
+
+/// Reads a system, and leaves its warnings to the caller.
+pub fn system(path: &Path, from: Option<Format>) -> Result<System> {
+    let format = format(path, from, SYSTEMS)?;
+    Ok(System::parse(read(path)?, format, &name(path))?)
+}
+
+/// Reads a model, and leaves its warnings to the caller.
+pub fn model(path: &Path, from: Option<Format>, start: Option<&str>) -> Result<Model> {
+    Ok(match format(path, from, MODELS)? {
+        Format::Gps if is_standard(path) || path.is_file() => {
+            return Err(format!("{} is no folder, as a GROOVE grammar is", name(path)).into());
+        }
+        Format::Gps => Model::open(path, start)?,
+        format => Model::parse(read(path)?, format, &name(path), start)?,
+    })
+}
+
+/// A graph on the command line.
+pub struct Graph {
+    pub text: Vec<u8>,
+    /// What the extension says, if it is a file.
+    pub format: Option<Format>,
+    pub name: String,
+    pub is_file: bool,
+}
+
+impl Graph {
+    /// `argument` is the graph itself if no file has that name and it has a sign that only a graph
+    /// has. Messages then call it `label`.
+    pub fn new(argument: &Path, label: &str) -> Result<Self> {
+        let (typed, format) = (argument.to_string_lossy(), Format::from_path(argument));
+        let is_spaced = typed.contains([' ', ':', '#']) && !typed.contains(['/', '\\']);
+        let is_typed = typed.contains(['=', '(', '[', '{']) || is_spaced && format.is_none();
+        if (is_typed || typed == "null") && !argument.exists() {
+            let text = typed.as_bytes().to_vec();
+            return Ok(Self { text, format: None, name: label.to_owned(), is_file: false });
+        }
+        Ok(Self { text: read(argument)?, format, name: name(argument), is_file: true })
+    }
+
+    /// No heap in `.hrg` notation starts with a brace, and every one in JSON does.
+    pub fn is_object(&self) -> bool {
+        self.text.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{')
+    }
+
+    pub fn heap_format(&self) -> Format {
+        self.format.unwrap_or(if self.is_object() { Format::Json } else { Format::Hrg })
+    }
+
+    pub fn heap_over(&self, grammar: &Grammar) -> Result<Heap> {
+        Ok(grammar.parse_heap(&self.text, self.heap_format(), &self.name)?)
+    }
+}
+
+pub fn grammar_and_heap(file: &Path, from: Option<Format>, heap: &Path) -> Result<(Grammar, Heap)> {
+    require_one_standard(&[file, heap])?;
+    let grammar = grammar(file, from)?;
+    let heap = Graph::new(heap, "<heap>")?.heap_over(&grammar)?;
+    Ok((grammar, heap))
+}

@@ -1,0 +1,195 @@
+//! The files that a command writes. Each is checked before the work begins, and is then written
+//! whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use grafold::{Error, Format, Written};
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use crate::console::{Result, print, print_json, warn};
+use crate::input::is_standard;
+use crate::notation::extensions;
+use crate::{common, signals};
+
+pub const GRAMMARS: &[Format] =
+    &[Format::Hrg, Format::Json, Format::Sid, Format::Ggx, Format::Smt2, Format::Sl, Format::Tex];
+pub const NETS: &[Format] = &[Format::Gxl, Format::Dot, Format::Pnml];
+const REPORTS: &[Format] = &[Format::Html, Format::Tex, Format::Dot];
+
+// The options of a command whose result is one file.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Destination {
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// The format of OUT, if its extension does not tell
+    #[arg(long, value_name = "EXTENSION", value_parser = common::format)]
+    to: Option<Format>,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Reports {
+    /// Also write a report with pictures: .html, .tex or .dot. May be repeated
+    #[arg(long, value_name = "OUT")]
+    report: Vec<PathBuf>,
+}
+
+/// Gives out the files that one run may write: no input, and none twice.
+#[derive(Default)]
+pub struct Outputs {
+    inputs: Vec<PathBuf>,
+    taken: Vec<PathBuf>,
+}
+
+impl Outputs {
+    pub fn sparing(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self::default().spare(inputs)
+    }
+
+    pub fn spare(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        let inputs = inputs.into_iter().map(|path| path.as_ref().to_owned());
+        self.inputs.extend(inputs.filter(|path| path.is_file()));
+        self
+    }
+
+    /// Standard output gets the first of `formats`, unless `--to` names another.
+    pub fn result(&mut self, to: &Destination, formats: &[Format]) -> Result<Target> {
+        let Destination { output: path, to } = to;
+        let own = if is_standard(path) { Some(formats[0]) } else { Format::from_path(path) };
+        let Some(format) = to.or(own).filter(|format| formats.contains(format)) else {
+            let choice = extensions(formats, "");
+            return Err(
+                format!("end the name of the output in {choice}, or give one as --to").into()
+            );
+        };
+        if !is_standard(path) {
+            self.claim(path)?;
+            if own.is_some_and(|own| own != format) {
+                let format = format.extension();
+                warn(&[format!("{} will hold .{format}, whatever its name says", path.display())]);
+            }
+        }
+        Ok(Target { path: path.clone(), format })
+    }
+
+    /// Files that are written beside the result, each in the format of its extension.
+    pub fn files(&mut self, paths: &[PathBuf], formats: &[Format]) -> Result<Vec<Target>> {
+        let target = |path: &PathBuf| {
+            let format = Format::from_path(path).filter(|format| formats.contains(format));
+            let wrong = || format!("`{}` must end in {}", path.display(), extensions(formats, "."));
+            let format = format.ok_or_else(wrong)?;
+            self.claim(path).map(|()| Target { path: path.clone(), format })
+        };
+        paths.iter().map(target).collect()
+    }
+
+    pub fn reports(&mut self, reports: &Reports) -> Result<Vec<Target>> {
+        self.files(&reports.report, REPORTS)
+    }
+
+    pub fn claim(&mut self, path: &Path) -> Result<()> {
+        if is_stream(path) {
+            return Ok(());
+        } else if self.inputs.iter().any(|own| same_file::is_same_file(own, path).unwrap_or(false))
+        {
+            return Err(format!("the output would overwrite the input {}", path.display()).into());
+        }
+        let place = signals::undisturbed(|| Ok(stage(path)?.1)).map_err(|e| failure(path, &e))?;
+        if self.taken.contains(&place) {
+            return Err(format!("{} is named for two outputs", path.display()).into());
+        }
+        self.taken.push(place);
+        Ok(())
+    }
+}
+
+pub struct Target {
+    pub path: PathBuf,
+    pub format: Format,
+}
+
+impl Target {
+    pub fn is_standard(&self) -> bool {
+        is_standard(&self.path)
+    }
+
+    /// Writes the file and shows its warnings.
+    pub fn save(&self, written: &Written) -> Result<()> {
+        warn(written.warnings());
+        write(&self.path, written.text())
+    }
+
+    /// Ends a command whose result is this file. `fields` go into its JSON.
+    pub fn deliver(&self, written: &Written, fields: Option<Value>) -> Result<()> {
+        let text = self.is_standard().then(|| written.text());
+        match text {
+            Some(_) => warn(written.warnings()),
+            None => self.save(written)?,
+        }
+        let Some(mut fields) = fields else {
+            return print(|out| out.write_all(text.unwrap_or_default().as_bytes()));
+        };
+        fields["output"] = self.path.to_string_lossy().into();
+        fields["text"] = text.into();
+        print_json(&fields)
+    }
+}
+
+pub fn save_each(
+    targets: &[Target],
+    make: impl Fn(Format) -> std::result::Result<Written, Error>,
+) -> Result<()> {
+    targets.iter().try_for_each(|target| target.save(&make(target.format)?))
+}
+
+/// Writes the whole of `text` to `path`, or leaves it as it was.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    let replace = || {
+        let (mut file, place) = stage(path)?;
+        file.as_file_mut().write_all(text.as_bytes())?;
+        if let Ok(old) = fs::metadata(&place) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        // Some file systems report a full disk only now.
+        file.as_file().sync_all()?;
+        file.persist(place)?;
+        Ok(())
+    };
+    match if is_stream(path) { fs::write(path, text) } else { signals::undisturbed(replace) } {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(failure(path, &error).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn make_folder_of(path: &Path) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).map_err(|error| failure(folder, &error).into())
+}
+
+/// A pipe or a device is written to, not replaced.
+fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|old| !old.is_file() && !old.is_dir())
+}
+
+/// An empty file that can take the place of `path`, and that place with links resolved.
+fn stage(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
+    if path.exists() {
+        // Renaming would replace a file that is read-only.
+        File::options().append(true).open(path)?;
+    }
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = fs::canonicalize(path.parent().unwrap_or(&path))?;
+    let file = tempfile::Builder::new().make_in(&folder, |path| File::create_new(path))?;
+    Ok((file, folder.join(path.file_name().unwrap_or_default())))
+}
+
+fn failure(path: &Path, error: &io::Error) -> String {
+    format!("cannot write {}: {error}", path.display())
+}

@@ -1,0 +1,112 @@
+//! Rules with their start graphs, of which one asks what can be reached.
+
+mod plain;
+
+use std::borrow::Cow;
+
+use crate::explore::{ExploreOptions, Machine, StateSpace};
+use crate::petri::{Never, PlainRules, Prefix, PrefixOptions, Verification, VerifyOptions};
+use crate::{Error, System};
+
+/// Rules and the graphs that they start from: a GROOVE grammar, or a `.gts`, `.ggx` or GTXL file.
+///
+/// ```
+/// use grafold::explore::{ExploreOptions, Goal};
+/// use grafold::{Format, Model};
+///
+/// let text = "start Token(a) Next(a,b) Next(b,c)
+///             rule pass: Token(x) Next(x,y) => Next(x,y) Token(y)";
+/// let model = Model::parse(text, Format::Gts, "line.gts", None)?;
+/// let space = model.explore(&ExploreOptions::new().find(Goal::Deadlock))?;
+/// assert_eq!((space.states(), space.transitions(), space.final_states()), (3, 2, 1));
+///
+/// let trace = space.trace(space.found().unwrap()).unwrap();
+/// assert_eq!(trace.steps()[1].to_string(), "pass(b, c)");
+/// # Ok::<(), grafold::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model(pub(crate) Rules);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Rules {
+    /// With the name of its folder.
+    Groove(Machine, String),
+    /// With just the start graphs that were chosen.
+    Plain(Box<PlainRules>),
+}
+
+impl Model {
+    pub(crate) fn of_plain(mut rules: PlainRules, start: Option<&str>) -> Result<Self, Error> {
+        let System { name: file, starts, .. } = &mut rules.system;
+        let known = Vec::from_iter(starts.iter().take(20).map(|own| format!("`{}`", own.name)));
+        starts.retain(|own| start.is_none_or(|name| own.name == name));
+        match start.filter(|_| !known.is_empty()) {
+            _ if !starts.is_empty() => Ok(Self(Rules::Plain(rules.into()))),
+            Some(name) => Err(Error::invalid(format!(
+                "{file}: there is no start graph `{name}`; it has {}",
+                known.join(", ")
+            ))),
+            None => Err(Error::invalid(format!("{file}: there is no start graph"))),
+        }
+    }
+
+    /// What the reader noticed, each with its place.
+    pub fn warnings(&self) -> &[String] {
+        match &self.0 {
+            Rules::Groove(machine, _) => machine.warnings(),
+            Rules::Plain(rules) => &rules.system.warnings,
+        }
+    }
+
+    /// Finds the states that can be reached from the first start graph, as far as `options` allow.
+    ///
+    /// # Errors
+    ///
+    /// If the goal names no rule that is enabled, a rule of GTXL merges nodes, or the model is past
+    /// a limit.
+    pub fn explore(&self, options: &ExploreOptions) -> Result<StateSpace, Error> {
+        self.machine()?.explore(options)
+    }
+
+    /// Says whether a graph that is [`Never`] to occur can be reached from any start graph.
+    ///
+    /// # Errors
+    ///
+    /// If there is no property, it has a label or a type that occurs nowhere in the model, or a
+    /// GROOVE grammar has a feature that plain rules lack.
+    pub fn verify(&self, never: &Never, options: &VerifyOptions) -> Result<Verification, Error> {
+        self.plain()?.verify(never, options)
+    }
+
+    /// Unfolds the rules until each event that is left would only repeat an earlier graph.
+    ///
+    /// # Errors
+    ///
+    /// If there are several start graphs, the model is GROOVE's, or a rule deletes or merges nodes,
+    /// has a negative condition or has an empty left side.
+    pub fn prefix(&self, options: &PrefixOptions) -> Result<Prefix, Error> {
+        match &self.0 {
+            Rules::Groove(_, name) => Err(Error::unsupported(format!(
+                "{name}: a prefix cannot be exact for GROOVE's graphs, which have no parallel edges"
+            ))),
+            Rules::Plain(rules) => rules.prefix(options),
+        }
+    }
+
+    pub(crate) fn machine(&self) -> Result<Machine, Error> {
+        match &self.0 {
+            Rules::Groove(machine, _) => Ok(machine.clone()),
+            Rules::Plain(rules) => Machine::from_system(rules.clone().into_system()?),
+        }
+    }
+
+    fn plain(&self) -> Result<Cow<'_, PlainRules>, Error> {
+        match &self.0 {
+            Rules::Groove(machine, name) => {
+                let parts = &machine.groove().expect("it is a grammar").parts;
+                plain::of_groove(parts, name, machine.start()).map(Cow::Owned)
+            }
+            Rules::Plain(rules) => Ok(Cow::Borrowed(rules)),
+        }
+    }
+}
