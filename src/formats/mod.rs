@@ -18,6 +18,7 @@ mod sl;
 mod smt;
 mod source;
 mod systems;
+mod text_heap;
 mod verify;
 mod xml;
 

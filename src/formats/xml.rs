@@ -45,12 +45,17 @@ pub(super) fn parse<'a>(source: &Source<'a>) -> Result<Document<'a>, Error> {
     })
 }
 
+/// Whether `element` has this tag, in any case.
+pub(super) fn is(element: Node, tag: &str) -> bool {
+    element.tag_name().name().eq_ignore_ascii_case(tag)
+}
+
 /// The child elements of `parent` with this tag.
 pub(super) fn children<'a, 'input>(
     parent: Node<'a, 'input>,
     tag: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'input>> + Clone {
-    parent.children().filter(move |child| child.tag_name().name() == tag)
+    parent.children().filter(move |&child| is(child, tag))
 }
 
 impl Source<'_> {

@@ -5,7 +5,7 @@ use roxmltree::Node;
 
 use crate::Error;
 use crate::formats::source::Source;
-use crate::formats::xml::children;
+use crate::formats::xml::{children, is};
 
 /// Elements that we have no meaning for, wherever they stand.
 const REFUSED: [(&str, &str); 8] = [
@@ -42,7 +42,7 @@ pub(super) fn vet(source: &Source, grammar: Node, warnings: &mut Vec<String>) ->
     };
     let is_live = |element: &Node| element.ancestors().all(|outer| is_enabled(&outer));
     for element in grammar.descendants().filter(Node::is_element) {
-        let found = REFUSED.iter().find(|(tag, _)| element.has_tag_name(*tag));
+        let found = REFUSED.iter().find(|(tag, _)| is(element, tag));
         match found {
             // A rule with no attributes may still carry an empty list of conditions.
             Some((tag, _))
@@ -101,7 +101,7 @@ pub(super) fn vet(source: &Source, grammar: Node, warnings: &mut Vec<String>) ->
         ));
     }
     let sequences = children(grammar, "RuleSequences").flat_map(|all| all.descendants());
-    if let Some(item) = sequences.clone().find(|item| item.has_tag_name("Item")) {
+    if let Some(item) = sequences.clone().find(|&item| is(item, "Item")) {
         let place = source.place_of(item);
         warnings
             .push(format!("{place}: rule sequences play no part; the rules apply in any order"));

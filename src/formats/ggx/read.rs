@@ -6,7 +6,7 @@ use roxmltree::Node;
 
 use super::features::{self, flag, is_enabled, tagged};
 use crate::formats::source::{Source, normal_name};
-use crate::formats::xml::{self, children};
+use crate::formats::xml::{self, children, is};
 use crate::graph::{self, Bounds, Item};
 use crate::names::{Name, Namer, letter_names};
 use crate::system::{Identify, Named, Rule, Semantics, Start};
@@ -24,8 +24,7 @@ struct Reader<'a> {
 
 pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> {
     let document = xml::parse(source)?;
-    let mut grammars =
-        document.descendants().filter(|e| e.has_tag_name("GraphTransformationSystem"));
+    let mut grammars = document.descendants().filter(|&e| is(e, "GraphTransformationSystem"));
     let Some(grammar) = grammars.next() else {
         return Err(
             source.invalid(0, "this is no AGG grammar: it has no `GraphTransformationSystem`")
@@ -69,7 +68,7 @@ impl<'a> Reader<'a> {
             let whole = self.source.attribute(element, "name")?;
             let name = whole.rsplit_once('%').map_or(whole, |(name, _)| name);
             let name = normal_name(name.into()).unwrap_or("_".into());
-            let is_edge = element.has_tag_name("EdgeType") || whole.ends_with("[EDGE]:");
+            let is_edge = is(element, "EdgeType") || whole.ends_with("[EDGE]:");
             let (name, alphabet) =
                 (names[usize::from(is_edge)].fresh_with(&name, '#'), &mut self.system.alphabet);
             let ty = match is_edge {
@@ -82,7 +81,7 @@ impl<'a> Reader<'a> {
             }
         }
         let is_on = tagged(grammar, "TypeGraphLevel").is_some_and(|level| level != "DISABLED");
-        if let Some(element) = all.clone().find(|element| is_on && element.has_tag_name("Graph")) {
+        if let Some(element) = all.clone().find(|&element| is_on && is(element, "Graph")) {
             let graph = self.graph(element, Named::default(), Items::new())?.0.graph;
             let colors =
                 |ends: &[graph::Node]| [0, 1].map(|end| graph.colors()[ends[end] as usize]);
@@ -108,7 +107,7 @@ impl<'a> Reader<'a> {
             };
             let (ty, fresh) =
                 (self.types.get(self.source.attribute(part, "type")?), Bounds::of(graph));
-            let item = match (ty, part.has_tag_name("Node"), known.get(id)) {
+            let item = match (ty, is(part, "Node"), known.get(id)) {
                 (Some(&Item::Node(color)), true, None) => Item::Node(graph.add_node(color)),
                 (Some(&Item::Node(color)), true, Some(&Item::Node(node)))
                     if graph.colors()[node as usize] == color =>

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::data::Site;
 use super::expression::Expression;
 use super::rule::{Builder, Tie};
+use super::values::Site;
 use crate::Error;
 use crate::groove::{Holds, Kind, Operator, Slot};
 use crate::state::{Role, Sort};

@@ -58,7 +58,7 @@ pub(super) fn read(path: &Path) -> Result<Drawing, Error> {
 fn parse(source: &Source) -> Result<Drawing, Error> {
     let document = xml::parse(source)?;
     let root = document.root_element();
-    let graph = children(root, "graph").next().filter(|_| root.tag_name().name() == "gxl");
+    let graph = children(root, "graph").next().filter(|_| xml::is(root, "gxl"));
     let graph =
         graph.ok_or_else(|| source.invalid(root.range().start, "expected a `graph` in a `gxl`"))?;
     let place = source.place_of(graph);

@@ -12,6 +12,7 @@ mod path;
 mod plain;
 mod properties;
 mod rule;
+mod values;
 pub(super) mod write;
 
 use std::collections::BTreeMap;

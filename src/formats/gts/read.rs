@@ -5,7 +5,6 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 use smol_str::ToSmolStr;
 
-use crate::formats::hrg::keyword;
 use crate::formats::scanner::Scanner;
 use crate::formats::source::Source;
 use crate::graph::{Graph, Item, Label, Node};
@@ -45,7 +44,7 @@ pub(in crate::formats) fn read_graph(
     system: System,
 ) -> Result<(System, Named), Error> {
     let mut reader = Reader { scanner: Scanner::new(source, true), ..Reader::new(source, system) };
-    keyword(&mut reader.scanner, "start");
+    reader.scanner.keyword("start");
     let graph = reader.graph(Named::default())?;
     if !reader.scanner.at_line_end() {
         return Err(reader.scanner.expected("the end of the graph"));
@@ -117,7 +116,7 @@ impl<'a> Reader<'a> {
     /// Whether this word comes next, and not as the label of an edge.
     fn is_at(&mut self, word: &str) -> bool {
         let offset = self.scanner.offset;
-        let found = keyword(&mut self.scanner, word);
+        let found = self.scanner.keyword(word);
         self.scanner.offset = offset;
         found
     }
@@ -158,7 +157,7 @@ impl<'a> Reader<'a> {
                 None => deleted.push(Item::Edge(number)),
             }
         }
-        let mut is_dropping = keyword(&mut self.scanner, "drop");
+        let mut is_dropping = self.scanner.keyword("drop");
         while is_dropping {
             let (offset, name) = (self.scanner.offset, self.scanner.name("a node to drop")?);
             let node = nodes.get_index_of(&name).filter(|&node| node < left_nodes);

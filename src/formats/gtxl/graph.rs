@@ -4,8 +4,9 @@ use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 use roxmltree::Node;
 
-use super::{children, expect_only, is};
+use super::expect_only;
 use crate::formats::source::{Source, normal_name};
+use crate::formats::xml::{children, is};
 use crate::graph::{self, Item};
 use crate::names::{DEFAULT_TYPE, Name};
 use crate::system::{Alphabet, Named};

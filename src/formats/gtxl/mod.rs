@@ -7,19 +7,8 @@ use roxmltree::Node;
 
 pub(super) use self::read::{read_rules, read_system};
 use super::source::Source;
+use super::xml::{children, is};
 use crate::Error;
-
-fn is(element: Node, tag: &str) -> bool {
-    element.tag_name().name().eq_ignore_ascii_case(tag)
-}
-
-/// The child elements with this tag, in any case.
-fn children<'a, 'input>(
-    parent: Node<'a, 'input>,
-    tag: &'static str,
-) -> impl Iterator<Item = Node<'a, 'input>> + Clone {
-    parent.children().filter(move |&child| is(child, tag))
-}
 
 /// Refuses any child element that has none of these tags.
 fn expect_only(source: &Source, parent: Node, tags: &[&str]) -> Result<(), Error> {

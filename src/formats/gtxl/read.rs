@@ -4,9 +4,9 @@ use itertools::Itertools;
 use roxmltree::Node;
 
 use super::graph::{Identified, read_graph};
-use super::{children, expect_only, is, only_child};
+use super::{expect_only, only_child};
 use crate::formats::source::{Source, normal_name};
-use crate::formats::xml;
+use crate::formats::xml::{self, children, is};
 use crate::graph::{Bounds, Item, Morphism, NONE};
 use crate::names::{Name, Namer};
 use crate::petri::PlainRules;

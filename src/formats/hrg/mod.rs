@@ -5,6 +5,5 @@ mod parse;
 mod read;
 mod write;
 
-pub(super) use parse::keyword;
 pub(super) use read::{read_grammar, read_heap};
 pub(super) use write::{Quoted, write_grammar, write_heap};

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::Error;
-use crate::formats::scanner::{Scanner, TextHeap};
+use crate::formats::scanner::Scanner;
+use crate::formats::text_heap::TextHeap;
 use crate::heap::{Folding, Hyperedge, MergePattern, NULL, Part, Selector, Variable};
 use crate::names::Name;
 
@@ -17,21 +18,11 @@ pub(super) struct Statement {
     pub body: TextHeap,
 }
 
-/// Reads a keyword, unless it is used as the name of a nonterminal.
-pub(in crate::formats) fn keyword(scanner: &mut Scanner, word: &str) -> bool {
-    let start = scanner.offset;
-    let found = scanner.word() == word && scanner.eat(word) && !scanner.rest().starts_with('(');
-    if !found {
-        scanner.offset = start;
-    }
-    found
-}
-
 pub(super) fn statement(scanner: &mut Scanner) -> Result<Statement, Error> {
     let mut body = TextHeap::default();
     body.offsets.whole = scanner.offset;
-    let declare = keyword(scanner, "declare");
-    let unfold = !declare && keyword(scanner, "unfold");
+    let declare = scanner.keyword("declare");
+    let unfold = !declare && scanner.keyword("unfold");
     let name = scanner.name("a rule such as `L(a,b) -> a.next=b`")?;
     let mut marks = SmallVec::new();
     scanner.expect("(")?;

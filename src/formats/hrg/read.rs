@@ -2,8 +2,9 @@
 
 use super::infer;
 use super::parse::{self, Statement};
-use crate::formats::scanner::{Scanner, TextHeap};
+use crate::formats::scanner::Scanner;
 use crate::formats::source::Source;
+use crate::formats::text_heap::TextHeap;
 use crate::heap::Draft;
 use crate::names::{DEFAULT_TYPE, Name};
 use crate::{Error, Grammar, Heap, limits};
@@ -13,7 +14,7 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
     let mut draft = Draft::default();
     let (mut statements, mut heads, mut empty) = (Vec::new(), Vec::new(), false);
     while scanner.next_line() {
-        if parse::keyword(&mut scanner, "empty") {
+        if scanner.keyword("empty") {
             empty = true;
             continue;
         }

@@ -1,5 +1,6 @@
 //! `.json`: Attestor's grammars, and heaps in the shape of their right-hand sides.
 
+mod locate;
 mod outline;
 mod read;
 mod schema;

@@ -1,13 +1,10 @@
 //! Reads Attestor's JSON. Other threads read the rules while one is still finding them.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::error::Category;
-use serde_json::value::RawValue;
 
+use super::locate::{Problem, offset_in, parse, place_of};
 use super::outline::{self, Outline};
 use super::schema::{self, Abstraction, Keyword};
 use crate::formats::source::{Locator, Source, normal_name};
@@ -118,17 +115,6 @@ struct Body {
     unknown: Vec<Name>,
 }
 
-enum Problem {
-    Syntax(serde_json::Error),
-    Flaw(Flaw),
-}
-
-impl From<Error> for Problem {
-    fn from(error: Error) -> Self {
-        Self::Flaw(error.into())
-    }
-}
-
 impl Body {
     fn read(text: &str, total: &Total) -> Result<Self, Problem> {
         let graph: schema::Graph = serde_json::from_str(text).map_err(Problem::Syntax)?;
@@ -189,62 +175,4 @@ fn expand(groups: Vec<schema::Nodes>, count: usize) -> Result<Vec<HeapNode>, Err
         );
     }
     Ok(nodes)
-}
-
-impl Problem {
-    /// `text` is the part of `source` in which the problem was found.
-    fn locate(self, source: &Source, text: &str) -> Error {
-        match self {
-            Self::Flaw(Flaw { part, error }) => error.at(place_of(source, text, part)),
-            Self::Syntax(error) => {
-                let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-                let within = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-                let message =
-                    error.to_string().replace("expected usize", "expected a whole number");
-                let message =
-                    message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-                let message = match error.classify() {
-                    Category::Eof => {
-                        "the JSON is cut off: it ends before all brackets are closed".into()
-                    }
-                    Category::Syntax if message == "expected value" => {
-                        let found =
-                            text.get(within..).and_then(|rest| rest.split_whitespace().next());
-                        format!(
-                            "this is not JSON: expected a value, found `{:.20}`",
-                            found.unwrap_or("")
-                        )
-                    }
-                    _ => message.to_owned(),
-                };
-                source.invalid(offset_in(source, text) + within, message)
-            }
-        }
-    }
-}
-
-fn parse<'a, T: Deserialize<'a>>(source: &Source, text: &'a str) -> Result<T, Error> {
-    serde_json::from_str(text).map_err(|error| Problem::Syntax(error).locate(source, text))
-}
-
-/// Where `part`, which is a slice of the source's text, starts.
-fn offset_in(source: &Source, part: &str) -> usize {
-    part.as_ptr().addr() - source.text.as_ptr().addr()
-}
-
-/// Finds a part of the graph whose text is `graph`.
-fn place_of(source: &Source, graph: &str, part: Part) -> Place {
-    let find = |key: &str, index: usize| {
-        let keys: BTreeMap<Name, &RawValue> = serde_json::from_str(graph).ok()?;
-        let items: Vec<&RawValue> = serde_json::from_str(keys.get(key)?.get()).ok()?;
-        items.get(index).map(|item| item.get())
-    };
-    let found = match part {
-        Part::Whole => None,
-        Part::External(index) => find("externals", index),
-        Part::Variable(index) => find("variables", index),
-        Part::Selector(index) => find("selectors", index),
-        Part::Hyperedge(index) => find("hyperedges", index),
-    };
-    source.place(offset_in(source, found.unwrap_or(graph)))
 }

@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
 use crate::Error;
-use crate::formats::scanner::{Scanner, TextHeap};
+use crate::formats::scanner::Scanner;
 use crate::formats::source::{Locator, Source};
+use crate::formats::text_heap::TextHeap;
 use crate::heap::{Draft, Folding, Hyperedge, Selector};
 use crate::names::Name;
 

@@ -2,14 +2,14 @@
 
 use super::disjunct::{Conjunction, Disjunct, Disjunction, Normalizer};
 use super::sexp::Spot;
-use super::signature::Sort;
+
 use crate::Error;
 use crate::logic::{Formula, Term, Terms};
 
 /// A `define-fun` with only equalities and connectives.
 pub(super) struct Condition {
     pub parameters: Terms,
-    pub sorts: Vec<Sort>,
+
     pub disjuncts: Vec<Formula>,
 }
 

@@ -101,8 +101,8 @@ impl Reader {
                 Ok(self.under(&bindings, body)?.1)
             }
             _ => {
-                if let Some(condition) = self.signature.conditions.get(head) {
-                    let terms = self.arguments(head, arguments, &condition.sorts, sexp.at)?;
+                if let Some((condition, sorts)) = self.signature.conditions.get(head) {
+                    let terms = self.arguments(head, arguments, sorts, sexp.at)?;
                     return condition.apply(&terms, negate, &mut self.normalizer, sexp.at);
                 }
                 let atoms = Vec::from_iter(self.atom(head, arguments, sexp.at)?);

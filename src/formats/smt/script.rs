@@ -79,8 +79,8 @@ impl<'a> Script<'a> {
                     Some((name, sorts)) if self.reader.is_pure(body) => {
                         let (parameters, body) = self.reader.under(&parameters, body)?;
                         let disjuncts = body.into_iter().map(|part| part.formula).collect();
-                        let condition = Condition { parameters, sorts, disjuncts };
-                        self.reader.signature.conditions.insert(name, condition);
+                        let condition = Condition { parameters, disjuncts };
+                        self.reader.signature.conditions.insert(name, (condition, sorts));
                     }
                     _ => {
                         self.define(&parameters, body, name.at)?;

@@ -37,7 +37,8 @@ pub(super) struct Signature {
     pub layouts: IndexMap<(Sort, Option<Name>), Vec<Sort>>,
     /// The sorts of each predicate's parameters.
     pub predicates: IndexMap<Name, Vec<Sort>>,
-    pub conditions: HashMap<Name, Condition>,
+    /// Each with the sorts of its parameters.
+    pub conditions: HashMap<Name, (Condition, Vec<Sort>)>,
 }
 
 impl Signature {
