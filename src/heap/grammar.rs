@@ -112,6 +112,7 @@ impl Draft {
             self.nonterminals.push(Nonterminal { name, rank, declared: None, place });
             (self.nonterminals.len() - 1, 0)
         });
+        limits::NONTERMINALS.check(number + 1).map_err(|error| error.at(place.clone()))?;
         let first = &self.nonterminals[number];
         if first.rank != rank {
             let (known, Place { file, line, .. }) = (first.rank, &first.place);

@@ -1,19 +1,8 @@
 //! Where the searches of this module stop. `docs/normal-forms.md` lists the bounds.
 
 use crate::budget::{Budget, Spent};
-use crate::limits::Limit;
+pub(super) use crate::limits::{CONTEXTS, HANDINGS, KEPT_SIZE, LOOSE_NODES, NEW_RULES, START_SIZE};
 use crate::{Error, ErrorKind};
-
-pub(super) const START_SIZE: Limit =
-    Limit { most: 5_000, what: "nodes and edges in a heap that is unfolded" };
-pub(super) const KEPT_SIZE: Limit =
-    Limit { most: 4_000_000, what: "nodes and edges in all heaps of an unfolding" };
-pub(super) const LOOSE_NODES: Limit =
-    Limit { most: 16, what: "nodes without edges in a heap, and one more for each selector" };
-pub(super) const NEW_RULES: Limit = Limit { most: 20_000, what: "new rules in a normal form" };
-pub(super) const CONTEXTS: Limit = Limit { most: 5_000, what: "new nonterminals in a normal form" };
-pub(super) const DEPTH: Limit =
-    Limit { most: 200, what: "nested nonterminals that hand on one selector" };
 
 /// A step is about the work of copying one node or edge.
 pub(super) const UNFOLD_STEPS: u64 = 200_000_000;

@@ -69,7 +69,7 @@ impl Exposer {
             return Ok(known.clone());
         }
         self.depth += 1;
-        let cases = bounds::DEPTH.check(self.depth).and_then(|()| {
+        let cases = bounds::HANDINGS.check(self.depth).and_then(|()| {
             let pieces = self.past_cycles(field)?;
             let pieces = self.bundle(pieces, field);
             self.expose(pieces, field)

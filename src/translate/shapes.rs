@@ -6,14 +6,9 @@ use indexmap::IndexSet;
 use petgraph::unionfind::UnionFind;
 
 use super::{Environment, Variables};
-use crate::limits::Limit;
+use crate::limits::SHAPE_STEPS;
 use crate::logic::{Atom, CONSTANTS, Case, Cell, NIL, Symbol, Term, Terms, substitution};
 use crate::{Error, Place};
-
-const WORK: Limit = Limit {
-    most: 20_000_000,
-    what: "steps to find the equalities and cells that predicates force",
-};
 
 /// The models of a predicate that agree on which parameters are equal, and on being empty.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -107,7 +102,7 @@ impl<'a> Shapes<'a> {
             options.iter().fold(1, |count: usize, shapes| count.saturating_mul(shapes.len()));
         let size = 1 + case.names.len() + case.formula.atoms.len() + case.formula.terms().count();
         self.work = self.work.saturating_add(count.max(1).saturating_mul(size));
-        WORK.check(self.work).map_err(|error| error.at(variables.place.clone()))?;
+        SHAPE_STEPS.check(self.work).map_err(|error| error.at(variables.place.clone()))?;
         for mut digits in 0..count {
             let mut pick = |shapes: &IndexSet<Shape>| {
                 let rest = digits / shapes.len();
