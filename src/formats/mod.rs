@@ -12,6 +12,7 @@ pub(crate) mod latex;
 mod lts;
 pub(crate) mod petri;
 mod read;
+mod rule_sizes;
 mod scanner;
 mod sid;
 mod sl;

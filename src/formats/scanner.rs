@@ -15,6 +15,7 @@ pub(super) struct Scanner<'a> {
     free_form: bool,
     nodes: usize,
     edges: usize,
+    tentacles: usize,
 }
 
 fn is_line_break(c: char) -> bool {
@@ -23,7 +24,7 @@ fn is_line_break(c: char) -> bool {
 
 impl<'a> Scanner<'a> {
     pub fn new(source: &'a Source<'a>, free_form: bool) -> Self {
-        let mut this = Self { source, offset: 0, free_form, nodes: 0, edges: 0 };
+        let mut this = Self { source, offset: 0, free_form, nodes: 0, edges: 0, tentacles: 0 };
         this.advance(0);
         this
     }
@@ -132,6 +133,7 @@ impl<'a> Scanner<'a> {
         }
         for count in 1.. {
             limits::RANK.check(count).map_err(|error| error.at(self.source.place(self.offset)))?;
+            self.count_tentacles(1)?;
             item(self)?;
             if self.eat(")") {
                 break;
@@ -140,6 +142,11 @@ impl<'a> Scanner<'a> {
             }
         }
         Ok(())
+    }
+
+    pub fn count_tentacles(&mut self, more: usize) -> Result<(), Error> {
+        let within = limits::FILE_TENTACLES.add(&mut self.tentacles, more);
+        within.map_err(|error| error.at(self.source.place(self.offset)))
     }
 
     /// Counts towards the limits on a file.

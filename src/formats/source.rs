@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::io::Read;
 use std::sync::Arc;
 
+use encoding_rs::{Encoding, UTF_8};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::heap::Part;
@@ -26,14 +27,21 @@ pub(super) fn read(input: impl Read, name: &str) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
+/// UTF-8, unless a byte order mark says otherwise.
 pub(super) fn decode<'a>(bytes: &'a [u8], name: &str) -> Result<Cow<'a, str>, Error> {
+    decode_as(UTF_8, bytes, name)
+}
+
+pub(super) fn decode_as<'a>(
+    encoding: &'static Encoding,
+    bytes: &'a [u8],
+    name: &str,
+) -> Result<Cow<'a, str>, Error> {
     limits::FILE_BYTES.check(bytes.len()).map_err(|e| e.at(Source::new(name, "").place(0)))?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (text, used, malformed) = encoding.decode(bytes);
     let source = Source::new(name, &text);
     if let Some(offset) = if malformed { text.find('\u{fffd}') } else { text.find('\0') } {
-        let message =
-            "this is not UTF-8, nor UTF-16 with a byte order mark; save the file as UTF-8";
-        return Err(source.invalid(offset, message));
+        return Err(source.misencoded(offset, used));
     }
     if text.trim_start().is_empty() {
         return Err(source.invalid(0, "the input is empty"));
@@ -46,13 +54,20 @@ pub(super) fn normal_name(name: Name) -> Result<Name, Error> {
     if name.is_empty() {
         return Err(Error::invalid("a name cannot be empty"));
     }
-    Ok(if name.is_ascii() { name } else { name.nfc().collect() })
+    limits::NAME_BYTES.check(name.len())?;
+    let name = if name.is_ascii() { name } else { name.nfc().collect() };
+    limits::NAME_BYTES.check(name.len()).map(|()| name)
+}
+
+/// As [`normal_name`], where an empty name stands for `default`.
+pub(super) fn name_or(name: &str, default: &str) -> Result<Name, Error> {
+    normal_name(if name.is_empty() { default } else { name }.into())
 }
 
 pub(super) struct Source<'a> {
     name: Arc<str>,
     pub text: &'a str,
-    /// The last offset asked for, with its line and column: asking in order takes linear time.
+    /// The last offset asked for, with its line and column: the next is found from there.
     cursor: Cell<(usize, usize, usize)>,
 }
 
@@ -63,20 +78,45 @@ impl<'a> Source<'a> {
 
     pub fn place(&self, offset: usize) -> Place {
         let offset = (0..=offset).rev().find(|&at| self.text.is_char_boundary(at)).unwrap_or(0);
-        let known = self.cursor.get();
-        let (from, mut line, mut column) = if known.0 <= offset { known } else { (0, 1, 1) };
-        let (bytes, mut line_start) = (self.text.as_bytes(), from);
-        for end in memchr::memchr2_iter(b'\n', b'\r', &bytes[from..offset]).map(|at| from + at) {
-            if !bytes[end..].starts_with(b"\r\n") {
-                (line, column, line_start) = (line + 1, 1, end + 1);
+        let (bytes, (from, line, column)) = (self.text.as_bytes(), self.cursor.get());
+        let breaks = |start: usize, end: usize| {
+            let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[start..end]);
+            ends.map(move |at| start + at).filter(|&at| !bytes[at..].starts_with(b"\r\n"))
+        };
+        let width = |start: usize, end: usize| self.text[start..end].chars().count();
+        let lines = breaks(from.min(offset), from.max(offset)).count();
+        let (line, column) = match (lines, from <= offset) {
+            (0, true) => (line, column + width(from, offset)),
+            (0, false) => (line, column - width(offset, from)),
+            (_, is_ahead) => {
+                let start = breaks(0, offset).next_back().map_or(0, |end| end + 1);
+                (if is_ahead { line + lines } else { line - lines }, 1 + width(start, offset))
             }
-        }
-        column += self.text[line_start..offset].chars().count();
+        };
         self.cursor.set((offset, line, column));
         Place { file: self.name.clone(), line, column }
     }
 
+    /// The bytes behind the character at `offset` are no text in `encoding`.
+    pub fn misencoded(&self, offset: usize, encoding: &'static Encoding) -> Error {
+        let other = if encoding == UTF_8 { ", nor UTF-16 with a byte order mark" } else { "" };
+        self.invalid(
+            offset,
+            format!("this is not {}{other}; save the file as UTF-8", encoding.name()),
+        )
+    }
+
     pub fn invalid(&self, offset: usize, message: impl Into<String>) -> Error {
         Error::invalid(message).at(self.place(offset))
+    }
+}
+
+#[test]
+fn a_place_is_the_same_from_wherever_it_is_found() {
+    let text = "aé\r\n\nb\rcd\n";
+    for (from, offset) in itertools::iproduct!(0..=text.len(), 0..=text.len()) {
+        let source = Source::new("", text);
+        source.place(from);
+        assert_eq!(source.place(offset), Source::new("", text).place(offset));
     }
 }

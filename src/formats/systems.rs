@@ -1,7 +1,7 @@
 //! Hands a rewriting system to the reader or the writer of its format.
 
 use super::source::{self, Source};
-use super::{Format, Written, ggx, gts};
+use super::{Format, Written, ggx, gts, gtxl, xml};
 use crate::system::Named;
 use crate::{Error, Run, RunOptions, System};
 
@@ -13,12 +13,11 @@ impl System {
     /// With the place, if the text is no system, uses a feature that is not supported, or is past
     /// a limit.
     pub fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
-        let text = source::decode(text.as_ref(), name)?;
-        let source = Source::new(name, &text);
+        let bytes = text.as_ref();
         let system = match format {
-            Format::Gts => gts::read_system(&source)?,
-            Format::Gtxl => super::gtxl::read_system(&source)?,
-            Format::Ggx => ggx::read_system(&source)?,
+            Format::Gts => gts::read_system(&Source::new(name, &source::decode(bytes, name)?))?,
+            Format::Gtxl => xml::read(bytes, name, gtxl::read_system)?,
+            Format::Ggx => xml::read(bytes, name, ggx::read_system)?,
             _ => return Err(Error::unsupported(format!("{name}: this needs .gts or .ggx"))),
         };
         Ok(Self { name: name.to_owned(), ..system })

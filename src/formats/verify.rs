@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::scanner::Scanner;
-use super::source::{Source, decode, normal_name};
-use super::{Format, gtxl};
+use super::source::{Source, normal_name};
+use super::{Format, gtxl, xml};
 use crate::names::Name;
 use crate::petri::{Automaton, Expression, Never, PlainRules, State};
 use crate::{Error, System, limits};
@@ -19,7 +19,7 @@ impl PlainRules {
         if format != Format::Gtxl {
             return System::parse(text, format, name).map(Self::from);
         }
-        let mut rules = gtxl::read_rules(&Source::new(name, &decode(text.as_ref(), name)?))?;
+        let mut rules = xml::read(text.as_ref(), name, gtxl::read_rules)?;
         name.clone_into(&mut rules.system.name);
         Ok(rules)
     }

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use roxmltree::Node;
 
 use super::features::{self, flag, is_enabled, tagged};
-use crate::formats::source::{Source, normal_name};
-use crate::formats::xml::{self, children, is};
+use crate::formats::rule_sizes::RuleSizes;
+use crate::formats::source::{Source, name_or};
+use crate::formats::xml::{children, is};
 use crate::graph::{self, Bounds, Item};
 use crate::names::{Name, Namer, letter_names};
 use crate::system::{Identify, Named, Rule, Semantics, Start};
@@ -20,11 +21,11 @@ struct Reader<'a> {
     system: System,
     /// A node type is a colour, and an edge type a label.
     types: Items<'a>,
+    sizes: RuleSizes,
 }
 
-pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> {
-    let document = xml::parse(source)?;
-    let mut grammars = document.descendants().filter(|&e| is(e, "GraphTransformationSystem"));
+pub(in crate::formats) fn read_system(source: &Source, root: Node) -> Result<System, Error> {
+    let mut grammars = root.descendants().filter(|&e| is(e, "GraphTransformationSystem"));
     let Some(grammar) = grammars.next() else {
         return Err(
             source.invalid(0, "this is no AGG grammar: it has no `GraphTransformationSystem`")
@@ -36,20 +37,24 @@ pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> 
         deletes_dangling: !flag(grammar, "dangling"),
     };
     let system = System { semantics, is_from_agg: true, ..System::default() };
-    let mut reader = Reader { source, system, types: Items::new() };
+    let mut reader = Reader { source, system, types: Items::new(), sizes: RuleSizes::default() };
     features::vet(source, grammar, &mut reader.system.warnings)?;
     reader.types(grammar)?;
-    for graph in children(grammar, "Graph") {
-        let (name, place) =
-            (graph.attribute("name").unwrap_or("Graph").into(), source.place_of(graph));
+    for (count, graph) in (1..).zip(children(grammar, "Graph")) {
+        let place = source.place_of(graph);
+        let name = limits::START_GRAPHS
+            .check(count)
+            .and_then(|()| name_or(graph.attribute("name").unwrap_or_default(), "Graph"))
+            .map_err(|error| error.at(place.clone()))?;
         let graph = reader.graph(graph, Named::default(), Items::new())?.0;
         reader.system.starts.push(Start { name, place, graph });
     }
-    let mut names = Namer::default();
+    let (mut names, has_nacs) = (Namer::default(), flag(grammar, "NACs"));
     for (count, rule) in (1..).zip(children(grammar, "Rule").filter(is_enabled)) {
-        limits::SYSTEM_RULES.check(count).map_err(|error| error.at(source.place_of(rule)))?;
-        let name = normal_name(source.attribute(rule, "name")?.into()).unwrap_or("rule".into());
-        let rule = reader.rule(rule, names.fresh_with(&name, '#'), flag(grammar, "NACs"))?;
+        let here = |error: Error| error.at(source.place_of(rule));
+        limits::SYSTEM_RULES.check(count).map_err(here)?;
+        let name = name_or(source.attribute(rule, "name")?, "rule").map_err(here)?;
+        let rule = reader.rule(rule, names.fresh_with(&name, '#'), has_nacs)?;
         reader.system.rules.push(rule);
     }
     Ok(reader.system)
@@ -67,7 +72,8 @@ impl<'a> Reader<'a> {
         for element in all.clone().filter(|e| e.tag_name().name().ends_with("Type")) {
             let whole = self.source.attribute(element, "name")?;
             let name = whole.rsplit_once('%').map_or(whole, |(name, _)| name);
-            let name = normal_name(name.into()).unwrap_or("_".into());
+            let name =
+                name_or(name, "_").map_err(|error| error.at(self.source.place_of(element)))?;
             let is_edge = is(element, "EdgeType") || whole.ends_with("[EDGE]:");
             let (name, alphabet) =
                 (names[usize::from(is_edge)].fresh_with(&name, '#'), &mut self.system.alphabet);
@@ -193,6 +199,7 @@ impl<'a> Reader<'a> {
         let left = self.graph(first, Named::default(), Items::new())?;
         limits::SYSTEM_RULE_SIZE.check(left.1.len()).map_err(|error| error.at(place.clone()))?;
         let (whole, kept) = self.extension(element, second, &left)?;
+        self.sizes.add_rule(&whole.graph).map_err(|error| error.at(place.clone()))?;
         let deleted = Bounds::of(&left.0.graph).items().filter(|item| !kept.contains(item));
         let mut rule = Rule::new((name, place), left.0.graph.clone(), whole, deleted.collect())?;
         let conditions = children(element, "ApplCondition").flat_map(|all| children(all, "NAC"));
@@ -201,7 +208,8 @@ impl<'a> Reader<'a> {
                 return Err(self.invalid(condition, "this NAC has no graph"));
             };
             let whole = self.extension(condition, graph, &left)?.0;
-            rule.forbid(whole).map_err(|error| error.at(self.source.place_of(condition)))?;
+            let added = self.sizes.add_condition(&whole.graph).and_then(|()| rule.forbid(whole));
+            added.map_err(|error| error.at(self.source.place_of(condition)))?;
         }
         self.warn_of_identification(&rule);
         Ok(rule)

@@ -45,7 +45,7 @@ pub(in crate::formats) fn write_system(
         Contents::new(flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1).collect());
     for start in &system.starts {
         let graph = encode(alphabet, &start.graph.host(), &mut contents.types).0;
-        contents.hosts.push((start.name.to_string(), graph));
+        contents.add_host(&start.name, graph).map_err(|error| error.at(start.place.clone()))?;
     }
     for rule in &system.rules {
         let mut instances = Vec::new();

@@ -41,7 +41,7 @@ pub(super) struct Span {
 pub(super) struct Contents {
     flags: Vec<&'static str>,
     pub types: Types,
-    pub hosts: Vec<(String, Graph)>,
+    hosts: Vec<(String, Graph)>,
     rules: Vec<Span>,
     size: usize,
     /// So many types are known to have names that XML can hold.
@@ -70,21 +70,29 @@ impl Contents {
         self.rules.len()
     }
 
+    pub fn add_host(&mut self, name: &str, graph: Graph) -> Result<(), Error> {
+        self.admit(name, graph.size()).map(|()| self.hosts.push((name.to_owned(), graph)))
+    }
+
     pub fn add_rule(&mut self, make: impl FnOnce(&mut Types) -> Span) -> Result<(), Error> {
         let rule = make(&mut self.types);
-        self.size += rule.left.size()
-            + [&rule.right].into_iter().chain(&rule.forbidden).map(|g| g.0.size()).sum::<usize>();
-        limits::GGX_SIZE.check(self.size)?;
+        let mapped =
+            [&rule.right].into_iter().chain(&rule.forbidden).map(|(graph, _)| graph.size());
+        self.admit(&rule.name, rule.left.size() + mapped.sum::<usize>())
+            .map(|()| self.rules.push(rule))
+    }
+
+    /// Checks the name and the size of a graph or a rule, and the names of the new types.
+    fn admit(&mut self, name: &str, size: usize) -> Result<(), Error> {
+        limits::GGX_SIZE.add(&mut self.size, size)?;
         let known = std::mem::replace(&mut self.vetted, self.types.len());
         let names = self.types[known..].iter().map(|(_, name)| name.as_str());
-        if let Some(name) = names.chain([&*rule.name]).find(|name| printable(name) != *name) {
-            return Err(Error::unsupported(format!(
-                ".ggx cannot hold the control character in `{}`",
-                printable(name)
-            )));
+        match names.chain([name]).find(|name| printable(name) != *name).map(printable) {
+            Some(name) => Err(Error::unsupported(format!(
+                ".ggx cannot hold the control character in `{name}`"
+            ))),
+            None => Ok(()),
         }
-        self.rules.push(rule);
-        Ok(())
     }
 
     pub fn write(&self, warnings: &mut Vec<String>) -> String {

@@ -19,6 +19,8 @@ pub(super) struct Draft {
     pub names: HashMap<(Option<usize>, Name), usize>,
     /// Each with the procedure that it is in.
     pub uses: Vec<(usize, Name, Place)>,
+    /// The bytes of the text, with a rule once for each of its variants.
+    size: usize,
 }
 
 pub(super) struct Procedure {
@@ -32,6 +34,9 @@ const SKIP: Command = Command::Sequence(Vec::new());
 
 pub(super) fn read(source: &Source) -> Result<Draft, Error> {
     let (mut lexer, mut draft) = (Lexer::new(source), Draft::default());
+    limits::PROGRAM_BYTES
+        .add(&mut draft.size, source.text.len())
+        .map_err(|error| error.at(source.place(0)))?;
     while !lexer.token.is_empty() {
         draft.declaration(&mut lexer, None)?;
     }
@@ -50,15 +55,20 @@ impl Draft {
             return Err(Error::invalid(format!("`{name}` is declared twice")).at(place));
         }
         limits::SYSTEM_RULES
-            .check(self.rules.len() + self.procedures.len())
+            .check(self.rules.len() + self.procedures.len() + 1)
             .map_err(|e| e.at(place.clone()))?;
         if lexer.token == if is_procedure { "(" } else { "=" } {
             let message = "the name of a rule starts with a small letter, and that of a procedure with a capital";
             return Err(Error::invalid(message).at(place));
         }
         if !is_procedure {
-            let (rules, shown) =
-                sides::variants(lexer.source, &rule::read(lexer)?, number, (name, place))?;
+            let (rules, shown) = sides::variants(
+                lexer.source,
+                &rule::read(lexer)?,
+                number,
+                (name, place),
+                &mut self.size,
+            )?;
             self.declarations.push(Declaration {
                 shown,
                 variants: self.rules.len()..self.rules.len() + rules.len(),

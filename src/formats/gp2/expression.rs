@@ -1,5 +1,6 @@
 //! Reads the lists, labels and conditions of one rule, and checks their sorts.
 
+use hashbrown::HashSet;
 use indexmap::IndexMap;
 use smol_str::ToSmolStr;
 
@@ -22,7 +23,7 @@ pub(super) const SORTS: [(&str, Sort); 5] = [
 pub(super) struct Scope {
     pub variables: IndexMap<Name, Sort>,
     /// Those of the left side. Until that is read, each variable that occurs is added.
-    pub bound: Vec<usize>,
+    pub bound: HashSet<usize>,
     pub is_left: bool,
     pub divides: bool,
     pub nodes: Vec<Name>,

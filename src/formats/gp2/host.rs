@@ -11,11 +11,12 @@ use crate::{Error, limits};
 pub(super) fn read(source: &Source) -> Result<Labelled<Tag>, Error> {
     let (mut lexer, mut graph, mut nodes) =
         (Lexer::new(source), Labelled::default(), HashMap::new());
+    let mut size = 0;
     lexer.graph(|lexer, is_node| {
         let (offset, own) = (lexer.offset, id(lexer)?);
         if is_node {
             let is_root = lexer.eat("(R)");
-            let node = graph.add_node(Tag { is_root, ..label(lexer, true)? });
+            let node = graph.add_node(Tag { is_root, ..label(lexer, true, &mut size)? });
             graph.ids.push(own);
             if nodes.insert(own, node).is_some() {
                 return Err(source.invalid(offset, format!("there is a node {own} already")));
@@ -30,7 +31,7 @@ pub(super) fn read(source: &Source) -> Result<Labelled<Tag>, Error> {
                 .copied()
                 .ok_or_else(|| source.invalid(offset, format!("there is no node {id}")))
         };
-        graph.add_edge([end()?, end()?], label(lexer, false)?);
+        graph.add_edge([end()?, end()?], label(lexer, false, &mut size)?);
         limits::FILE_EDGES.check(graph.labels.edges.len()).map_err(|error| error.at(lexer.place()))
     })?;
     if lexer.token.is_empty() { Ok(graph) } else { Err(lexer.expected("the end of the input")) }
@@ -42,7 +43,8 @@ fn id(lexer: &mut Lexer) -> Result<u32, Error> {
     id.try_into().map_err(|_| lexer.source.invalid(offset, "this id does not fit into 32 bits"))
 }
 
-fn label(lexer: &mut Lexer, is_node: bool) -> Result<Tag, Error> {
+/// `size` gets one for the node or the edge, and one for each atom.
+fn label(lexer: &mut Lexer, is_node: bool, size: &mut usize) -> Result<Tag, Error> {
     lexer.expect(",")?;
     let mut list = Vec::new();
     loop {
@@ -57,10 +59,15 @@ fn label(lexer: &mut Lexer, is_node: bool) -> Result<Tag, Error> {
             };
             list.push(Value::Int(number.map_err(overflow)?));
         }
-        if !lexer.eat(":") {
+        let more = lexer.eat(":");
+        limits::HOST_SIZE
+            .check(*size + 1 + list.len())
+            .map_err(|error| error.at(lexer.source.place(offset)))?;
+        if !more {
             break;
         }
     }
+    *size += 1 + list.len();
     let mark = if let Marking::Fixed(mark) = lexer.mark(is_node, false)? { mark } else { 0 };
     Ok(Tag { list: list.into(), mark, is_root: false })
 }

@@ -11,16 +11,20 @@ use crate::system::{self, Named};
 use crate::{Error, HostGraph, Place, limits};
 
 /// One rule for each way to direct the bidirectional edges, and how the declaration is shown.
+/// `size` gets the bytes of the copies.
 pub(super) fn variants(
     source: &Source,
     written: &Written,
     declaration: usize,
     (name, place): (Name, Place),
+    size: &mut usize,
 ) -> Result<(Vec<Rule>, ShownRule), Error> {
     let edges = written.left.edges.iter().enumerate();
     let turning = edges.filter(|(_, edge)| edge.is_bidirectional && edge.ends[0] != edge.ends[1]);
     let turning = Vec::from_iter(turning.map(|(number, _)| number));
     limits::BIDIRECTIONAL.check(turning.len()).map_err(|error| error.at(place.clone()))?;
+    let copies = ((1 << turning.len()) - 1) * written.text.len();
+    limits::PROGRAM_BYTES.add(size, copies).map_err(|error| error.at(place.clone()))?;
     let (mut rules, mut picture) = (Vec::new(), None);
     for choice in 0..1u32 << turning.len() {
         let is_turned = |edge| {

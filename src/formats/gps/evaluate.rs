@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::expression::Expression;
 use super::rule::{Builder, Tie};
 use super::values::Site;
-use crate::Error;
 use crate::groove::{Holds, Kind, Operator, Slot};
 use crate::state::{Role, Sort};
+use crate::{Error, limits};
 
 impl Builder<'_> {
     /// The sort that the type graph gives a field of `owner`, if it gives one alone.
@@ -89,6 +89,7 @@ impl Builder<'_> {
         sort: Sort,
         site: Site,
     ) -> Result<Slot, Error> {
+        limits::RULE_TERMS.add(&mut self.terms, 1)?;
         if !self.sorts(expression, site)?.contains(&sort) {
             return Err(Error::invalid(format!(
                 "expected an expression of the sort {}",

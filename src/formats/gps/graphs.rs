@@ -118,7 +118,7 @@ fn add_edge(
 /// The union of type graphs, in which types with one name are one.
 pub(super) fn read_typing(drawings: &[Drawing], labels: &mut Labels) -> Result<Typing, Error> {
     let mut typing = Typing::default();
-    let mut declared: Vec<(u32, u32, Result<u32, Sort>)> = Vec::new();
+    let mut declared: Vec<(u32, u32, Result<u32, Sort>, &DrawnEdge)> = Vec::new();
     let mut children: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
     for drawing in drawings {
         let mut types = vec![None; drawing.nodes.len()];
@@ -155,7 +155,7 @@ pub(super) fn read_typing(drawings: &[Drawing], labels: &mut Labels) -> Result<T
                 (content, to) => (label(content, edge, labels), to),
             };
             let label = label.map_err(|e| edge.blame(e))?;
-            declared.push((from, label, to));
+            declared.push((from, label, to, edge));
             typing.containments.extend(aspects.is_part.then_some(label));
             let [outgoing, incoming] = aspects.multiplicities;
             let bound =
@@ -168,15 +168,23 @@ pub(super) fn read_typing(drawings: &[Drawing], labels: &mut Labels) -> Result<T
             }
         }
     }
+    let mut size = 0;
     for &own in children.keys() {
         let mut below = indexmap::IndexSet::from([own]);
         for next in 0.. {
             let Some(label) = below.get_index(next) else { break };
+            limits::TYPE_EDGES
+                .add(&mut size, children[label].len())
+                .map_err(|error| error.at(drawings[0].place.clone()))?;
             below.extend(&children[label]);
         }
         typing.subtypes.insert(own, below.into_iter().collect());
     }
-    for (from, label, to) in declared {
+    for (from, label, to, edge) in declared {
+        let heirs = |own| typing.subtypes[&own].len();
+        limits::TYPE_EDGES
+            .add(&mut size, heirs(from) * to.map_or(1, heirs))
+            .map_err(|e| edge.blame(e))?;
         for &from in &typing.subtypes[&from] {
             match to {
                 Ok(to) => typing

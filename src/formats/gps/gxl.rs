@@ -1,12 +1,12 @@
 //! The GXL files of a grammar: nodes, and edges with a label each.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use roxmltree::Node;
+use unicode_normalization::UnicodeNormalization;
 
 use super::aspects::Aspects;
-use crate::formats::source::{self, Source};
+use crate::formats::source::Source;
 use crate::formats::xml::{self, children};
 use crate::{Error, Place, limits};
 
@@ -41,23 +41,7 @@ impl DrawnEdge {
     }
 }
 
-/// Calls `parse` on the text of a file.
-pub(super) fn with_text<T>(
-    path: &Path,
-    parse: impl FnOnce(&Source) -> Result<T, Error>,
-) -> Result<T, Error> {
-    let name = path.to_string_lossy();
-    let file = std::fs::File::open(path).map_err(|error| source::io_error(&name, &error))?;
-    parse(&Source::new(&name, &source::decode(&source::read(file, &name)?, &name)?))
-}
-
-pub(super) fn read(path: &Path) -> Result<Drawing, Error> {
-    with_text(path, parse)
-}
-
-fn parse(source: &Source) -> Result<Drawing, Error> {
-    let document = xml::parse(source)?;
-    let root = document.root_element();
+pub(super) fn read(source: &Source, root: Node) -> Result<Drawing, Error> {
     let graph = children(root, "graph").next().filter(|_| xml::is(root, "gxl"));
     let graph =
         graph.ok_or_else(|| source.invalid(root.range().start, "expected a `graph` in a `gxl`"))?;
@@ -87,8 +71,8 @@ fn parse(source: &Source) -> Result<Drawing, Error> {
         };
         let label = self::attributes(edge).find(|(name, _)| *name == "label");
         let label = label.ok_or_else(|| invalid("this edge has no `label`".into()))?.1;
-        let label =
-            if label.is_empty() { label } else { source::normal_name(label.into())?.into() };
+        limits::LABEL_BYTES.check(label.len()).map_err(|error| error.at(source.place_of(edge)))?;
+        let label = if label.is_ascii() { label } else { label.nfc().collect() };
         edges.push(DrawnEdge {
             from: end("from")?,
             to: end("to")?,

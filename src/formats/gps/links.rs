@@ -45,8 +45,10 @@ impl<'a> Builder<'a> {
                 (Path::Edge(Test::One(self.parts.labels.number(Kind::Plain, text)?)), false)
             }
             Content::Text(rest) => {
-                let Self { parts: Parts { labels, typing, .. }, slots, variables, .. } = self;
-                PathParser { rest, labels, typing: typing.as_ref(), slots, variables }.parse()?
+                let Self { parts: Parts { labels, typing, .. }, slots, variables, terms, .. } =
+                    self;
+                PathParser { rest, labels, typing: typing.as_ref(), slots, variables, terms }
+                    .parse()?
             }
             _ => return Ok(false),
         };

@@ -4,6 +4,7 @@ mod aspects;
 mod data;
 mod evaluate;
 mod expression;
+mod folder;
 mod graphs;
 mod gxl;
 mod levels;
@@ -15,14 +16,15 @@ mod rule;
 mod values;
 pub(super) mod write;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 use itertools::Itertools;
 
+use self::folder::{Folder, about};
 use self::properties::{Properties, truth};
 use self::rule::Settings;
-use super::source;
+
 use crate::groove::{Groove, Parts, Policy};
 use crate::{Error, Model, limits};
 
@@ -39,45 +41,12 @@ impl Model {
     }
 }
 
-/// The files of a grammar, by extension and qualified name.
-struct Files(BTreeMap<(String, String), PathBuf>);
-
-impl Files {
-    fn list(&mut self, folder: &Path, package: &str, depth: usize) -> Result<(), Error> {
-        let failed = |error| source::io_error(&folder.to_string_lossy(), &error);
-        limits::NESTING.check(depth)?;
-        for entry in folder.read_dir().map_err(failed)? {
-            let entry = entry.map_err(failed)?;
-            let (path, file) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-            let file = source::normal_name(file.into())?;
-            match file.rsplit_once('.') {
-                _ if file.starts_with('.') => {}
-                None if entry.file_type().map_err(failed)?.is_dir() => {
-                    self.list(&path, &format!("{package}{file}."), depth + 1)?;
-                }
-                Some((name, extension)) => {
-                    _ = self.0.insert((extension.to_owned(), format!("{package}{name}")), path)
-                }
-                None => {}
-            }
-        }
-        Ok(())
-    }
-
-    fn get(&self, extension: &str, name: &str) -> Option<&Path> {
-        self.0.get(&(extension.to_owned(), name.to_owned())).map(PathBuf::as_path)
-    }
-
-    fn all(&self, extension: &str) -> impl Iterator<Item = (&str, &Path)> {
-        let files = self.0.iter().filter(move |((own, _), _)| own == extension);
-        files.map(|((_, name), path)| (&**name, &**path))
-    }
-}
-
 fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
-    let mut files = Files(BTreeMap::new());
-    files.list(folder, "", 0)?;
-    let properties = Properties::read(&folder.join("system.properties"))?;
+    let files = Folder::open(folder)?;
+    let properties = match files.get("properties", "system") {
+        Some(path) => Properties::read(&files.bytes(path)?, &path.to_string_lossy())?,
+        None => Properties::default(),
+    };
     let mut warnings = Vec::new();
     let mut active = |key, extension| -> Vec<&Path> {
         let found = properties.words(key).unique().filter_map(|name| {
@@ -94,7 +63,7 @@ fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
         properties.refuse("controlProgram", &[], "control programs and recipes are")?;
     }
     let type_graphs: Vec<_> =
-        active("typeGraph", "gty").into_iter().map(gxl::read).try_collect()?;
+        active("typeGraph", "gty").into_iter().map(|path| files.drawing(path)).try_collect()?;
     properties.refuse("parallelEdges", &["false", "none"], "parallel edges are")?;
     properties.refuse("algebraFamily", &["default"], "algebras other than the default are")?;
     properties.refuse("ignoreRegExp", &["false"], "labels without regular expressions are")?;
@@ -133,7 +102,7 @@ fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
     };
     let read_start = |name: &str| {
         let file = files.get("gst", name).or_else(|| files.get("gst", name.strip_suffix(".gst")?));
-        gxl::read(file.ok_or_else(|| {
+        files.drawing(file.ok_or_else(|| {
             let known = files.all("gst").map(|(name, _)| name).join(", ");
             let known = if known.is_empty() {
                 "it has no .gst file".into()
@@ -151,7 +120,7 @@ fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
     Ok(Model::from_groove(Groove::new(parts)?, names.join(" "), warnings))
 }
 
-fn read_rules(files: &Files, properties: &Properties, parts: &mut Parts) -> Result<(), Error> {
+fn read_rules(files: &Folder, properties: &Properties, parts: &mut Parts) -> Result<(), Error> {
     let mut policies = BTreeMap::new();
     for word in properties.words("actionPolicy") {
         let (name, policy) = word.rsplit_once(':').unwrap_or(("", word));
@@ -162,17 +131,18 @@ fn read_rules(files: &Files, properties: &Properties, parts: &mut Parts) -> Resu
         checks_creator_edges: properties.flag("checkCreatorEdges", false)?,
         right_side_is_embargo: properties.flag("rhsIsNAC", false)?,
     };
-    limits::SYSTEM_RULES.check(files.all("gpr").count())?;
+    if let Some((_, path)) = files.all("gpr").nth(limits::SYSTEM_RULES.most) {
+        return Err(about(path, limits::SYSTEM_RULES.exceeded()));
+    }
+    let (switches, mut terms) = (HashSet::<&str>::from_iter(properties.words("ruleEnabling")), 0);
     for (name, path) in files.all("gpr") {
-        let drawing = gxl::read(path)?;
-        let is_listed = |sign| {
-            properties.words("ruleEnabling").any(|word| word.strip_prefix(sign) == Some(name))
-        };
+        let drawing = files.drawing(path)?;
+        let is_listed = |sign| switches.contains(&*format!("{sign}{name}"));
         let enabled =
             drawing.attributes.get("enabled").map_or(Ok(true), |value| truth("enabled", value));
         if is_listed('+') || enabled.map_err(|e| e.at(drawing.place.clone()))? && !is_listed('-') {
             let policy = policies.get(name).copied().unwrap_or(Policy::Error);
-            let rule = rule::read(name, &drawing, (settings, policy), parts);
+            let rule = rule::read(name, &drawing, (settings, policy), parts, &mut terms);
             let rule = rule
                 .map_err(|e| if e.place().is_some() { e } else { e.at(drawing.place.clone()) })?;
             parts.rules.push(rule);

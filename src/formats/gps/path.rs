@@ -13,6 +13,8 @@ pub(super) struct PathParser<'a> {
     pub typing: Option<&'a Typing>,
     pub slots: &'a mut Vec<(Holds, Option<u32>)>,
     pub variables: &'a mut HashMap<String, Slot>,
+    /// How many labels and operators the rule has so far.
+    pub terms: &'a mut usize,
 }
 
 impl PathParser<'_> {
@@ -65,6 +67,7 @@ impl PathParser<'_> {
 
     fn factor(&mut self, mut depth: usize) -> Result<Path, Error> {
         limits::NESTING.check(depth)?;
+        limits::RULE_TERMS.add(self.terms, 1)?;
         if self.take("-") {
             return Ok(Path::Inverse(self.factor(depth + 1)?.into()));
         }
@@ -82,6 +85,7 @@ impl PathParser<'_> {
                 () if self.take("+") => Path::Plus(path.into()),
                 () => return Ok(path),
             };
+            limits::RULE_TERMS.add(self.terms, 1)?;
             depth += 1;
             limits::NESTING.check(depth)?;
         }
@@ -116,6 +120,7 @@ impl PathParser<'_> {
         if self.take("[") {
             choice.negated = self.take("^");
             while choice.listed.is_empty() || self.take(",") {
+                limits::RULE_TERMS.add(self.terms, 1)?;
                 let label = self.label(kind)?;
                 choice.listed.extend(self.meanings(label));
             }

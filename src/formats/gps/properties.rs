@@ -1,27 +1,30 @@
 //! `system.properties`.
 
 use std::collections::HashMap;
-use std::path::Path;
 
-use crate::formats::source::{self, Source};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::formats::source::Source;
 use crate::groove::Policy;
-use crate::{Error, Place};
+use crate::{Error, Place, limits};
+
+/// The keys whose values name files.
+const NAMING: [&str; 5] =
+    ["startGraph", "typeGraph", "controlProgram", "ruleEnabling", "actionPolicy"];
 
 /// The keys that have a value, each with its place.
 #[derive(Default)]
 pub(super) struct Properties(HashMap<String, (String, Place)>);
 
 impl Properties {
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        let name = path.to_string_lossy();
-        let bytes = match std::fs::File::open(path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                return Ok(Self::default());
-            }
-            file => source::read(file.map_err(|error| source::io_error(&name, &error))?, &name)?,
-        };
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
-        let source = Source::new(&name, &text);
+    /// Comments and remarks may be in any encoding.
+    pub fn read(bytes: &[u8], name: &str) -> Result<Self, Error> {
+        let (text, encoding, _) = encoding_rs::UTF_8.decode(bytes);
+        let source = Source::new(name, &text);
+        limits::PROPERTIES_BYTES.check(bytes.len()).map_err(|error| error.at(source.place(0)))?;
+        if let Some(offset) = text.find('\0') {
+            return Err(source.misencoded(offset, encoding));
+        }
         let mut values = HashMap::new();
         let mut lines =
             java_properties::PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8);
@@ -29,7 +32,7 @@ impl Properties {
             let line = line?;
             let place = Place { line: line.line_number(), ..source.place(0) };
             if let java_properties::LineContent::KVPair(key, value) = line.consume_content() {
-                values.insert(key, (value.trim().to_owned(), place));
+                values.insert(key, (value.trim().nfc().collect::<String>(), place));
             }
             Ok(())
         });
@@ -38,6 +41,10 @@ impl Properties {
                 .at(Place { line: error.line_number().unwrap_or(1), ..source.place(0) })
         })?;
         values.retain(|_, (value, _)| !value.is_empty());
+        let mut naming = NAMING.iter().filter_map(|&key| values.get(key));
+        if let Some((_, place)) = naming.find(|(value, _)| value.contains('\u{fffd}')) {
+            return Err(source.misencoded(0, encoding).at(place.clone()));
+        }
         Ok(Self(values))
     }
 

@@ -67,17 +67,21 @@ pub(super) struct Builder<'a> {
     pub ids: HashMap<&'a str, Slot>,
     /// The label variables.
     pub variables: HashMap<String, Slot>,
+    /// How many labels, operands and operators its expressions have.
+    pub terms: usize,
     parameters: Vec<(usize, Slot)>,
     sketch: Sketch,
 }
 
 pub(super) type Marked<'a> = (&'a DrawnEdge, Aspects<'a>);
 
+/// `terms` gets the number of its labels, operands and operators.
 pub(super) fn read(
     name: &str,
     drawing: &Drawing,
     (mut settings, policy): (Settings, Policy),
     parts: &mut Parts,
+    terms: &mut usize,
 ) -> Result<Rule, Error> {
     limits::SYSTEM_RULE_SIZE.check(drawing.nodes.len() + drawing.edges.len() / 2)?;
     let attribute = |key: &str| drawing.attributes.get(key).map(String::as_str);
@@ -101,6 +105,7 @@ pub(super) fn read(
         parents: vec![0],
         ids: HashMap::new(),
         variables: HashMap::new(),
+        terms: 0,
         parameters: Vec::new(),
         sketch: Sketch { boxes: vec![SketchBox::default(); nodes], arrows: Vec::new() },
     };
@@ -112,6 +117,7 @@ pub(super) fn read(
     builder.check_nesting()?;
     let marked = builder.sift(marked, Builder::link)?;
     builder.add_data(&marked)?;
+    limits::GRAMMAR_TERMS.add(terms, builder.terms)?;
     builder.check_types(drawing)?;
 
     let roles = builder

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 use smol_str::ToSmolStr;
 
+use crate::formats::rule_sizes::RuleSizes;
 use crate::formats::scanner::Scanner;
 use crate::formats::source::Source;
 use crate::graph::{Graph, Item, Label, Node};
@@ -21,6 +22,7 @@ struct Reader<'a> {
     scanner: Scanner<'a>,
     system: System,
     rule_names: HashSet<Name>,
+    sizes: RuleSizes,
     /// The rank with which each label was first used.
     ranks: HashMap<Name, usize>,
     /// Whether the last statement was a rule or one of its conditions.
@@ -56,7 +58,14 @@ impl<'a> Reader<'a> {
     fn new(source: &'a Source<'a>, system: System) -> Self {
         let ranks = system.alphabet.labels.iter().cloned().collect();
         let scanner = Scanner::new(source, false);
-        Self { scanner, system, rule_names: HashSet::new(), ranks, is_in_rule: false }
+        Self {
+            scanner,
+            system,
+            rule_names: HashSet::new(),
+            sizes: RuleSizes::default(),
+            ranks,
+            is_in_rule: false,
+        }
     }
 
     fn statement(&mut self) -> Result<(), Error> {
@@ -66,7 +75,9 @@ impl<'a> Reader<'a> {
             std::mem::replace(&mut self.is_in_rule, matches!(word, "rule" | "unless"));
         match word {
             "start" => {
-                let name = (self.system.starts.len() + 1).to_smolstr();
+                let number = self.system.starts.len() + 1;
+                limits::START_GRAPHS.check(number).map_err(|error| error.at(place.clone()))?;
+                let name = number.to_smolstr();
                 let graph = self.graph(Named::default())?;
                 self.system.starts.push(Start { name, place, graph });
             }
@@ -80,6 +91,7 @@ impl<'a> Reader<'a> {
                 let count = self.rule_names.len();
                 limits::SYSTEM_RULES.check(count).map_err(|error| error.at(place.clone()))?;
                 let (left, whole, deleted) = self.sides()?;
+                self.sizes.add_rule(&whole.graph).map_err(|error| error.at(place.clone()))?;
                 self.system.rules.push(Rule::new((name, place), left, whole, deleted)?);
             }
             "unless" => {
@@ -95,7 +107,9 @@ impl<'a> Reader<'a> {
                     );
                     self.system.warnings.push(warning);
                 }
-                rule.forbid(whole).map_err(|error| error.at(place))?;
+                let added =
+                    self.sizes.add_condition(&whole.graph).and_then(|()| rule.forbid(whole));
+                added.map_err(|error| error.at(place))?;
                 self.system.rules.push(rule);
             }
             "matching" => {
@@ -148,7 +162,7 @@ impl<'a> Reader<'a> {
         let left_nodes = nodes.len();
         self.scanner.expect("=>")?;
         let mut right = self.items(&mut nodes, &mut on_right, true)?;
-        let fits = limits::SYSTEM_RULE_SIZE.check(left.len().max(right.len()));
+        let fits = limits::SYSTEM_RULE_SIZE.check(left.len().max(right.len()).max(left_nodes));
         fits.map_err(|error| error.at(self.scanner.source.place(start)))?;
         let mut deleted = Vec::new();
         for (number, edge) in (0..).zip(&left) {
@@ -195,6 +209,7 @@ impl<'a> Reader<'a> {
             let name = self.scanner.name("an edge such as `Link(a,b)`, or a node")?;
             if !self.scanner.eat("(") {
                 self.scanner.offset = offset;
+                self.scanner.count_tentacles(1)?;
                 named.push(node(&mut self.scanner, nodes)?);
                 continue;
             }

@@ -1,5 +1,6 @@
 //! Graphs, rules and systems as in `.gts`.
 
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use crate::formats::hrg::Quoted;
@@ -103,5 +104,17 @@ pub(in crate::formats) fn write_system(system: &System, warnings: &mut Vec<Strin
         warnings
             .push(".gts has no type graph, so `check` will ask about ill-typed graphs too".into());
     }
+    if let Some(rule) = system.rules.iter().find(|rule| renews_an_edge(rule)) {
+        warnings.push(format!(
+            "{}: `{}` deletes an edge and creates the same one; in .gts it keeps that edge",
+            rule.place, rule.name
+        ));
+    }
     options.chain(starts).chain(rules).map(|line| line.trim_end().to_owned() + "\n").collect()
+}
+
+fn renews_an_edge(rule: &Rule) -> bool {
+    let edges = || (0..).zip(rule.whole.graph.edges());
+    let created: HashSet<_> = edges().skip(rule.left.edge_count()).map(|(_, edge)| edge).collect();
+    edges().any(|(number, edge)| created.contains(&edge) && rule.deletes(Item::Edge(number)))
 }

@@ -5,16 +5,16 @@ use roxmltree::Node;
 
 use super::graph::{Identified, read_graph};
 use super::{expect_only, only_child};
-use crate::formats::source::{Source, normal_name};
-use crate::formats::xml::{self, children, is};
+use crate::formats::source::{Source, name_or, normal_name};
+use crate::formats::xml::{children, is};
 use crate::graph::{Bounds, Item, Morphism, NONE};
 use crate::names::{Name, Namer};
 use crate::petri::PlainRules;
 use crate::system::{Alphabet, Identify, Rule, Semantics, Start};
 use crate::{Error, System, limits};
 
-pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> {
-    let PlainRules { system, merges, .. } = read_rules(source)?;
+pub(in crate::formats) fn read_system(source: &Source, root: Node) -> Result<System, Error> {
+    let PlainRules { system, merges, .. } = read_rules(source, root)?;
     match system.rules.iter().zip(merges).find(|(_, merges)| !merges.is_empty()) {
         Some((Rule { name, place, .. }, _)) => {
             let message =
@@ -25,9 +25,7 @@ pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> 
     }
 }
 
-pub(in crate::formats) fn read_rules(source: &Source) -> Result<PlainRules, Error> {
-    let document = xml::parse(source)?;
-    let mut root = document.root_element();
+pub(in crate::formats) fn read_rules(source: &Source, mut root: Node) -> Result<PlainRules, Error> {
     if is(root, "gtxl") {
         expect_only(source, root, &["gts"])?;
         root = only_child(source, root, "GTS")?;
@@ -47,9 +45,11 @@ pub(in crate::formats) fn read_rules(source: &Source) -> Result<PlainRules, Erro
     for holder in holders {
         expect_only(source, holder, &["graph"])?;
         for element in children(holder, "graph") {
-            let name = normal_name(element.attribute("id").unwrap_or_default().into());
-            let name = names.fresh_with(&name.unwrap_or("graph".into()), '#');
             let place = source.place_of(element);
+            let name = limits::START_GRAPHS
+                .check(system.starts.len() + 1)
+                .and_then(|()| name_or(element.attribute("id").unwrap_or_default(), "graph"));
+            let name = names.fresh_with(&name.map_err(|error| error.at(place.clone()))?, '#');
             let graph = read_graph(source, element, &mut system.alphabet)?.named;
             system.starts.push(Start { name, place, graph });
         }

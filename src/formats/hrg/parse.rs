@@ -66,6 +66,7 @@ fn at_only(scanner: &Scanner) -> bool {
 fn patterns(scanner: &mut Scanner) -> Result<Vec<MergePattern>, Error> {
     scanner.expect("only")?;
     let line = scanner.rest().split(['\n', '\r']).next().unwrap_or_default();
+    scanner.count_tentacles(line.matches([',', '[']).count())?;
     let mut lists = serde_json::Deserializer::from_str(line).into_iter();
     let Some(Ok(patterns)) = lists.next() else {
         let message = "expected a list of merge patterns, such as `[[0,1,2],[0,1,0]]`";

@@ -5,7 +5,10 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::locate::{Problem, offset_in};
+use crate::formats::source::Source;
 use crate::names::Name;
+use crate::{Error, limits};
 
 /// One object of the top-level list.
 #[derive(Default)]
@@ -18,12 +21,23 @@ pub(super) struct Outline<'a> {
 
 /// Also calls `found` with the text of each graph, in order.
 pub(super) fn scan<'a>(
-    text: &'a str,
+    source: &Source<'a>,
     found: &mut dyn FnMut(&'a str),
-) -> serde_json::Result<Vec<Outline<'a>>> {
-    let mut reader = serde_json::Deserializer::from_str(text);
-    let entries = reader.deserialize_seq(Entries(found))?;
-    reader.end().map(|()| entries)
+) -> Result<Vec<Outline<'a>>, Error> {
+    let (mut reader, mut count, mut beyond) =
+        (serde_json::Deserializer::from_str(source.text), 0, None);
+    let entries =
+        reader.deserialize_seq(Entries(&mut |graph| match limits::RULES.add(&mut count, 1) {
+            Ok(()) => found(graph),
+            Err(error) => {
+                _ = beyond.get_or_insert_with(|| error.at(source.place(offset_in(source, graph))))
+            }
+        }));
+    let entries = entries.and_then(|entries| reader.end().map(|()| entries));
+    beyond.map_or_else(
+        || entries.map_err(|error| Problem::Syntax(error).locate(source, source.text)),
+        Err,
+    )
 }
 
 struct Entries<'f, 'a>(&'f mut dyn FnMut(&'a str));
@@ -95,9 +109,7 @@ impl<'a> Visitor<'a> for Graphs<'_, 'a> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<(), A::Error> {
-        for count in 1.. {
-            let Some(graph) = list.next_element::<&RawValue>()? else { break };
-            crate::limits::RULES.check(count).map_err(serde::de::Error::custom)?;
+        while let Some(graph) = list.next_element::<&RawValue>()? {
             (self.0)(graph.get());
         }
         Ok(())

@@ -13,19 +13,21 @@ use crate::names::Name;
 use crate::{Error, Grammar, Heap, Place, limits, parallel};
 
 const TYPICAL_RULE_BYTES: usize = 500;
+const MOST_WARNINGS: usize = 1_000;
 const INDEXED: &str = "indexed grammars are not supported, and this one has an `index`";
 
 pub(in crate::formats) fn read_rules<'a>(
     source: &'a Source,
     draft: &mut Draft,
 ) -> Result<Locator<'a>, Error> {
+    check_size(source)?;
     let total = Total::default();
     let (entries, mut bodies) = parallel::stream(
         source.text.len() / TYPICAL_RULE_BYTES,
-        |found| outline::scan(source.text, found),
+        |found| outline::scan(source, found),
         |text| Body::read(text, &total),
     );
-    let entries = entries.map_err(|error| Problem::Syntax(error).locate(source, source.text))?;
+    let entries = entries?;
     total.check().map_err(|error| error.at(source.place(0)))?;
 
     let (mut rules, mut blocked) = (Vec::new(), Vec::new());
@@ -35,7 +37,7 @@ pub(in crate::formats) fn read_rules<'a>(
             let Body { heap, folding, unknown } =
                 body.map_err(|problem| problem.locate(source, text))?;
             let place = source.place(offset_in(source, text));
-            draft.warnings.extend(unknown.iter().map(|key| unknown_key(key, &place)));
+            warn_of_keys(draft, &unknown, &place);
             if is_blocked {
                 draft.blocked.push(heap);
                 blocked.push(text);
@@ -54,6 +56,7 @@ pub(in crate::formats) fn read_heap(
     source: &Source,
     grammar: Option<&Grammar>,
 ) -> Result<Heap, Error> {
+    check_size(source)?;
     let locate = |problem: Problem| problem.locate(source, source.text);
     let Body { heap, unknown, .. } = Body::read(source.text, &Total::default()).map_err(locate)?;
     if let Some(key) = unknown.first().filter(|_| heap.nodes.is_empty()) {
@@ -62,6 +65,14 @@ pub(in crate::formats) fn read_heap(
     let admitted = grammar.map_or(Ok(()), |grammar| grammar.admit(&heap));
     admitted.map_err(|flaw| locate(Problem::Flaw(flaw)))?;
     Ok(heap)
+}
+
+/// Bounds the values, since serde holds even those of unknown keys for a while.
+fn check_size(source: &Source) -> Result<(), Error> {
+    let (limit, bytes) = (limits::JSON_SIGNS, source.text.as_bytes());
+    let mut signs = memchr::memchr3_iter(b',', b'[', b'{', bytes);
+    let beyond = (bytes.len() > limit.most).then(|| signs.nth(limit.most)).flatten();
+    beyond.map_or(Ok(()), |offset| Err(limit.exceeded().at(source.place(offset))))
 }
 
 fn declare(source: &Source, entry: &Outline, draft: &mut Draft) -> Result<usize, Error> {
@@ -86,13 +97,14 @@ fn declare(source: &Source, entry: &Outline, draft: &mut Draft) -> Result<usize,
     if let Some(marks) = marks {
         draft.declare_reduction(head, &marks, &place)?;
     }
-    draft.warnings.extend(unknown.into_iter().map(|key| unknown_key(key, &place)));
+    warn_of_keys(draft, unknown, &place);
     Ok(head)
 }
 
 /// A misspelt key would otherwise drop a rule's edges without a word.
-fn unknown_key(key: &str, place: &Place) -> String {
-    format!("{place}: the unknown key `{key}` is ignored")
+fn warn_of_keys<'a>(draft: &mut Draft, keys: impl IntoIterator<Item = &'a Name>, place: &Place) {
+    let keys = keys.into_iter().take(MOST_WARNINGS.saturating_sub(draft.warnings.len()));
+    draft.warnings.extend(keys.map(|key| format!("{place}: the unknown key `{key}` is ignored")));
 }
 
 /// The nodes and edges read so far from one file.
@@ -168,7 +180,7 @@ fn expand(groups: Vec<schema::Nodes>, count: usize) -> Result<Vec<HeapNode>, Err
     let mut names = hashbrown::HashSet::new();
     for schema::Nodes { ty, number, name, .. } in groups {
         let ty = normal_name(ty)?;
-        let name = name.and_then(|name| normal_name(name).ok());
+        let name = name.filter(|name| !name.is_empty()).map(normal_name).transpose()?;
         let mut name = name.filter(|name| names.insert(name.clone()));
         nodes.extend(
             (0..number).map(|_| HeapNode { name: name.take().unwrap_or_default(), ty: ty.clone() }),

@@ -22,6 +22,8 @@ impl Condition {
         normalizer: &mut Normalizer,
         at: Spot,
     ) -> Result<Disjunction<'a>, Error> {
+        let size = |formula: &Formula| 1 + formula.equal.len() + formula.unequal.len();
+        normalizer.spend(self.disjuncts.iter().map(size).sum(), at)?;
         let image =
             |term| self.parameters.iter().position(|&p| p == term).map_or(term, |i| arguments[i]);
         let cases = self.disjuncts.iter().map(|formula| formula.map(image));

@@ -2,11 +2,8 @@
 
 use super::sexp::Spot;
 use crate::Error;
-use crate::limits::Limit;
+use crate::limits::{DISJUNCTS, FORMULA_SIZE};
 use crate::logic::Formula;
-
-const DISJUNCTS: Limit = Limit { most: 200_000, what: "disjuncts in a formula's normal form" };
-const SIZE: Limit = Limit { most: 5_000_000, what: "terms in the normal forms of all formulas" };
 
 /// Its variables are numbered across the whole script, and those of `exists` are not listed.
 #[derive(Clone, Default)]
@@ -66,8 +63,7 @@ pub(super) struct Normalizer {
 
 impl Normalizer {
     pub fn spend(&mut self, size: usize, at: Spot) -> Result<(), Error> {
-        self.size = self.size.saturating_add(size);
-        SIZE.check(self.size).map_err(|error| at.locate(error))
+        FORMULA_SIZE.add(&mut self.size, size).map_err(|error| at.locate(error))
     }
 
     pub fn conjoin<'a>(

@@ -1,12 +1,9 @@
 //! The symbols and parentheses of SMT-LIB.
 
 use crate::formats::source::{Source, normal_name};
-use crate::limits::Limit;
+use crate::limits::{NAME_BYTES, SMT_DEPTH, SMT_TOKENS};
 use crate::names::Name;
 use crate::{Error, Place};
-
-const DEPTH: Limit = Limit { most: 400, what: "nested parentheses in SMT-LIB" };
-const TOKENS: Limit = Limit { most: 5_000_000, what: "symbols and lists in SMT-LIB" };
 
 /// The signs that a symbol may have outside bars.
 pub(super) const SIGNS: &str = "~!@$%^&*_-+=<>.?/";
@@ -46,7 +43,7 @@ pub(super) enum Kind<'a> {
     Number(&'a str),
     /// A string or a keyword.
     Text,
-    List(Vec<Sexp<'a>>),
+    List(Box<[Sexp<'a>]>),
 }
 
 impl<'a> Sexp<'a> {
@@ -58,7 +55,12 @@ impl<'a> Sexp<'a> {
         let found = match &self.kind {
             Kind::Symbol(symbol) => format!("`{:.40}`", symbol.as_str()),
             Kind::Number(number) => format!("the number {number:.40}"),
-            Kind::Text => "a string or a keyword".to_owned(),
+            Kind::Text => {
+                format!(
+                    "a string, a keyword, or a symbol that is empty or past the limit of {} bytes",
+                    NAME_BYTES.most
+                )
+            }
             Kind::List(items) => format!("a list of {}", items.len()),
         };
         self.at.invalid(format!("expected {what}, found {found}"))
@@ -107,7 +109,7 @@ impl<'a> Parser<'a> {
                     return unclosed.map_or(Ok(None), Err);
                 }
                 Some('(') => {
-                    DEPTH.check(open.len() + 1).map_err(|error| at.locate(error))?;
+                    SMT_DEPTH.check(open.len() + 1).map_err(|error| at.locate(error))?;
                     open.push((at, Vec::new()));
                     self.at.offset += 1;
                     continue;
@@ -116,7 +118,7 @@ impl<'a> Parser<'a> {
                     let unopened = || at.invalid("this `)` closes nothing");
                     let (at, items) = open.pop().ok_or_else(unopened)?;
                     self.at.offset += 1;
-                    Sexp { at, kind: Kind::List(items) }
+                    Sexp { at, kind: Kind::List(items.into()) }
                 }
                 Some(first) => {
                     let (kind, length) = atom(first, rest).map_err(|error| at.locate(error))?;
@@ -124,8 +126,7 @@ impl<'a> Parser<'a> {
                     Sexp { at, kind }
                 }
             };
-            self.tokens += 1;
-            TOKENS.check(self.tokens).map_err(|error| at.locate(error))?;
+            SMT_TOKENS.add(&mut self.tokens, 1).map_err(|error| at.locate(error))?;
             match open.last_mut() {
                 Some((_, items)) => items.push(sexp),
                 None => return Ok(Some(sexp)),
@@ -152,7 +153,7 @@ fn atom(first: char, text: &str) -> Result<(Kind<'_>, usize), Error> {
     };
     if first == '|' {
         let end = past_closing(1)?;
-        // An empty pair of bars is common as the value of an attribute.
+        // Nothing or a long text between bars is common as the value of an attribute.
         let kind = normal_name(text[1..end - 1].into()).map_or(Kind::Text, Kind::Symbol);
         return Ok((kind, end));
     } else if first == '"' {

@@ -154,8 +154,9 @@ impl Signature {
                 }
             };
             for Constructor { name, fields } in constructors {
-                size += 1 + fields.len();
-                limits::FILE_EDGES.check(size).map_err(|error| pair.at.locate(error))?;
+                limits::SMT_FIELDS
+                    .add(&mut size, 1 + fields.len())
+                    .map_err(|error| pair.at.locate(error))?;
                 let (fields, sorts) = fields.iter().cloned().unzip();
                 self.cells.push(Cell { name: name.clone(), slot: 0, fields });
                 self.layouts.insert((sort, record.map(|_| name.clone())), sorts);
@@ -179,6 +180,7 @@ impl Signature {
         }
         let parameters = self.bindings(parameters.list("a list of parameters")?)?;
         limits::RANK.check(parameters.len()).map_err(|error| name.at.locate(error))?;
+        limits::NONTERMINALS.check(self.predicates.len() + 1).map_err(|e| name.at.locate(e))?;
         self.predicates.insert(symbol, parameters.iter().map(|(_, sort)| *sort).collect());
         Ok(parameters)
     }
