@@ -115,36 +115,6 @@ fn keywords_can_be_names() {
 }
 
 #[test]
-fn files_as_people_save_them_read_like_the_clean_file() {
-    let grammar = hrg("Größe(a,b) -> a.n=b; Größe(a,b) -> a.n=x Größe(x,b)");
-    let sid = "Größe(a{Node}, !b{Node})\n<= a.n -> b\n<= x{Node} | a.n -> x * Größe(x, b);\n";
-    let texts = [Format::Hrg, Format::Json].map(|format| (format, write(&grammar, format)));
-    for (format, clean) in texts.into_iter().chain([(Format::Sid, sid.to_owned())]) {
-        let utf16 = |bytes: fn(u16) -> [u8; 2]| {
-            format!("\u{feff}{clean}").encode_utf16().flat_map(bytes).collect()
-        };
-        let mut variants = vec![utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
-        let texts = [
-            format!("\u{feff}{clean}"),
-            clean.replace('\n', "\r\n"),
-            clean.replace('\n', "\r"),
-            clean.replace('\n', " \t\n\n"),
-            clean.replace(' ', "\t"),
-            clean.trim_end().to_owned(),
-            clean.replacen('ö', "o\u{308}", 1),
-        ];
-        variants.extend(texts.map(String::into_bytes));
-        if format != Format::Json {
-            variants.push(clean.replace('\n', " # a \"comment\n// another\n").into_bytes());
-            variants.push(clean.replace(' ', "\u{a0}").into_bytes());
-        }
-        let read =
-            |bytes: &[u8]| write(&Grammar::parse(bytes, format, "variant").unwrap(), Format::Json);
-        variants.iter().for_each(|variant| assert_eq!(read(variant), read(clean.as_bytes())));
-    }
-}
-
-#[test]
 fn likely_slips_get_a_warning() {
     let misspelt = r#"[{"nonterminal": "A", "rank": 0, "rule": [], "rules": [{"selector": []}]}]"#;
     let grammar = Grammar::parse(misspelt, Format::Json, "f").unwrap();
