@@ -1,0 +1,33 @@
+//! The labels, expressions and properties of GROOVE, in the tests' notation for a folder.
+
+#![no_main]
+
+#[path = "../../../tests/support/gps.rs"]
+mod gps;
+
+use grafold::petri::PlainRules;
+use grafold::{ErrorKind, ExploreOptions, Model};
+
+/// Whether the line stays in the folder: it is a property, or a file with a short, plain name.
+fn is_harmless(line: &str) -> bool {
+    let name = line.trim().split_once(':').map_or("", |(name, _)| name);
+    let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    name.contains('=')
+        || name.split_once('.').is_none_or(|(stem, extension)| {
+            (1..20).contains(&stem.len())
+                && extension.len() == 3
+                && [stem, extension].map(is_plain) == [true; 2]
+        })
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    if !text.lines().all(is_harmless) {
+        return;
+    }
+    let folder = gps::folder(text);
+    let explored = Model::open_gps(&folder, None).and_then(|model| {
+        _ = PlainRules::open_gps(&folder, None);
+        model.explore(&ExploreOptions::new().max_states(3))
+    });
+    assert!(explored.err().is_none_or(|error| error.kind() != ErrorKind::Internal));
+});
