@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -10,7 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::heap::Part;
 use crate::names::Name;
-use crate::{Error, ErrorKind, Place, limits};
+use crate::{Error, ErrorKind, Format, Place, limits};
 
 /// Finds a part of one of a file's graphs: its rules in order, then its blocked heaps.
 pub(super) type Locator<'a> = Box<dyn Fn(usize, Part) -> Place + 'a>;
@@ -25,6 +27,15 @@ pub(super) fn read(input: impl Read, name: &str) -> Result<Vec<u8>, Error> {
     let mut input = input.take(limits::FILE_BYTES.most as u64 + 1);
     input.read_to_end(&mut bytes).map_err(|error| io_error(name, &error))?;
     Ok(bytes)
+}
+
+/// The contents of a file, the format that its extension names, and its name in messages.
+pub(super) fn open(path: &Path) -> Result<(Vec<u8>, Format, String), Error> {
+    let name = path.display().to_string();
+    let unknown = || Error::unsupported(format!("{name}: the extension names no format"));
+    let format = Format::from_path(path).ok_or_else(unknown)?;
+    let file = File::open(path).map_err(|error| io_error(&name, &error))?;
+    Ok((read(file, &name)?, format, name))
 }
 
 /// UTF-8, unless a byte order mark says otherwise.

@@ -1,6 +1,8 @@
 //! Small files that stand for huge ones, and files past a limit.
 
-use grafold::{Error, ErrorKind, Format, Grammar, Model, Problem, Program, RunOptions, System};
+use grafold::analysis::RunOptions;
+use grafold::entail::Problem;
+use grafold::{Error, ErrorKind, Format, Grammar, Model, Program, System};
 
 use crate::explore::gps;
 
@@ -89,7 +91,7 @@ fn folders() {
         (format!("typeGraph=t\nt.gty: a type:A; {types} a e"), "those that are inherited"),
         (format!("remark={}", "x".repeat(1_000_000)), "system.properties"),
     ] {
-        assert_past(Model::open_gps(gps::folder(&format!("start.gst: a\n{text}")), None), limit);
+        assert_past(Model::open(gps::folder(&format!("start.gst: a\n{text}")), None), limit);
     }
 }
 
@@ -98,9 +100,9 @@ fn folders() {
 fn a_link_to_a_folder_is_followed_unless_it_loops() {
     let (folder, other) = (gps::folder("start.gst: a"), gps::folder("r.gpr: a"));
     std::os::unix::fs::symlink(&other, folder.path().join("more")).unwrap();
-    assert!(Model::open_gps(&folder, None).unwrap().rule_names().eq(["more.r"]));
+    assert!(Model::open(&folder, None).unwrap().rule_names().eq(["more.r"]));
     std::os::unix::fs::symlink(&folder, other.path().join("back")).unwrap();
-    let error = Model::open_gps(&folder, None).unwrap_err().to_string();
+    let error = Model::open(&folder, None).unwrap_err().to_string();
     assert!(error.ends_with("back: this link leads to a folder that it is in"), "{error}");
 }
 

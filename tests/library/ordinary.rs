@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use grafold::petri::{Never, PlainRules, VerifyOptions};
-use grafold::{
-    Error, ExploreOptions, Format, Grammar, Model, Problem, Program, RunOptions, System,
-};
+use grafold::analysis::RunOptions;
+use grafold::entail::Problem;
+use grafold::explore::ExploreOptions;
+use grafold::petri::{Never, VerifyOptions};
+use grafold::{Error, Format, Grammar, Model, Program, System};
 
 use crate::explore::gps;
 use crate::hrg;
@@ -37,7 +38,7 @@ fn gts(text: &str) -> System {
 }
 
 fn explored(folder: &Path) -> Result<String, Error> {
-    let space = Model::open_gps(folder, None)?.explore(&ExploreOptions::new())?;
+    let space = Model::open(folder, None)?.explore(&ExploreOptions::new())?;
     Ok(format!("{} {}", space.states(), space.transitions()))
 }
 
@@ -55,7 +56,8 @@ fn readers() -> Vec<(String, &'static str, Reader)> {
     let never = |format| -> Reader {
         Box::new(move |bytes| {
             let never = Never::new().graphs(bytes, format, "f")?;
-            let found = PlainRules::from(gts(GTS)).verify(&never, &VerifyOptions::new())?;
+            let found =
+                Model::parse(GTS, Format::Gts, "f", None)?.verify(&never, &VerifyOptions::new())?;
             Ok(found.trace().unwrap().end().to_string())
         })
     };
@@ -173,5 +175,5 @@ fn the_names_in_a_folder_may_be_spelt_in_other_ways() {
         fs::rename(folder.path().join(old), folder.path().join(new)).unwrap();
         assert_eq!(explored(folder.path()).unwrap(), expected, "{new}");
     }
-    Model::open_gps(gps::folder(GPS).path(), Some("erste_gro\u{308}ße")).unwrap();
+    Model::open(gps::folder(GPS).path(), Some("erste_gro\u{308}ße")).unwrap();
 }

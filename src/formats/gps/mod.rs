@@ -10,7 +10,6 @@ mod gxl;
 mod levels;
 mod links;
 mod path;
-mod plain;
 mod properties;
 mod rule;
 mod values;
@@ -24,24 +23,12 @@ use itertools::Itertools;
 use self::folder::{Folder, about};
 use self::properties::{Properties, truth};
 use self::rule::Settings;
-
+use crate::explore::Machine;
 use crate::groove::{Groove, Parts, Policy};
-use crate::{Error, Model, limits};
+use crate::{Error, limits};
 
-impl Model {
-    /// Reads a GROOVE grammar, which is a `.gps` folder. `start` names a start graph in it, or
-    /// several with spaces between them, in place of those that the grammar has chosen.
-    ///
-    /// # Errors
-    ///
-    /// With the place, if a file is not valid, uses a feature that is not supported, or is past a
-    /// limit.
-    pub fn open_gps(folder: impl AsRef<Path>, start: Option<&str>) -> Result<Self, Error> {
-        read(folder.as_ref(), start)
-    }
-}
-
-fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
+/// `start` names a start graph, or several with spaces between them.
+pub(super) fn read(folder: &Path, start: Option<&str>) -> Result<Machine, Error> {
     let files = Folder::open(folder)?;
     let properties = match files.get("properties", "system") {
         Some(path) => Properties::read(&files.bytes(path)?, &path.to_string_lossy())?,
@@ -117,7 +104,7 @@ fn read(folder: &Path, start: Option<&str>) -> Result<Model, Error> {
     };
     let drawings: Vec<_> = names.iter().copied().unique().map(read_start).try_collect()?;
     graphs::read_start(&drawings, &mut parts)?;
-    Ok(Model::from_groove(Groove::new(parts)?, names.join(" "), warnings))
+    Ok(Machine::from_groove(Groove::new(parts)?, names.join(" "), warnings))
 }
 
 fn read_rules(files: &Folder, properties: &Properties, parts: &mut Parts) -> Result<(), Error> {
