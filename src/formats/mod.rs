@@ -14,12 +14,14 @@ mod lts;
 mod models;
 mod petri;
 mod read;
+mod rule_sizes;
 mod scanner;
 mod sid;
 mod sl;
 mod smt;
 mod source;
 mod systems;
+mod text_heap;
 mod verify;
 mod xml;
 

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::source::{self, Source};
-use super::{gps, gtxl};
+use super::{gps, gtxl, source, xml};
 use crate::model::Rules;
 use crate::petri::PlainRules;
 use crate::{Error, Format, Model, System};
@@ -47,8 +46,7 @@ impl PlainRules {
         if format != Format::Gtxl {
             return System::parse(text, format, name).map(Self::from);
         }
-        let mut rules =
-            gtxl::read_rules(&Source::new(name, &source::decode(text.as_ref(), name)?))?;
+        let mut rules = xml::read(text.as_ref(), name, gtxl::read_rules)?;
         name.clone_into(&mut rules.system.name);
         Ok(rules)
     }

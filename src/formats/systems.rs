@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::source::{self, Source};
-use super::{ggx, gts};
+use super::{ggx, gts, gtxl, xml};
 use crate::analysis::{Run, RunOptions};
 use crate::system::Named;
 use crate::{Error, Format, System, Written};
@@ -26,12 +26,11 @@ impl System {
     /// With the place, if the text is no system, uses a feature that is not supported, or is past
     /// a limit.
     pub fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
-        let text = source::decode(text.as_ref(), name)?;
-        let source = Source::new(name, &text);
+        let bytes = text.as_ref();
         let system = match format {
-            Format::Gts => gts::read_system(&source)?,
-            Format::Gtxl | Format::Gxl => super::gtxl::read_system(&source)?,
-            Format::Ggx => ggx::read_system(&source)?,
+            Format::Gts => gts::read_system(&Source::new(name, &source::decode(bytes, name)?))?,
+            Format::Gtxl | Format::Gxl => xml::read(bytes, name, gtxl::read_system)?,
+            Format::Ggx => xml::read(bytes, name, ggx::read_system)?,
             _ => {
                 let rule = format!("{name}: a rewriting system is read from .gts, .ggx or GTXL");
                 return Err(format.refused(&rule));

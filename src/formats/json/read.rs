@@ -1,13 +1,10 @@
 //! Reads Attestor's JSON. Other threads read the rules while one is still finding them.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::error::Category;
-use serde_json::value::RawValue;
 
+use super::locate::{Problem, offset_in, parse, place_of};
 use super::outline::{self, Outline};
 use super::schema::{self, Abstraction, Keyword};
 use crate::formats::source::{Locator, Source, normal_name};
@@ -16,19 +13,21 @@ use crate::names::Name;
 use crate::{Error, Grammar, Heap, Place, limits, parallel};
 
 const TYPICAL_RULE_BYTES: usize = 500;
+const MOST_WARNINGS: usize = 1_000;
 const INDEXED: &str = "indexed grammars are not supported, and this one has an `index`";
 
 pub(in crate::formats) fn read_rules<'a>(
     source: &'a Source,
     draft: &mut Draft,
 ) -> Result<Locator<'a>, Error> {
+    check_size(source)?;
     let total = Total::default();
     let (entries, mut bodies) = parallel::stream(
         source.text.len() / TYPICAL_RULE_BYTES,
-        |found| outline::scan(source.text, found),
+        |found| outline::scan(source, found),
         |text| Body::read(text, &total),
     );
-    let entries = entries.map_err(|error| Problem::Syntax(error).locate(source, source.text))?;
+    let entries = entries?;
     total.check().map_err(|error| error.at(source.place(0)))?;
 
     let (mut rules, mut blocked) = (Vec::new(), Vec::new());
@@ -38,7 +37,7 @@ pub(in crate::formats) fn read_rules<'a>(
             let Body { heap, folding, unknown } =
                 body.map_err(|problem| problem.locate(source, text))?;
             let place = source.place(offset_in(source, text));
-            draft.warnings.extend(unknown.iter().map(|key| unknown_key(key, &place)));
+            warn_of_keys(draft, &unknown, &place);
             if is_blocked {
                 draft.blocked.push(heap);
                 blocked.push(text);
@@ -57,6 +56,7 @@ pub(in crate::formats) fn read_heap(
     source: &Source,
     grammar: Option<&Grammar>,
 ) -> Result<Heap, Error> {
+    check_size(source)?;
     let locate = |problem: Problem| problem.locate(source, source.text);
     let Body { heap, unknown, .. } = Body::read(source.text, &Total::default()).map_err(locate)?;
     if let Some(key) = unknown.first().filter(|_| heap.nodes.is_empty()) {
@@ -65,6 +65,14 @@ pub(in crate::formats) fn read_heap(
     let admitted = grammar.map_or(Ok(()), |grammar| grammar.admit(&heap));
     admitted.map_err(|flaw| locate(Problem::Flaw(flaw)))?;
     Ok(heap)
+}
+
+/// Bounds the values, since serde holds even those of unknown keys for a while.
+fn check_size(source: &Source) -> Result<(), Error> {
+    let (limit, bytes) = (limits::JSON_SIGNS, source.text.as_bytes());
+    let mut signs = memchr::memchr3_iter(b',', b'[', b'{', bytes);
+    let beyond = (bytes.len() > limit.most).then(|| signs.nth(limit.most)).flatten();
+    beyond.map_or(Ok(()), |offset| Err(limit.exceeded().at(source.place(offset))))
 }
 
 fn declare(source: &Source, entry: &Outline, draft: &mut Draft) -> Result<usize, Error> {
@@ -89,13 +97,14 @@ fn declare(source: &Source, entry: &Outline, draft: &mut Draft) -> Result<usize,
     if let Some(marks) = marks {
         draft.declare_reduction(head, &marks, &place)?;
     }
-    draft.warnings.extend(unknown.into_iter().map(|key| unknown_key(key, &place)));
+    warn_of_keys(draft, unknown, &place);
     Ok(head)
 }
 
 /// A misspelt key would otherwise drop a rule's edges without a word.
-fn unknown_key(key: &str, place: &Place) -> String {
-    format!("{place}: the unknown key `{key}` is ignored")
+fn warn_of_keys<'a>(draft: &mut Draft, keys: impl IntoIterator<Item = &'a Name>, place: &Place) {
+    let keys = keys.into_iter().take(MOST_WARNINGS.saturating_sub(draft.warnings.len()));
+    draft.warnings.extend(keys.map(|key| format!("{place}: the unknown key `{key}` is ignored")));
 }
 
 /// The nodes and edges read so far from one file.
@@ -116,17 +125,6 @@ struct Body {
     heap: Heap,
     folding: Folding,
     unknown: Vec<Name>,
-}
-
-enum Problem {
-    Syntax(serde_json::Error),
-    Flaw(Flaw),
-}
-
-impl From<Error> for Problem {
-    fn from(error: Error) -> Self {
-        Self::Flaw(error.into())
-    }
 }
 
 impl Body {
@@ -182,69 +180,11 @@ fn expand(groups: Vec<schema::Nodes>, count: usize) -> Result<Vec<HeapNode>, Err
     let mut names = hashbrown::HashSet::new();
     for schema::Nodes { ty, number, name, .. } in groups {
         let ty = normal_name(ty)?;
-        let name = name.and_then(|name| normal_name(name).ok());
+        let name = name.filter(|name| !name.is_empty()).map(normal_name).transpose()?;
         let mut name = name.filter(|name| names.insert(name.clone()));
         nodes.extend(
             (0..number).map(|_| HeapNode { name: name.take().unwrap_or_default(), ty: ty.clone() }),
         );
     }
     Ok(nodes)
-}
-
-impl Problem {
-    /// `text` is the part of `source` in which the problem was found.
-    fn locate(self, source: &Source, text: &str) -> Error {
-        match self {
-            Self::Flaw(Flaw { part, error }) => error.at(place_of(source, text, part)),
-            Self::Syntax(error) => {
-                let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-                let within = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-                let message =
-                    error.to_string().replace("expected usize", "expected a whole number");
-                let message =
-                    message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-                let message = match error.classify() {
-                    Category::Eof => {
-                        "the JSON is cut off: it ends before all brackets are closed".into()
-                    }
-                    Category::Syntax if message == "expected value" => {
-                        let found =
-                            text.get(within..).and_then(|rest| rest.split_whitespace().next());
-                        format!(
-                            "this is not JSON: expected a value, found `{:.20}`",
-                            found.unwrap_or("")
-                        )
-                    }
-                    _ => message.to_owned(),
-                };
-                source.invalid(offset_in(source, text) + within, message)
-            }
-        }
-    }
-}
-
-fn parse<'a, T: Deserialize<'a>>(source: &Source, text: &'a str) -> Result<T, Error> {
-    serde_json::from_str(text).map_err(|error| Problem::Syntax(error).locate(source, text))
-}
-
-/// Where `part`, which is a slice of the source's text, starts.
-fn offset_in(source: &Source, part: &str) -> usize {
-    part.as_ptr().addr() - source.text.as_ptr().addr()
-}
-
-/// Finds a part of the graph whose text is `graph`.
-fn place_of(source: &Source, graph: &str, part: Part) -> Place {
-    let find = |key: &str, index: usize| {
-        let keys: BTreeMap<Name, &RawValue> = serde_json::from_str(graph).ok()?;
-        let items: Vec<&RawValue> = serde_json::from_str(keys.get(key)?.get()).ok()?;
-        items.get(index).map(|item| item.get())
-    };
-    let found = match part {
-        Part::Whole => None,
-        Part::External(index) => find("externals", index),
-        Part::Variable(index) => find("variables", index),
-        Part::Selector(index) => find("selectors", index),
-        Part::Hyperedge(index) => find("hyperedges", index),
-    };
-    source.place(offset_in(source, found.unwrap_or(graph)))
 }

@@ -2,14 +2,14 @@
 
 use super::disjunct::{Conjunction, Disjunct, Disjunction, Normalizer};
 use super::sexp::Spot;
-use super::signature::Sort;
+
 use crate::Error;
 use crate::logic::{Formula, Term, Terms};
 
 /// A `define-fun` with only equalities and connectives.
 pub(super) struct Condition {
     pub parameters: Terms,
-    pub sorts: Vec<Sort>,
+
     pub disjuncts: Vec<Formula>,
 }
 
@@ -22,6 +22,8 @@ impl Condition {
         normalizer: &mut Normalizer,
         at: Spot,
     ) -> Result<Disjunction<'a>, Error> {
+        let size = |formula: &Formula| 1 + formula.equal.len() + formula.unequal.len();
+        normalizer.spend(self.disjuncts.iter().map(size).sum(), at)?;
         let image =
             |term| self.parameters.iter().position(|&p| p == term).map_or(term, |i| arguments[i]);
         let cases = self.disjuncts.iter().map(|formula| formula.map(image));
