@@ -52,7 +52,9 @@ impl Budget {
     pub fn lend<T>(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> T) -> T {
         let left = |budget: &Self| budget.reserve.saturating_add_signed(budget.at_hand);
         let lent = steps.min(left(self));
-        let mut part = self.with_steps(lent);
+        // The part reads the clock when the whole would have.
+        let at_hand = lent.min(self.at_hand.max(0) as u64);
+        let mut part = Self { at_hand: at_hand as i64, reserve: lent - at_hand, ..self.clone() };
         let outcome = work(&mut part);
         // If that was all, the next charge says so.
         let _ = self.charge((lent - left(&part)) as usize);
@@ -71,11 +73,27 @@ impl Budget {
         if is_late || is_interrupted { Err(Spent::Time) } else { Ok(()) }
     }
 
+    /// Once this has failed, so does each later charge.
     #[cold]
     fn refill(&mut self) -> Result<(), Spent> {
+        self.check_time()?;
         let drawn = self.reserve.min(self.at_hand.unsigned_abs() + STEPS_BETWEEN_CLOCK_READINGS);
         self.reserve -= drawn;
         self.at_hand += drawn as i64;
-        if self.at_hand < 0 { Err(Spent::Steps) } else { self.check_time() }
+        if self.at_hand < 0 { Err(Spent::Steps) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Budget, Duration, Spent};
+
+    #[test]
+    fn time_that_has_run_out_stays_so_when_steps_are_lent() {
+        let mut budget = Budget::with_timeout(Some(Duration::ZERO));
+        for _ in 0..2 {
+            assert_eq!(budget.lend(100, |part| part.charge(1)), Err(Spent::Time));
+            assert_eq!(budget.charge(1), Err(Spent::Time));
+        }
     }
 }
