@@ -126,7 +126,7 @@ impl Model {
     ///
     /// If the goal names no rule that is enabled.
     pub fn explore(&self, options: &ExploreOptions) -> Result<StateSpace, Error> {
-        let budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
+        let mut budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
         let aim = match &options.goal {
             None => Aim::Nothing,
             Some(Goal::Deadlock) => Aim::Standing(Standing::Final),
@@ -140,7 +140,7 @@ impl Model {
                 })? as u32)
             }
         };
-        let mut space = StateSpace::new(self, options);
+        let mut space = StateSpace::new(self, options, &mut budget);
         Explorer { space: &mut space, engine: self.space(), options, aim, budget }.run();
         Ok(space)
     }
@@ -157,6 +157,7 @@ impl fmt::Debug for Model {
 pub struct StateSpace {
     pub(crate) model: Model,
     store: Store,
+    start_names: Vec<String>,
     origins: Vec<Origin>,
     /// `None` for a state that may have more transitions than are known.
     pub(crate) standings: Vec<Option<Standing>>,
@@ -174,10 +175,12 @@ pub struct StateSpace {
 }
 
 impl StateSpace {
-    fn new(model: &Model, options: &ExploreOptions) -> Self {
+    fn new(model: &Model, options: &ExploreOptions, budget: &mut Budget) -> Self {
+        let (code, start_names) = model.space().start(budget);
         let mut space = Self {
             model: model.clone(),
             store: Store::new(),
+            start_names,
             origins: Vec::new(),
             standings: Vec::new(),
             transitions: Some(Vec::new()),
@@ -190,7 +193,6 @@ impl StateSpace {
             halt: None,
             is_linear: options.order == Order::Linear,
         };
-        let (code, _) = model.space().start();
         space.add(store::hash(&code), &code, Origin { parent: NONE, rule: NONE, depth: 0 });
         space
     }

@@ -96,11 +96,10 @@ impl Plain {
 }
 
 impl Space for Plain {
-    fn start(&self) -> (Vec<u64>, Vec<String>) {
-        let (mut flat, mut places, mut code, mut coder) =
-            (Flat::default(), Vec::new(), Vec::new(), Coder::default());
+    fn start(&self, budget: &mut Budget) -> (Vec<u64>, Vec<String>) {
+        let (mut flat, mut places, mut coder) = (Flat::default(), Vec::new(), Coder::default());
         self.flatten(&self.start.host(), &mut flat, &mut places);
-        coder.encode(&flat, &Values::default(), &mut code);
+        let code = coder.encode_start(&flat, &Values::default(), budget);
         let origins = self.origins(&places, coder.numbers());
         (
             code,

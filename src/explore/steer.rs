@@ -36,7 +36,7 @@ pub(crate) struct Position {
 impl StateSpace {
     /// Just the start state.
     pub(crate) fn seed(model: &Model) -> Self {
-        Self::new(model, &ExploreOptions::new())
+        Self::new(model, &ExploreOptions::new(), &mut Budget::with_timeout(None))
     }
 
     /// Expands states breadth-first from `state`, until `more` new ones are known.
@@ -94,7 +94,7 @@ impl StateSpace {
     /// one. Each state on the way is expanded.
     pub(crate) fn walk(&mut self, mut state: u32, moves: &[usize]) -> Position {
         let mut names = self.show(state, self.replay(&self.path(state), |_, _| {}).ok()).1;
-        let (mut taken, reserved) = (Vec::new(), self.model.space().start().1);
+        let (mut taken, reserved) = (Vec::new(), self.start_names.clone());
         let mut choices = self.choices(state);
         for &index in moves {
             let Some(choice) = choices.as_ref().ok().and_then(|choices| choices.get(index)) else {

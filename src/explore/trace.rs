@@ -116,8 +116,7 @@ impl StateSpace {
         path: &[u32],
         mut visit: impl FnMut(&Names, &Detail),
     ) -> Result<Names, Spent> {
-        let engine = self.model.space();
-        let (start, mut walker) = (engine.start().1, engine.walker());
+        let (start, mut walker) = (&self.start_names, self.model.space().walker());
         let taken: HashSet<&String> = start.iter().collect();
         let mut names = Names { own: start.clone(), next: 0 };
         let mut budget = Budget::with_timeout(None).with_steps(REPLAY_STEPS);

@@ -59,9 +59,14 @@ pub(super) fn results(
 
 impl Runs<'_, '_> {
     fn number(&mut self, graph: Labelled<Tag>) -> Result<usize, Halt> {
-        self.meter.budget.charge(32 * graph.shape.weight())?;
+        let tags = graph.labels.nodes.iter().chain(&graph.labels.edges);
+        self.meter
+            .budget
+            .charge(32 * graph.shape.weight() + tags.map(Tag::weight).sum::<usize>())?;
         let known = self.tags.len();
-        let (number, is_new) = self.seen.insert_with(|key| graph.write_key(&mut self.tags, key));
+        let (number, is_new) = self
+            .seen
+            .insert_with(&mut self.meter.budget, |key| graph.write_key(&mut self.tags, key))?;
         if is_new {
             self.weight +=
                 graph.shape.weight() + self.tags[known..].iter().map(Tag::weight).sum::<usize>();

@@ -5,8 +5,19 @@
 //! interchangeable parts cost no search. Only within one piece are nodes tried in turn, skipping
 //! those that a known automorphism maps to one already tried.
 
+use super::form::{Form, Writer};
 use super::partition::Partition;
 use super::{EdgeId, Graph, NONE, Node};
+use crate::budget::{Budget, Spent};
+
+/// For each node, edge and tentacle.
+const STEPS_TO_REFINE: usize = 4;
+/// So many forms are kept to find automorphisms by.
+const MOST_GUESSES: usize = 64;
+
+/// A canonical numbering, and classes of nodes that automorphisms map to each other (not always
+/// all of them).
+type Numbered = Result<(Vec<Node>, Classes), Spent>;
 
 /// The working memory for canonical forms.
 #[derive(Debug, Default)]
@@ -17,40 +28,43 @@ pub(crate) struct Canonizer {
 }
 
 impl Canonizer {
-    /// Replaces `graph` by its canonical form.
-    pub fn canonize(&mut self, graph: &mut Graph) {
+    /// Replaces `graph` by its canonical form, or else leaves it as it is. Only the search is
+    /// charged, and not the first refinement, whose cost the caller can tell.
+    pub fn canonize(&mut self, graph: &mut Graph, budget: &mut Budget) -> Result<(), Spent> {
         self.partition.reset(graph);
         if self.partition.is_discrete() {
             self.writer.renumber(graph, self.partition.cells_of_nodes(), &mut self.spare);
         } else {
-            let (numbering, _) = self.number_refined(graph);
+            let (numbering, _) = self.number_refined(graph, budget)?;
             self.writer.renumber(graph, &numbering, &mut self.spare);
         }
         std::mem::swap(graph, &mut self.spare);
+        Ok(())
     }
 
     /// The number that each node of `graph` has in its canonical form.
-    pub fn number(&mut self, graph: &Graph) -> Vec<Node> {
+    pub fn number(&mut self, graph: &Graph, budget: &mut Budget) -> Result<Vec<Node>, Spent> {
         self.partition.reset(graph);
-        self.number_refined(graph).0
+        Ok(self.number_refined(graph, budget)?.0)
     }
 
-    /// A canonical numbering of `graph`, and classes of nodes that automorphisms map to each other
-    /// (not always all of them). The partition must be that of `graph`, and is used up.
-    fn number_refined(&mut self, graph: &Graph) -> (Vec<Node>, Classes) {
+    /// The partition must be that of `graph`, and is used up.
+    fn number_refined(&mut self, graph: &Graph, budget: &mut Budget) -> Numbered {
         if self.partition.is_discrete() {
-            return (self.partition.cells_of_nodes().to_vec(), Classes::new(graph.node_count()));
+            let numbering = self.partition.cells_of_nodes().to_vec();
+            return Ok((numbering, Classes::new(graph.node_count())));
         }
         match self.pieces(graph) {
-            pieces if pieces.len() == 1 => self.number_by_trial(graph),
-            pieces => self.number_by_pieces(graph, pieces),
+            pieces if pieces.len() == 1 => self.number_by_trial(graph, budget),
+            pieces => self.number_by_pieces(graph, pieces, budget),
         }
     }
 
-    fn form(&mut self, graph: &Graph) -> (Form, Classes) {
+    fn form(&mut self, graph: &Graph, budget: &mut Budget) -> Result<(Form, Classes), Spent> {
+        budget.charge(STEPS_TO_REFINE * graph.weight())?;
         self.partition.reset(graph);
-        let (numbering, orbits) = self.number_refined(graph);
-        (self.writer.form(graph, numbering), orbits)
+        let (numbering, orbits) = self.number_refined(graph, budget)?;
+        Ok((self.writer.form(graph, numbering), orbits))
     }
 
     /// What stays connected when the nodes that are alone in their cells are taken out.
@@ -78,7 +92,12 @@ impl Canonizer {
         pieces
     }
 
-    fn number_by_pieces(&mut self, graph: &Graph, pieces: Vec<Piece>) -> (Vec<Node>, Classes) {
+    fn number_by_pieces(
+        &mut self,
+        graph: &Graph,
+        pieces: Vec<Piece>,
+        budget: &mut Budget,
+    ) -> Numbered {
         let cells = self.partition.cells_of_nodes().to_vec();
         let alone = (0..self.partition.cell_count()).map(|cell| self.partition.members(cell));
         let mut order: Vec<Node> =
@@ -89,7 +108,7 @@ impl Canonizer {
         for piece in pieces {
             let own = piece.nodes.len();
             let (part, nodes) = piece.extract(graph, &cells, &mut local);
-            let (form, mut inside) = self.form(&part);
+            let (form, mut inside) = self.form(&part, budget)?;
             for (node, &outer) in (0..).zip(&nodes) {
                 orbits.unite(outer, nodes[inside.find(node) as usize]);
             }
@@ -104,10 +123,10 @@ impl Canonizer {
             }
         }
         order.extend(forms.into_iter().flat_map(|(_, members)| members));
-        (invert(&order), orbits)
+        Ok((invert(&order), orbits))
     }
 
-    fn number_by_trial(&mut self, graph: &Graph) -> (Vec<Node>, Classes) {
+    fn number_by_trial(&mut self, graph: &Graph, budget: &mut Budget) -> Numbered {
         let cells = self.partition.cells_of_nodes().to_vec();
         let fresh = self.partition.cell_count();
         let open =
@@ -122,6 +141,7 @@ impl Canonizer {
                 continue;
             }
             tried.push(node);
+            budget.charge(STEPS_TO_REFINE * graph.weight())?;
             let mut marked = Graph::default();
             for (other, &cell) in (0..).zip(&cells) {
                 marked.add_node(if other == node { fresh } else { cell });
@@ -134,8 +154,8 @@ impl Canonizer {
                 orbits.unite_along(same, &guess);
                 continue;
             }
-            guesses.push(guess);
-            let (form, mut inside) = self.form(&marked);
+            guesses.extend((guesses.len() < MOST_GUESSES).then_some(guess));
+            let (form, mut inside) = self.form(&marked, budget)?;
             for node in 0..graph.node_count() as Node {
                 orbits.unite(node, inside.find(node));
             }
@@ -145,7 +165,7 @@ impl Canonizer {
                 _ => best = Some(form),
             }
         }
-        (best.expect("the first candidate is tried").numbering, orbits)
+        Ok((best.expect("the first candidate is tried").numbering, orbits))
     }
 
     /// The form at the end of one path of the search tree.
@@ -189,47 +209,6 @@ impl Piece {
         }
         nodes.iter().for_each(|&node| local[node as usize] = NONE);
         (part, nodes)
-    }
-}
-
-/// A renumbered graph with sorted edges, and the new number of each old node.
-struct Form {
-    graph: Graph,
-    numbering: Vec<Node>,
-}
-
-#[derive(Debug, Default)]
-struct Writer {
-    colors: Vec<u32>,
-    /// Each edge with its label and first node as a key, which decides most comparisons.
-    edges: Vec<(u64, EdgeId)>,
-}
-
-impl Writer {
-    fn form(&mut self, graph: &Graph, numbering: Vec<Node>) -> Form {
-        let mut renumbered = Graph::default();
-        self.renumber(graph, &numbering, &mut renumbered);
-        Form { graph: renumbered, numbering }
-    }
-
-    fn renumber(&mut self, graph: &Graph, numbering: &[Node], out: &mut Graph) {
-        out.clear();
-        self.colors.resize(numbering.len(), 0);
-        for (&number, &color) in numbering.iter().zip(graph.colors()) {
-            self.colors[number as usize] = color;
-        }
-        for &color in &self.colors {
-            out.add_node(color);
-        }
-        let nodes = |edge| graph.nodes_of(edge).iter().map(|&node| numbering[node as usize]);
-        self.edges.clear();
-        self.edges.extend((0..graph.edge_count() as EdgeId).map(|edge| {
-            (u64::from(graph.label(edge)) << 32 | nodes(edge).next().map_or(0, u64::from), edge)
-        }));
-        self.edges.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| nodes(a.1).cmp(nodes(b.1))));
-        for &(_, edge) in &self.edges {
-            out.add_edge(graph.label(edge), nodes(edge));
-        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! Nothing here knows of heaps, rules or names.
 
 mod canonical;
+mod form;
 mod host;
 mod hypergraph;
 mod incidence;

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::{Canonizer, Graph, Host, mix};
+use crate::budget::{Budget, Spent};
 
 /// Numbers graphs so that isomorphic ones get the same number. Equality is exact.
 ///
@@ -50,59 +51,79 @@ impl GraphSet {
     }
 
     /// Adds the present state of `host`. Returns its number and whether it is new.
-    pub fn insert_host(&mut self, host: &mut Host) -> (usize, bool) {
-        self.insert_with(|graph| host.snapshot(graph))
+    pub fn insert_host(
+        &mut self,
+        host: &mut Host,
+        budget: &mut Budget,
+    ) -> Result<(usize, bool), Spent> {
+        self.insert_with(budget, |graph| host.snapshot(graph))
     }
 
-    /// Adds the graph that `write` leaves in the buffer that it is given.
-    pub fn insert_with(&mut self, write: impl FnOnce(&mut Graph)) -> (usize, bool) {
+    /// Adds the graph that `write` leaves in the buffer that it is given. If the budget runs
+    /// out, the set is as it was.
+    pub fn insert_with(
+        &mut self,
+        budget: &mut Budget,
+        write: impl FnOnce(&mut Graph),
+    ) -> Result<(usize, bool), Spent> {
         if self.entries.len() == self.len {
             self.entries.push(Entry::default());
         }
         let new = &mut self.entries[self.len];
         write(&mut new.graph);
         new.canonical = false;
-        let known = if self.len < SMALL { self.find_in_list() } else { self.find_in_table() };
-        known.map(|number| (number, false)).unwrap_or_else(|| {
+        let known =
+            if self.len < SMALL { self.find_in_list(budget) } else { self.find_in_table(budget) };
+        Ok(known?.map(|number| (number, false)).unwrap_or_else(|| {
             self.weight += self.entries[self.len].graph.weight();
             self.len += 1;
             (self.len - 1, true)
-        })
+        }))
     }
 
-    fn find_in_list(&mut self) -> Option<usize> {
+    fn find_in_list(&mut self, budget: &mut Budget) -> Result<Option<usize>, Spent> {
         let (members, spare) = self.entries.split_at_mut(self.len);
         let new = &mut spare[0];
         new.hash = invariant(&new.graph);
-        members.iter_mut().position(|member| {
-            member.hash == new.hash
+        for (number, member) in members.iter_mut().enumerate() {
+            if member.hash == new.hash
                 && (member.graph == new.graph
-                    || member.canonize(&mut self.canonizer) == new.canonize(&mut self.canonizer))
-        })
+                    || member.canonize(&mut self.canonizer, budget)?
+                        == new.canonize(&mut self.canonizer, budget)?)
+            {
+                return Ok(Some(number));
+            }
+        }
+        Ok(None)
     }
 
     /// Also enters the new graph into the table if it is not found.
-    fn find_in_table(&mut self) -> Option<usize> {
+    fn find_in_table(&mut self, budget: &mut Budget) -> Result<Option<usize>, Spent> {
         for number in self.table.len()..=self.len {
             let entry = &mut self.entries[number];
-            entry.hash = self.hasher.hash_one(entry.canonize(&mut self.canonizer));
+            entry.hash = self.hasher.hash_one(entry.canonize(&mut self.canonizer, budget)?);
             let entries = &self.entries;
             let Entry { graph, hash, .. } = &entries[number];
             if let Some(&known) = self.table.find(*hash, |&n| entries[n as usize].graph == *graph) {
-                return Some(known as usize);
+                return Ok(Some(known as usize));
             }
             self.table.insert_unique(*hash, number as u32, |&n| entries[n as usize].hash);
         }
-        None
+        Ok(None)
     }
 }
 
 impl Entry {
-    fn canonize(&mut self, canonizer: &mut Canonizer) -> &Graph {
-        if !std::mem::replace(&mut self.canonical, true) {
-            canonizer.canonize(&mut self.graph);
+    fn canonize(
+        &mut self,
+        canonizer: &mut Canonizer,
+        budget: &mut Budget,
+    ) -> Result<&Graph, Spent> {
+        if !self.canonical {
+            canonizer.canonize(&mut self.graph, budget)?;
+            self.canonical = true;
         }
-        &self.graph
+        Ok(&self.graph)
     }
 }
 

@@ -14,9 +14,9 @@ use crate::state::{Coder, Moves, Shown, Sketch, Space, Standing, Value, Walker};
 const STALE_VALUES: usize = 1 << 20;
 
 impl Space for Groove {
-    fn start(&self) -> (Vec<u64>, Vec<String>) {
-        let (mut coder, mut code) = (Coder::default(), Vec::new());
-        coder.encode(&self.start, &self.parts.values, &mut code);
+    fn start(&self, budget: &mut Budget) -> (Vec<u64>, Vec<String>) {
+        let mut coder = Coder::default();
+        let code = coder.encode_start(&self.start, &self.parts.values, budget);
         let mut names = vec![String::new(); self.start.marks.len()];
         for (&number, name) in coder.numbers().iter().zip(&self.parts.start_names) {
             names[number as usize].clone_from(name);

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::Heap;
+use crate::budget::Budget;
 use crate::graph::{GraphSet, Label, NONE, Node};
 use crate::heap::is_constant;
 use crate::names::Name;
@@ -38,7 +39,7 @@ impl HeapSet {
         let mut number = |symbol| self.symbols.insert_full(symbol).0 as Label;
         let mut numbers = vec![NONE; heap.nodes.len()];
         heap.tentacles().chain(heap.pins()).for_each(|node| numbers[node] = 0);
-        self.graphs.insert_with(|graph| {
+        let outcome = self.graphs.insert_with(&mut Budget::with_timeout(None), |graph| {
             graph.clear();
             graph.add_node(number(Symbol::Group(group)));
             for (node, to) in heap.nodes.iter().zip(&mut numbers) {
@@ -57,6 +58,7 @@ impl HeapSet {
             for edge in &heap.hyperedges {
                 add(Symbol::Nonterminal(edge.label.clone()), &edge.nodes);
             }
-        })
+        });
+        outcome.expect("the budget has no bound")
     }
 }

@@ -61,7 +61,7 @@ impl<'a> Explorer<'a> {
                 return Ok(Some(Run::new()));
             }
             budget.charge(40 * host.weight())?;
-            self.seen.insert_host(&mut host);
+            self.seen.insert_host(&mut host, budget)?;
         }
         while self.expanded < self.seen.len() && !self.is_full() {
             let (mut run, mut host) = (self.run_to(self.expanded), self.start.host());
@@ -76,7 +76,7 @@ impl<'a> Explorer<'a> {
                         run.push((number, at.clone()));
                         return Err(Stop::Found);
                     }
-                    if self.seen.insert_host(host).1 {
+                    if self.seen.insert_host(host, budget)?.1 {
                         self.steps.push((self.expanded, (number, at.clone())));
                     }
                     host.undo(mark);

@@ -76,16 +76,17 @@ impl Joiner {
             self.reducer.normalize(system, host, budget, |_| moved = true)?;
         }
         let alike = self.sides[0].fingerprint() == self.sides[1].fingerprint();
-        if alike && self.sides_are_isomorphic() {
+        if alike && self.sides_are_isomorphic(budget)? {
             return Ok(Race::Met);
         }
         self.sides.iter_mut().zip(starts).for_each(|(host, start)| host.undo(start));
         Ok(if moved { Race::Parted } else { Race::Stuck { alike } })
     }
 
-    fn sides_are_isomorphic(&mut self) -> bool {
+    fn sides_are_isomorphic(&mut self, budget: &mut Budget) -> Result<bool, Spent> {
         self.seen.clear();
-        self.sides.iter_mut().any(|host| !self.seen.insert_host(host).1)
+        self.seen.insert_host(&mut self.sides[0], budget)?;
+        Ok(!self.seen.insert_host(&mut self.sides[1], budget)?.1)
     }
 
     fn search(
@@ -101,7 +102,7 @@ impl Joiner {
         let met = match race {
             // No pin stood in the way of a fold, so the sides are still normal forms.
             Race::Stuck { alike } if !self.reducer.matcher.met_pin => {
-                alike && self.sides_are_isomorphic()
+                alike && self.sides_are_isomorphic(budget)?
             }
             _ => self.meet(system, budget)?,
         };

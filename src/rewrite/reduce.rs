@@ -192,7 +192,7 @@ impl Reducer {
     ) -> Result<ControlFlow<()>, Spent> {
         // A canonical form costs about as much for each edge as sixteen steps of matching.
         budget.charge(16 * host.edge_bound() as usize)?;
-        if let (known, false) = seen.insert_host(host) {
+        if let (known, false) = seen.insert_host(host, budget)? {
             return Ok(visit(State::Known(known)));
         }
         let (start, room) = (self.words.len(), MAX_WORDS.saturating_sub(seen.weight()));

@@ -277,9 +277,9 @@ impl<V: FnMut(Overlap, &mut Budget) -> Result<(), Spent>> Search<'_, V> {
         self.budget.charge(64 * links.len())?;
         let overlap = Overlap { rules: self.rules, links };
         overlap.images(images);
-        let (_, new) = found.insert_with(|graph| overlap.marked(0, images, graph));
+        let (_, new) = found.insert_with(self.budget, |graph| overlap.marked(0, images, graph))?;
         if new && self.same_rule {
-            found.insert_with(|graph| overlap.marked(1, images, graph));
+            found.insert_with(self.budget, |graph| overlap.marked(1, images, graph))?;
         }
         Ok(new)
     }

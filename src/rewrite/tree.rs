@@ -105,10 +105,10 @@ impl<S: Clone> Tree<S> {
         budget: &mut Budget,
     ) -> Result<Arrival<S>, Spent> {
         let mut weight = 0;
-        let (number, is_new) = self.seen.insert_with(|key| {
+        let (number, is_new) = self.seen.insert_with(budget, |key| {
             rules.key(&mut by.state, key);
             weight = key.weight();
-        });
+        })?;
         let (mut root, mut dive) = (number, DIVE);
         if let Some(parent) = parent.map(|parent| &mut self.reached[parent]) {
             parent.next.get_or_insert_default().push(number);

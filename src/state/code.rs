@@ -4,6 +4,7 @@
 use super::bits::{Reader, Writer, width};
 use super::numbering::Numbering;
 use super::{Edge, Flat, Value, Values};
+use crate::budget::{Budget, Spent};
 
 /// Up to this many edges, sorting by insertion within each node's row is the fastest.
 const FEW_EDGES: usize = 512;
@@ -20,8 +21,32 @@ pub(crate) struct Coder {
 
 impl Coder {
     /// Appends the code of `graph`, which is at least one word.
-    pub fn encode(&mut self, graph: &Flat, values: &Values, words: &mut Vec<u64>) {
-        let numbers = self.numbering.compute(graph, values);
+    #[inline]
+    pub fn encode(
+        &mut self,
+        graph: &Flat,
+        values: &Values,
+        words: &mut Vec<u64>,
+        budget: &mut Budget,
+    ) -> Result<(), Spent> {
+        self.numbering.compute(graph, values, budget)?;
+        self.write(graph, values, words);
+        Ok(())
+    }
+
+    /// The code of a start graph. If the budget runs out, it is not canonical, but still gives the
+    /// graph back; no other state can be made on that budget.
+    pub fn encode_start(&mut self, graph: &Flat, values: &Values, budget: &mut Budget) -> Vec<u64> {
+        if self.numbering.compute(graph, values, budget).is_err() {
+            self.numbering.keep(graph);
+        }
+        let mut code = Vec::new();
+        self.write(graph, values, &mut code);
+        code
+    }
+
+    fn write(&mut self, graph: &Flat, values: &Values, words: &mut Vec<u64>) {
+        let numbers = self.numbering.numbers();
         let nodes = numbers.len();
         self.marks.resize(nodes, 0);
         let (marks, mut all_marks) = (&mut self.marks[..], 0);

@@ -8,6 +8,7 @@
 use itertools::Itertools;
 
 use super::{Edge, Flat, Values};
+use crate::budget::{Budget, Spent};
 use crate::graph::{Canonizer, Graph, mix};
 
 /// Larger graphs tend to need more rounds than pay off.
@@ -50,12 +51,22 @@ impl Numbering {
         &self.numbers
     }
 
-    /// The new number of each node.
-    pub fn compute(&mut self, graph: &Flat, values: &Values) -> &[u32] {
+    /// Finds the new number of each node.
+    pub fn compute(
+        &mut self,
+        graph: &Flat,
+        values: &Values,
+        budget: &mut Budget,
+    ) -> Result<(), Spent> {
         if graph.marks.len() > MOST_NODES || !self.by_hashes(graph, values) {
-            self.by_search(graph, values);
+            self.by_search(graph, values, budget)?;
         }
-        &self.numbers
+        Ok(())
+    }
+
+    /// Leaves each node the number that it has.
+    pub fn keep(&mut self, graph: &Flat) {
+        self.numbers = (0..graph.marks.len() as u32).collect();
     }
 
     fn by_hashes(&mut self, graph: &Flat, values: &Values) -> bool {
@@ -224,7 +235,12 @@ impl Numbering {
     }
 
     #[cold]
-    fn by_search(&mut self, flat: &Flat, values: &Values) {
+    fn by_search(
+        &mut self,
+        flat: &Flat,
+        values: &Values,
+        budget: &mut Budget,
+    ) -> Result<(), Spent> {
         let marks: Vec<u64> = flat.marks.iter().copied().sorted_unstable().dedup().collect();
         let content = |field: &Edge| (field.label, values.get(field.to));
         let fields: Vec<_> = flat.fields.iter().map(content).sorted_unstable().dedup().collect();
@@ -239,7 +255,8 @@ impl Numbering {
             let label = fields.partition_point(|other| *other < content(field));
             self.graph.add_edge((1 << 16) + label as u32, [field.from]);
         }
-        self.numbers = self.canonizer.number(&self.graph);
+        self.numbers = self.canonizer.number(&self.graph, budget)?;
+        Ok(())
     }
 }
 

@@ -8,8 +8,8 @@ const MOST_WEIGHT: usize = 1 << 23;
 
 /// Rules and a start graph. States go in and out as codes, so equal states are equal words.
 pub(crate) trait Space: Send + Sync {
-    /// The code of the start graph, and the names of its nodes.
-    fn start(&self) -> (Vec<u64>, Vec<String>);
+    /// The [code](Coder::encode_start) of the start graph, and the names of its nodes.
+    fn start(&self, budget: &mut Budget) -> (Vec<u64>, Vec<String>);
 
     /// The working memory of one thread.
     fn walker(&self) -> Box<dyn Walker + '_>;
@@ -112,7 +112,7 @@ impl Moves {
             return Err(Spent::Steps);
         }
         budget.charge(16 + 4 * target.weight())?;
-        self.coder.encode(target, values, &mut self.words);
+        self.coder.encode(target, values, &mut self.words, budget)?;
         self.ends.push((rule, self.words.len() as u32));
         Ok(self.coder.numbers())
     }

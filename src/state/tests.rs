@@ -1,4 +1,5 @@
 use super::{Coder, Edge, Flat, Sort, Value, Values, decode};
+use crate::budget::Budget;
 use crate::graph::{Canonizer, Graph};
 
 fn values() -> Values {
@@ -77,7 +78,7 @@ fn form(flat: &Flat) -> Graph {
     flat.marks.iter().for_each(|marks| _ = graph.add_node(marks.count_ones()));
     flat.edges.iter().for_each(|edge| graph.add_edge(edge.label, [edge.from, edge.to]));
     flat.fields.iter().for_each(|field| graph.add_edge(field.label + field.to, [field.from]));
-    Canonizer::default().canonize(&mut graph);
+    Canonizer::default().canonize(&mut graph, &mut Budget::with_timeout(None)).unwrap();
     graph
 }
 
@@ -86,15 +87,16 @@ fn form(flat: &Flat) -> Graph {
 fn a_code_is_the_same_for_any_numbering_and_gives_the_graph_back() {
     let (mut rng, mut coder, mut values) =
         (fastrand::Rng::with_seed(7), Coder::default(), values());
+    let budget = &mut Budget::with_timeout(None);
     for _ in 0..3000 {
         let graph = random(&mut rng);
         let (mut code, mut back) = (Vec::new(), Flat::default());
-        coder.encode(&graph, &values, &mut code);
+        coder.encode(&graph, &values, &mut code, budget).unwrap();
         decode(&code, &mut values, &mut back);
         assert_eq!(form(&back), form(&graph));
         for _ in 0..3 {
             let mut other = Vec::new();
-            coder.encode(&shuffled(&graph, &mut rng), &values, &mut other);
+            coder.encode(&shuffled(&graph, &mut rng), &values, &mut other, budget).unwrap();
             assert_eq!(code, other, "{graph:?}");
         }
     }

@@ -35,12 +35,12 @@ impl System {
                     matches.swap(0, first);
                     let pair = Pair { host, rules, matches };
                     if is_one_rule && pair.matches[0] == pair.matches[1]
-                        || !seen.insert_with(|key| self.write_key(&pair, 0, key)).1
+                        || !seen.insert_with(budget, |key| self.write_key(&pair, 0, key))?.1
                     {
                         return Ok(());
                     }
                     if is_one_rule {
-                        seen.insert_with(|key| self.write_key(&pair, 1, key));
+                        seen.insert_with(budget, |key| self.write_key(&pair, 1, key))?;
                     }
                     pairs.push(pair);
                     if pairs.len() > MOST_PAIRS { Err(Spent::Steps.into()) } else { Ok(()) }

@@ -78,7 +78,7 @@ impl Closed<'_> {
         budget: &mut Budget,
     ) -> Result<(), Spent> {
         let mut seen = GraphSet::default();
-        seen.insert_host(&mut start);
+        seen.insert_host(&mut start, budget)?;
         let (mut weight, mut waiting) = (0, vec![start]);
         while let Some(mut host) = waiting.pop() {
             let before = run.steps;
@@ -92,7 +92,7 @@ impl Closed<'_> {
                         run.count_step(options)?;
                         budget.charge(16 * host.weight())?;
                         let mut next = self.system.step(host, rule, at).state;
-                        if seen.insert_host(&mut next).1 {
+                        if seen.insert_host(&mut next, budget)?.1 {
                             weight += next.weight();
                             waiting.push(next);
                         }

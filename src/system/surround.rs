@@ -24,7 +24,7 @@ impl System {
         while let Some((smaller, added)) = queue.pop_front() {
             for mut larger in self.extensions(&smaller) {
                 budget.charge(32 * larger.weight()).ok()?;
-                if seen.insert_host(&mut larger).1 {
+                if seen.insert_host(&mut larger, budget).ok()?.1 {
                     if let Some(found) = find(&larger, budget) {
                         return Some(found);
                     }

@@ -1,10 +1,11 @@
 use fastrand::Rng;
 
+use crate::budget::Budget;
 use crate::graph::{Canonizer, Graph, GraphSet, Node};
 
 fn canonical(graph: &Graph) -> Graph {
     let mut graph = graph.clone();
-    Canonizer::default().canonize(&mut graph);
+    Canonizer::default().canonize(&mut graph, &mut Budget::with_timeout(None)).unwrap();
     graph
 }
 
@@ -81,7 +82,9 @@ fn classes<K: Ord>(graphs: impl Iterator<Item = Graph>, key: impl Fn(&Graph) -> 
     for graph in graphs {
         let form = canonical(&graph);
         assert!(key(&form) == key(&graph), "the form is not isomorphic to {graph:?}");
-        let (number, _) = set.insert_with(|buffer| buffer.clone_from(&graph));
+        let (number, _) = set
+            .insert_with(&mut Budget::with_timeout(None), |buffer| buffer.clone_from(&graph))
+            .unwrap();
         let found = (form, number);
         assert_eq!(*known.entry(key(&graph)).or_insert_with(|| found.clone()), found);
     }

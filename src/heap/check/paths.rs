@@ -78,7 +78,7 @@ impl CriticalPair<'_> {
             let mut host = self.side(side);
             let record = |fold: Fold| moves.push(self.to_move(fold.rule, fold.nodes));
             reducer.normalize(&self.subject.system, &mut host, budget, record)?;
-            ends.insert_host(&mut host);
+            ends.insert_host(&mut host, budget)?;
         }
         Ok((paths, ends.len() == 1))
     }
@@ -95,16 +95,18 @@ impl CriticalPair<'_> {
             return Some(paths);
         }
         let (mut reducer, mut ends) = (Reducer::default(), GraphSet::default());
-        let (mut paths, mut found) = (Vec::<Vec<Move>>::new(), None);
+        let (mut paths, mut found, mut to_compare) =
+            (Vec::<Vec<Move>>::new(), None, budget.clone());
         for (side, first) in self.first_moves().into_iter().enumerate() {
             let visit = |state: State| {
                 let State::Normal(host, path) = state else { return ControlFlow::Continue(()) };
                 let folds = path.folds().map(|fold| self.to_move(fold.rule, fold.nodes));
                 let moves = first.iter().cloned().chain(folds).collect();
                 // One side reaches each of its normal forms once, so a known one is the other's.
-                match ends.insert_host(&mut host.clone()) {
-                    (_, true) => paths.push(moves),
-                    (known, false) => found = Some([paths[known].clone(), moves]),
+                match ends.insert_host(&mut host.clone(), &mut to_compare) {
+                    Ok((_, true)) => paths.push(moves),
+                    Ok((known, false)) => found = Some([paths[known].clone(), moves]),
+                    Err(_) => return ControlFlow::Break(()),
                 }
                 if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };

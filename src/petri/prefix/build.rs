@@ -140,7 +140,7 @@ impl<'a> Builder<'a> {
         let mut is_taken = FixedBitSet::with_capacity(whole.edge_count());
         is_taken.extend(events().flat_map(|event| &event.takes).map(|&edge| edge as usize));
         let mut weight = 0;
-        let (number, is_new) = self.graphs.insert_with(|graph| {
+        let (number, is_new) = self.graphs.insert_with(budget, |graph| {
             let mut names = vec![NONE; whole.node_count()];
             graph.clear();
             for node in (0..self.initial.nodes).chain(events().flat_map(|e| e.creates.clone())) {
@@ -152,7 +152,7 @@ impl<'a> Builder<'a> {
                 graph.add_edge(whole.label(edge), ends);
             }
             weight = graph.weight();
-        });
+        })?;
         budget.charge(40 * weight)?;
         let is_repeat = !is_new && self.ranks[number] < rank;
         self.ranks.extend(is_new.then_some(rank));

@@ -171,7 +171,7 @@ impl Prefix {
                 host.add_edge(whole.label(edge), ends.map(position));
             }
             budget.charge(40 * host.weight() + 4 * net.transitions.len()).ok()?;
-            if set.insert_host(&mut host).1 {
+            if set.insert_host(&mut host, &mut budget).ok()?.1 {
                 let name = |&node: &u32| self.petri_graph.graph.nodes[node as usize].name.clone();
                 graphs.push(
                     self.alphabet.show(&host, &Vec::<Name>::from_iter(nodes.iter().map(name))),
