@@ -1,9 +1,8 @@
 //! Expands states against a store that stands still, which is the part that threads share out.
 
-use super::store::{Store, hash};
 use crate::budget::{Budget, Spent};
 use crate::graph::NONE;
-use crate::state::{Moves, Standing, Walker};
+use crate::state::{Moves, Standing, Store, Walker, hash};
 
 /// A [`Goal`](super::Goal) with its rule looked up.
 #[derive(Clone, Copy)]

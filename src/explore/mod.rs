@@ -6,7 +6,6 @@ mod options;
 mod plain;
 mod search;
 mod steer;
-mod store;
 mod trace;
 
 use std::fmt;
@@ -19,13 +18,12 @@ pub use self::options::{ExploreOptions, Goal, Halt, Order, Progress};
 use self::plain::Plain;
 use self::search::{Explorer, Origin};
 pub(crate) use self::steer::{Choice, Position};
-use self::store::Store;
 pub use self::trace::{Trace, TraceStep};
 pub(crate) use self::trace::{call, host_graph};
 use crate::budget::Budget;
 use crate::graph::NONE;
 use crate::groove::Groove;
-use crate::state::{Space, Standing};
+use crate::state::{Space, Standing, Store, hash};
 use crate::{Error, System, limits};
 
 /// Rules and one start graph: a GROOVE grammar, or a [`System`].
@@ -193,7 +191,7 @@ impl StateSpace {
             halt: None,
             is_linear: options.order == Order::Linear,
         };
-        space.add(store::hash(&code), &code, Origin { parent: NONE, rule: NONE, depth: 0 });
+        space.add(hash(&code), &code, Origin { parent: NONE, rule: NONE, depth: 0 });
         space
     }
 

@@ -151,6 +151,9 @@ impl<'a> Explorer<'a> {
                         None if space.bytes_with(code.len()) > options.max_memory => {
                             return Err(Halt::Memory);
                         }
+                        None if space.store.check_time_to_grow(&self.budget).is_err() => {
+                            return Err(Halt::Time);
+                        }
                         None => {
                             space.add(hash, code, Origin { parent: source, rule, depth: depth + 1 })
                         }

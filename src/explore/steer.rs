@@ -8,7 +8,7 @@ use super::search::Explorer;
 use super::trace::{Names, REPLAY_ROOM};
 use super::{ExploreOptions, Halt, Model, StateSpace};
 use crate::budget::{Budget, Spent};
-use crate::state::{Detail, Moves, Shown};
+use crate::state::{Detail, Moves, Shown, hash};
 
 /// How long a person is kept waiting for a step.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -124,7 +124,7 @@ impl StateSpace {
         let details = moves.details.take().unwrap_or_default();
         let choice = |(index, detail)| {
             let (rule, code) = moves.get(index);
-            let target = self.store.find(super::store::hash(code), code).unwrap_or(state);
+            let target = self.store.find(hash(code), code).unwrap_or(state);
             Choice { rule, target, detail }
         };
         Ok(details.into_iter().enumerate().map(choice).collect())

@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of heaps, rules or names.
 
+mod append;
 mod canonical;
 mod form;
 mod host;
@@ -12,17 +13,25 @@ mod morphism;
 mod partition;
 mod pattern;
 mod plan;
+mod route;
+mod search;
 mod set;
+mod snapshot;
+mod symmetry;
 
+pub(crate) use append::Append;
 pub(crate) use canonical::Canonizer;
 pub(crate) use host::{Host, Mark};
 pub(crate) use hypergraph::{Color, EdgeId, Graph, Label, NONE, Node, Port};
 pub(crate) use incidence::Tentacle;
 pub(crate) use matcher::{Match, Matcher, PatternSet};
-pub(crate) use morphism::{Bounds, Item, Morphism, Route, Search, Stop, Visitor};
+pub(crate) use morphism::{Bounds, Item, Morphism};
 pub(crate) use pattern::{Pattern, Signature};
 pub(crate) use plan::Plan;
+pub(crate) use route::Route;
+pub(crate) use search::{Search, Stop, Visitor};
 pub(crate) use set::GraphSet;
+pub(crate) use symmetry::Symmetry;
 
 /// Folds `value` into the hash `state`. Hashes here are the same on every run and machine.
 #[inline]

@@ -9,9 +9,9 @@ use super::covering::Covering;
 use super::never::Property;
 use super::path::{Automaton, Position};
 use super::plain::Sharing;
-use super::{Effort, Exhausted, Marking, Matcher, Shape};
-use crate::budget::Spent;
-use crate::graph::{EdgeId, Graph, Host, Morphism, Node};
+use super::{Effort, Exhausted, Marking};
+use crate::budget::{Budget, Spent};
+use crate::graph::{EdgeId, Graph, Host, Morphism, Node, Search};
 
 const MOST_MARKINGS: usize = 200_000;
 
@@ -41,7 +41,6 @@ impl Bad {
     pub fn new(
         property: &Property,
         covering: &Covering,
-        matcher: &dyn Matcher,
         most_paths: usize,
         effort: &mut Effort,
     ) -> Result<Self, Exhausted> {
@@ -51,25 +50,31 @@ impl Bad {
                 this.add(places(&[edge]), Cause::Path(vec![edge]))?;
             }
         }
-        for (number, (_, graph, _)) in property.graphs.iter().enumerate() {
-            let mut visit = |nodes: &[u32], edges: &[u32], effort: &mut Effort| {
-                effort.charge(40 + 4 * graph.weight())?;
-                let at = Morphism { nodes: nodes.into(), edges: edges.into() };
-                this.add(covering.image(graph, &at), Cause::Graph(number, nodes.to_vec()))
-            };
-            matcher.matches(Shape(graph), Shape(&covering.graph), effort, &mut visit)?;
-        }
         let mut host = Host::default();
         host.load(&covering.graph);
+        for (number, (_, graph, (route, symmetry))) in property.graphs.iter().enumerate() {
+            let allows = |_: &Host, map: &Morphism, item, image| symmetry.admits(map, item, image);
+            let visit = |_: &mut Host, at: &Morphism, budget: &mut Budget| {
+                budget.charge(40 + 4 * graph.weight())?;
+                Ok(this.add(covering.image(graph, at), Cause::Graph(number, at.nodes.to_vec()))?)
+            };
+            Search::new(graph, route).run(
+                &mut host,
+                Morphism::default(),
+                &mut effort.0,
+                allows,
+                visit,
+            )?;
+        }
         for (_, automaton) in &property.paths {
             this.add_paths(automaton, &host, most_paths, effort)?;
         }
         Ok(this)
     }
 
-    fn add(&mut self, marking: Marking, cause: Cause) -> Result<(), Exhausted> {
+    fn add(&mut self, marking: Marking, cause: Cause) -> Result<(), Spent> {
         self.markings.entry(marking).or_insert(cause);
-        if self.markings.len() > MOST_MARKINGS { Err(Spent::Steps.into()) } else { Ok(()) }
+        if self.markings.len() > MOST_MARKINGS { Err(Spent::Steps) } else { Ok(()) }
     }
 
     /// A path is dropped if another gets as far on some of its places.

@@ -24,6 +24,7 @@ mod covering;
 mod detour;
 mod history;
 mod matcher;
+mod matching;
 mod net;
 mod never;
 mod options;

@@ -4,7 +4,7 @@ use super::path::Automaton;
 use super::plain::bare_nodes;
 use crate::System;
 use crate::budget::{Budget, Spent};
-use crate::graph::{Bounds, Graph, Host, Item, Label, Morphism, Route, Search, Stop};
+use crate::graph::{Bounds, Graph, Host, Item, Label, Morphism, Route, Search, Stop, Symmetry};
 use crate::names::Name;
 use crate::system::Start;
 
@@ -31,7 +31,7 @@ pub(crate) struct Expression {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Property {
     pub labels: Vec<(String, Label)>,
-    pub graphs: Vec<(String, Graph, Route)>,
+    pub graphs: Vec<(String, Graph, (Route, Symmetry))>,
     pub paths: Vec<(String, Automaton)>,
     pub notes: Vec<String>,
 }
@@ -78,9 +78,11 @@ impl Property {
                 return Ok(Some((name, vec![Item::Edge(edge)])));
             }
         }
-        for (name, graph, route) in &self.graphs {
+        for (name, graph, (route, symmetry)) in &self.graphs {
             let mut items = Vec::new();
-            let is_free = |_: &Host, map: &Morphism, _, image| !map.covers(image);
+            let is_free = |_: &Host, map: &Morphism, item, image| {
+                symmetry.admits(map, item, image) && !map.covers(image)
+            };
             let keep = |_: &mut Host, at: &Morphism, _: &mut Budget| {
                 let edges = Bounds { nodes: 0, ..Bounds::of(graph) }.items();
                 items.extend(
@@ -88,13 +90,18 @@ impl Property {
                 );
                 Err(Stop::Found)
             };
-            if Search::new(graph, route).run(host, Morphism::default(), budget, is_free, keep)? {
+            if Search::new(graph, route).up_to_twins().run(
+                host,
+                Morphism::default(),
+                budget,
+                is_free,
+                keep,
+            )? {
                 return Ok(Some((name, items)));
             }
         }
         for (name, automaton) in &self.paths {
-            budget.charge(4 * host.weight() * automaton.states.len())?;
-            if let Some(path) = automaton.find(host) {
+            if let Some(path) = automaton.find(host, budget)? {
                 return Ok(Some((name, path.into_iter().map(Item::Edge).collect())));
             }
         }

@@ -1,9 +1,9 @@
 //! Regular expressions over edge labels, as Glushkov's automaton.
 
-use std::collections::VecDeque;
+use hashbrown::DefaultHashBuilder;
+use indexmap::IndexMap;
 
-use hashbrown::HashMap;
-
+use crate::budget::{Budget, Spent};
 use crate::graph::{EdgeId, Host, Label, Node};
 
 /// A state is an occurrence of a label in the expression: the one that was read last.
@@ -53,21 +53,28 @@ impl Automaton {
     }
 
     /// The edges of a shortest path that is accepted.
-    pub(super) fn find(&self, host: &Host) -> Option<Vec<EdgeId>> {
-        let mut waiting = VecDeque::from_iter(self.starts(host).map(|step| (step, None)));
-        let mut came = HashMap::<Position, (EdgeId, Option<Position>)>::new();
-        while let Some(((edge, at), from)) = waiting.pop_front() {
-            if came.try_insert(at, (edge, from)).is_err() {
-                continue;
-            }
-            if self.states[at.1].is_final {
-                let back = std::iter::successors(Some(at), |at| came[at].1);
-                let mut path = Vec::from_iter(back.map(|at| came[&at].0));
+    pub(super) fn find(
+        &self,
+        host: &Host,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<EdgeId>>, Spent> {
+        budget.charge(4 * host.weight() * self.first.len())?;
+        // In the order in which they are reached, each with its last edge and the one before it.
+        let mut came = IndexMap::<Position, (EdgeId, Option<usize>), DefaultHashBuilder>::default();
+        self.starts(host).for_each(|(edge, at)| _ = came.entry(at).or_insert((edge, None)));
+        for number in 0.. {
+            let Some((&at, _)) = came.get_index(number) else { break };
+            let State { next, is_final, .. } = &self.states[at.1];
+            if *is_final {
+                let back = std::iter::successors(Some(number), |&number| came[number].1);
+                let mut path = Vec::from_iter(back.map(|number| came[number].0));
                 path.reverse();
-                return Some(path);
+                return Ok(Some(path));
             }
-            waiting.extend(self.steps(host, at).map(|step| (step, Some(at))));
+            budget.charge(4 * host.degree(at.0) as usize * next.len())?;
+            self.steps(host, at)
+                .for_each(|(edge, to)| _ = came.entry(to).or_insert((edge, Some(number))));
         }
-        None
+        Ok(None)
     }
 }

@@ -9,7 +9,7 @@ use super::never::Property;
 use super::plain::{PlainRules, Run, Sharing};
 use super::refine::{Confusion, Obstacle, SpuriousRun};
 use crate::budget::{Budget, Spent};
-use crate::graph::{EdgeId, Graph, Host, Item, Morphism, NONE, Node, Search, Stop};
+use crate::graph::{EdgeId, Graph, Host, Item, Morphism, NONE, Node, Stop};
 use crate::system::Named;
 
 /// What one attempt may spend on trying other matches. It then goes by its longest replay.
@@ -92,18 +92,12 @@ impl Replay<'_> {
         };
         let mut matches = Vec::new();
         let keep = |host: &mut Host, at: &Morphism, budget: &mut Budget| {
-            if !it.is_strict || semantics.applies(rule, host, at, budget)? {
+            if !it.is_strict || self.plain.applies(event.rule, host, at, budget)? {
                 matches.push(at.clone());
             }
             if matches.len() < LONGEST_RUN { Ok(()) } else { Err(Stop::Found) }
         };
-        Search::new(&rule.left, &rule.route).run(
-            host,
-            Morphism::default(),
-            budget,
-            allows,
-            keep,
-        )?;
+        rule.search().up_to_twins().run(host, Morphism::default(), budget, allows, keep)?;
         // Parallel edges give matches that differ in nothing that matters.
         for at in matches.into_iter().unique_by(|at| at.nodes.clone()) {
             budget.charge(host.weight())?;

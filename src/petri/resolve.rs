@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::PlainRules;
 use super::never::{Expression, Never, Property, graph_name, label_name, path_name};
-use crate::graph::{Color, Graph, Label, Route};
+use crate::graph::{Color, Graph, Label, Route, Symmetry};
 use crate::names::{DEFAULT_TYPE, Name};
 use crate::system::Start;
 use crate::{Error, System, limits};
@@ -93,7 +93,8 @@ impl<'a> Resolver<'a> {
 
     fn add(&mut self, name: &str, graph: Graph) -> Result<(), Error> {
         let route = Route::new(&graph, []);
-        self.property.graphs.push((name.to_owned(), graph, route));
+        let symmetry = Symmetry::new(&graph, &route);
+        self.property.graphs.push((name.to_owned(), graph, (route, symmetry)));
         limits::FORBIDDEN.check(self.property.graphs.len())
     }
 

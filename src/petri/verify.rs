@@ -230,7 +230,7 @@ impl<'a> Job<'a> {
         let (start, covering, net) = (&self.start.graph, &covering, &net);
         let (mut backward, mut most_paths) = (Backward::new(net, effort)?, FIRST_PATHS);
         let safety = loop {
-            let mut bad = Bad::new(property, covering, &*options.matcher, most_paths, effort)?;
+            let mut bad = Bad::new(property, covering, most_paths, effort)?;
             bad.markings.sort_by_cached_key(|marking, _| backward.distance(marking));
             let targets = bad.markings.keys().cloned().collect_vec();
             let coverage = options.coverability.cover(net, &targets, effort)?;

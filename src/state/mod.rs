@@ -4,16 +4,20 @@
 
 mod bits;
 mod code;
+mod flatten;
 mod numbering;
 mod sketch;
 mod space;
+mod store;
 #[cfg(test)]
 mod tests;
 mod value;
 
 pub(crate) use code::{Coder, decode};
+pub(crate) use flatten::Flattener;
 pub(crate) use sketch::{Role, Shown, Sketch, SketchArrow, SketchBox};
 pub(crate) use space::{Detail, Moves, Space, Standing, Walker};
+pub(crate) use store::{Store, hash};
 pub(crate) use value::{Sort, Value, Values};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

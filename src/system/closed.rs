@@ -36,17 +36,10 @@ impl Rules for Closed<'_> {
     fn moves(&mut self, state: &mut Host, budget: &mut Budget) -> Result<Vec<Move<Host>>, Spent> {
         let (system, mut moves) = (self.system, Vec::new());
         for &rule in self.rules {
-            let own = &system.rules[rule];
-            system.semantics.matches_by(
-                own.search().up_to_twins(),
-                own,
-                state,
-                budget,
-                |host, at, budget| {
-                    moves.push(system.step(host, rule, at));
-                    Ok(budget.charge(4 * host.weight())?)
-                },
-            )?;
+            system.semantics.matches(&system.rules[rule], state, budget, |host, at, budget| {
+                moves.push(system.step(host, rule, at));
+                Ok(budget.charge(4 * host.weight())?)
+            })?;
         }
         Ok(moves)
     }

@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::budget::{Budget, Spent};
-use crate::graph::{Bounds, Host, Item, Morphism, Search, Stop, Visitor};
+use crate::graph::{Bounds, Host, Item, Morphism, Search, Stop, Symmetry, Visitor};
 
 /// What counts as a match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,7 +42,8 @@ impl Semantics {
         !self.injective && self.identify == Identify::All
     }
 
-    /// Visits the matches of `rule`. True if the visitor stopped early.
+    /// Visits the matches of `rule`, but only one of those that differ just in parallel edges or in
+    /// the order of the rule's like parts. True if the visitor stopped early.
     pub fn matches(
         self,
         rule: &Rule,
@@ -50,17 +51,42 @@ impl Semantics {
         budget: &mut Budget,
         visit: impl Visitor,
     ) -> Result<bool, Spent> {
-        self.matches_by(rule.search(), rule, host, budget, visit)
+        let search = (rule.search().up_to_twins(), rule.symmetry(budget)?);
+        self.maps(search, rule, host, budget, self.if_applicable(rule, visit))
     }
 
-    /// The same, by a variant of the rule's own [search](Rule::search).
-    pub fn matches_by(
+    /// The first match that a scan from `offset` finds.
+    pub fn first_match(
         self,
-        search: Search,
+        rule: &Rule,
+        host: &mut Host,
+        offset: u32,
+        budget: &mut Budget,
+    ) -> Result<Option<Morphism>, Spent> {
+        let mut found = None;
+        let keep = |_: &mut Host, at: &Morphism, _: &mut Budget| {
+            found = Some(at.clone());
+            Err(Stop::Found)
+        };
+        let search = (rule.search().resuming_at(offset), &Symmetry::default());
+        self.maps(search, rule, host, budget, self.if_applicable(rule, keep))?;
+        Ok(found)
+    }
+
+    fn if_applicable(self, rule: &Rule, mut visit: impl Visitor) -> impl Visitor {
+        move |host: &mut Host, at: &Morphism, budget: &mut Budget| {
+            if self.applies(rule, host, at, budget)? { visit(host, at, budget) } else { Ok(()) }
+        }
+    }
+
+    /// Visits maps of the left side, which include all matches that the search is after.
+    pub fn maps(
+        self,
+        (search, symmetry): (Search, &Symmetry),
         rule: &Rule,
         host: &mut Host,
         budget: &mut Budget,
-        mut visit: impl Visitor,
+        visit: impl Visitor,
     ) -> Result<bool, Spent> {
         let allows = |host: &Host, map: &Morphism, item, image| match image {
             Item::Node(node)
@@ -69,12 +95,9 @@ impl Semantics {
             {
                 false
             }
-            _ => self.may_share(rule, map, item, image),
+            _ => symmetry.admits(map, item, image) && self.may_share(rule, map, item, image),
         };
-        let if_applicable = |host: &mut Host, at: &Morphism, budget: &mut Budget| {
-            if self.applies(rule, host, at, budget)? { visit(host, at, budget) } else { Ok(()) }
-        };
-        search.run(host, Morphism::default(), budget, allows, if_applicable)
+        search.run(host, Morphism::default(), budget, allows, visit)
     }
 
     /// Whether the image of this node can have no edges but the images of its own.
@@ -91,10 +114,6 @@ impl Semantics {
         budget: &mut Budget,
     ) -> Result<bool, Spent> {
         let dangles = |&item: &Item| match at.image(item) {
-            Item::Node(node) if rule.is_loose => host.edges_at(node).any(|edge| {
-                let mut own = rule.left.edges().zip(&at.edges).filter(|(_, image)| **image == edge);
-                !own.any(|((_, ends), _)| ends.iter().any(|&end| Item::Node(end) == item))
-            }),
             Item::Node(node) => host.edges_at(node).any(|e| !rule.deletes_at(at, Item::Edge(e))),
             Item::Edge(_) => false,
         };

@@ -67,6 +67,11 @@ impl Alphabet {
         limits::LABELS.check(self.labels.len()).map(|()| label as Label)
     }
 
+    /// That of each label.
+    pub fn ranks(&self) -> impl Iterator<Item = usize> {
+        self.labels.iter().map(|&(_, rank)| rank)
+    }
+
     /// The first nodes of `host` get `names`, and the others names that differ from those.
     pub fn show(&self, host: &Host, names: &[Name]) -> HostGraph {
         let taken: HashSet<_> = names.iter().collect();

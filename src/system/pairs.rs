@@ -4,7 +4,7 @@ use super::overlap::overlaps;
 use super::{ConflictKind, Rule, System};
 use crate::analysis::MOST_PAIRS;
 use crate::budget::{Budget, Spent};
-use crate::graph::{Graph, GraphSet, Host, Item, Morphism};
+use crate::graph::{Append, Graph, GraphSet, Host, Item, Morphism};
 
 /// Two matches that disable each other, or one the other, in a graph that has nothing else but
 /// what a negative condition needs for that.
@@ -70,15 +70,9 @@ impl System {
             key.add_edge(32 * label + roles(Item::Edge(edge)), host.nodes_of(edge));
         }
         for (side, (rule, at)) in (0..).zip(sides) {
-            let (whole, mut images) = (&rule.whole.graph, at.nodes.clone());
-            let colors = &whole.colors()[images.len()..];
-            images.extend(colors.iter().map(|color| key.add_node(32 * color + CREATED + side)));
-            for (label, nodes) in whole.edges().skip(at.edges.len()) {
-                key.add_edge(
-                    32 * label + CREATED + side,
-                    nodes.iter().map(|&n| images[n as usize]),
-                );
-            }
+            key.append(&rule.whole.graph, (&at.nodes, at.edges.len()), |own| {
+                32 * own + CREATED + side
+            });
             for (position, &node) in (0..).zip(&at.nodes).filter(|_| !rule.forbidden.is_empty()) {
                 key.add_edge(32 * position + POSITION + side, [node]);
             }

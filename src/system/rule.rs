@@ -1,9 +1,12 @@
 //! A rule, and what applying it does.
 
+use std::convert::identity;
+use std::sync::OnceLock;
+
 use itertools::Itertools;
 
 use crate::budget::{Budget, Spent};
-use crate::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Stop};
+use crate::graph::{Append, Bounds, Graph, Host, Item, Morphism, Route, Search, Stop, Symmetry};
 use crate::names::Name;
 use crate::{Error, Place, limits};
 
@@ -34,9 +37,7 @@ pub(crate) struct Rule {
     /// Sorted. The edges of a deleted node are among them.
     pub deleted: Vec<Item>,
     pub forbidden: Vec<Forbidden>,
-    /// As in GROOVE, if it does not match injectively: a negative condition may share items with
-    /// the match, and an edge at a deleted node dangles unless the rule has it at that very node.
-    pub is_loose: bool,
+    symmetry: OnceLock<Symmetry>,
 }
 
 /// A negative application condition.
@@ -73,7 +74,7 @@ impl Rule {
             whole,
             deleted,
             forbidden: Vec::new(),
-            is_loose: false,
+            symmetry: OnceLock::new(),
         })
     }
 
@@ -89,13 +90,8 @@ impl Rule {
         let mut left = Graph::default();
         host.clone().snapshot(&mut left);
         let extended = |whole: &Named| {
-            let (mut graph, mut images) = (left.clone(), at.nodes.clone());
-            images.extend(
-                whole.graph.colors()[at.nodes.len()..].iter().map(|&color| graph.add_node(color)),
-            );
-            for (label, nodes) in whole.graph.edges().skip(at.edges.len()) {
-                graph.add_edge(label, nodes.iter().map(|&node| images[node as usize]));
-            }
+            let mut graph = left.clone();
+            let images = graph.append(&whole.graph, (&at.nodes, at.edges.len()), identity);
             let name = |node| {
                 images.iter().position(|&image| image == node).map(|own| whole.names[own].clone())
             };
@@ -109,7 +105,7 @@ impl Rule {
         let deleted =
             Bounds::of(&left).items().filter(|&item| self.deletes_at(at, item)).sorted().collect();
         let (name, place, route) = (self.name.clone(), self.place.clone(), Route::new(&left, []));
-        Self { name, place, left, route, whole, deleted, forbidden, is_loose: self.is_loose }
+        Self { name, place, left, route, whole, deleted, forbidden, symmetry: OnceLock::new() }
     }
 
     /// For the left side.
@@ -128,17 +124,51 @@ impl Rule {
         ends.filter(|&&end| Item::Node(end) == node).count()
     }
 
-    /// Whether `host` has all that one negative condition forbids: unless the rule is loose, in
-    /// distinct items outside the match.
+    /// That of the whole rule, so matches that it takes for one have one result. The nodes that a
+    /// negative condition speaks of stay where they are.
+    pub fn symmetry(&self, budget: &Budget) -> Result<&Symmetry, Spent> {
+        if let Some(known) = self.symmetry.get() {
+            return Ok(known);
+        }
+        budget.check_time()?;
+        let (whole, left, mut marked) = (&self.whole.graph, self.bounds(), Graph::default());
+        let role = |item| if left.contains(item) { u32::from(self.deletes(item)) } else { 2 };
+        for (node, color) in (0..).zip(whole.colors()) {
+            marked.add_node(4 * color + role(Item::Node(node)));
+        }
+        for (edge, (label, ends)) in (0..).zip(whole.edges()) {
+            marked.add_edge(4 * label + role(Item::Edge(edge)), ends.iter().copied());
+        }
+        let conditions = self.forbidden.iter().map(|forbidden| &forbidden.whole.graph);
+        let edges = conditions.flat_map(|graph| graph.edges().skip(left.edges as usize));
+        for &node in edges.flat_map(|(_, ends)| ends).filter(|&&end| end < left.nodes).unique() {
+            marked.add_edge(4 * node + 3, [node]);
+        }
+        Ok(self.symmetry.get_or_init(|| Symmetry::new(&marked, &self.route)))
+    }
+
+    /// Whether `host` has all that one negative condition forbids, in distinct items outside the
+    /// match.
     pub fn is_forbidden(
         &self,
         host: &mut Host,
         at: &Morphism,
         budget: &mut Budget,
     ) -> Result<bool, Spent> {
+        self.is_forbidden_by(host, at, budget, |map, image| !map.covers(image))
+    }
+
+    /// The same, in the items that a map of the condition `may_take`.
+    pub fn is_forbidden_by(
+        &self,
+        host: &mut Host,
+        at: &Morphism,
+        budget: &mut Budget,
+        may_take: impl Fn(&Morphism, Item) -> bool,
+    ) -> Result<bool, Spent> {
         for forbidden in &self.forbidden {
             let search = Search::new(&forbidden.whole.graph, &forbidden.route);
-            let is_free = |_: &Host, map: &Morphism, _, image| self.is_loose || !map.covers(image);
+            let is_free = |_: &Host, map: &Morphism, _, image| may_take(map, image);
             if search.run(host, at.clone(), budget, is_free, |_, _, _| Err(Stop::Found))? {
                 return Ok(true);
             }
@@ -166,12 +196,7 @@ impl Rule {
     }
 
     pub fn create(&self, host: &mut Host, at: &Morphism) {
-        let (whole, mut images) = (&self.whole.graph, at.nodes.clone());
-        let colors = &whole.colors()[self.left.node_count()..];
-        images.extend(colors.iter().map(|&color| host.create_node(color)));
-        for (label, nodes) in whole.edges().skip(self.left.edge_count()) {
-            host.add_edge(label, nodes.iter().map(|&node| images[node as usize]));
-        }
+        host.append(&self.whole.graph, (&at.nodes, at.edges.len()), identity);
     }
 
     /// Edges that would dangle go too.

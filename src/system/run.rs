@@ -3,7 +3,7 @@
 use super::{Closed, Named, System};
 use crate::analysis::Show;
 use crate::budget::{Budget, Spent};
-use crate::graph::{GraphSet, Host, Morphism, Stop};
+use crate::graph::{GraphSet, Host, Stop};
 use crate::{Error, Run, RunOptions, limits};
 
 impl System {
@@ -43,18 +43,7 @@ impl Closed<'_> {
             for (rule, offset) in
                 self.rules.iter().map(|&rule| &self.system.rules[rule]).zip(&mut offsets)
             {
-                let mut found = Morphism::default();
-                let keep = |_: &mut Host, at: &Morphism, _: &mut Budget| {
-                    found.clone_from(at);
-                    Err(Stop::Found)
-                };
-                if semantics.matches_by(
-                    rule.search().resuming_at(*offset),
-                    rule,
-                    &mut host,
-                    budget,
-                    keep,
-                )? {
+                if let Some(found) = semantics.first_match(rule, &mut host, *offset, budget)? {
                     *offset = found.offset();
                     run.count_step(options)?;
                     rule.apply(&mut host, &found);
@@ -83,12 +72,8 @@ impl Closed<'_> {
         while let Some(mut host) = waiting.pop() {
             let before = run.steps;
             for (rule, own) in self.rules.iter().map(|&rule| (rule, &self.system.rules[rule])) {
-                let is_full = self.system.semantics.matches_by(
-                    own.search().up_to_twins(),
-                    own,
-                    &mut host,
-                    budget,
-                    |host, at, budget| {
+                let is_full =
+                    self.system.semantics.matches(own, &mut host, budget, |host, at, budget| {
                         run.count_step(options)?;
                         budget.charge(16 * host.weight())?;
                         let mut next = self.system.step(host, rule, at).state;
@@ -101,8 +86,7 @@ impl Closed<'_> {
                         } else {
                             Err(Stop::Found)
                         }
-                    },
-                )?;
+                    })?;
                 if is_full {
                     return Ok(());
                 }

@@ -140,7 +140,6 @@ impl Reader<'_> {
         self.add_edges(&mut whole, created.into_iter())?;
         let title = (rule.name.as_str().into(), rule.place.clone());
         let mut plain = Rule::new(title, left.graph.clone(), whole, deleted)?;
-        plain.is_loose = !rule.injective;
         for embargo in embargoes {
             let (edges, nested) = split(rule, embargo, &[&pattern.own[..], &embargo.own].concat())?;
             if !nested.is_empty() {

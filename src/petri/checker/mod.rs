@@ -7,19 +7,21 @@
 //! each reachable graph, and none holds a bad one.
 
 mod invariant;
+mod maps;
 mod paths;
 #[cfg(test)]
 mod tests;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use self::invariant::Facts;
+use self::maps::Maps;
 use super::covering::{Covering, Event};
 use super::never::Property;
 use super::{Invariant, Marking, Net, PlainRules};
 use crate::budget::{Budget, Spent};
-use crate::graph::{Bounds, Graph, Item, Label, Morphism, NONE};
+use crate::graph::{Bounds, Graph, Item, Label, Morphism};
 use crate::system::Identify;
 
 /// Why a proof was not confirmed.
@@ -48,11 +50,6 @@ pub(super) struct Proof<'a> {
     pub net: &'a Net,
     pub invariants: &'a [Invariant],
 }
-
-/// The edges with a label, and those of them that have a given tentacle on a given node.
-type Index = HashMap<(Label, Option<(usize, u32)>), Vec<u32>>;
-
-type Visit<'a> = dyn FnMut(&Morphism, &mut Budget) -> Result<(), Doubt> + 'a;
 
 impl Proof<'_> {
     pub fn confirm(self, budget: &mut Budget) -> Result<(), Doubt> {
@@ -83,15 +80,9 @@ impl Proof<'_> {
             let left = event.at.clone().resized(&rule.left);
             known.insert((event.rule, left.nodes, left.edges));
         }
-        let mut edges = Index::new();
-        for (edge, (label, ends)) in (0..).zip(covering.graph.edges()) {
-            edges.entry((label, None)).or_default().push(edge);
-            for (position, &node) in ends.iter().enumerate() {
-                edges.entry((label, Some((position, node)))).or_default().push(edge);
-            }
-        }
+        let maps = Maps::new(&covering.graph);
         for (number, rule) in system.rules.iter().enumerate() {
-            self.maps(&rule.left, &edges, &Morphism::default(), budget, &mut |at, budget| {
+            maps.each(&rule.left, budget, &mut |at, budget| {
                 let is_closed = known.contains(&(number, at.nodes.clone(), at.edges.clone()))
                     || facts.exclude(&self.least(number, at).0, budget)?;
                 require(is_closed, "a match that may be coverable has no transition")
@@ -101,13 +92,14 @@ impl Proof<'_> {
             require(facts.exclude(marking, budget)?, "a bad marking may be coverable")
         };
         for (_, label) in &property.labels {
-            for &edge in edges.get(&(*label, None)).into_iter().flatten() {
+            for &edge in maps.edges(*label, None) {
                 refute(&self.marking([Item::Edge(edge)]), budget)?;
             }
         }
         for (_, graph, _) in &property.graphs {
-            let visit: &mut Visit = &mut |at, budget| refute(&self.image(graph, at), budget);
-            self.maps(graph, &edges, &Morphism::default(), budget, visit)?;
+            maps.each_image(graph, budget, &mut |at, budget| {
+                refute(&self.image(graph, at), budget)
+            })?;
         }
         let mut automata = property.paths.iter().map(|(_, automaton)| automaton);
         automata.try_for_each(|automaton| paths::refute(automaton, &covering.graph, &facts, budget))
@@ -179,53 +171,5 @@ impl Proof<'_> {
             made.push(Item::Edge(new));
         }
         Ok(self.marking(made))
-    }
-
-    /// Visits each map of `pattern` that extends `so_far`: first the edges, then the
-    /// nodes that are left.
-    fn maps(
-        self,
-        pattern: &Graph,
-        edges: &Index,
-        so_far: &Morphism,
-        budget: &mut Budget,
-        visit: &mut Visit,
-    ) -> Result<(), Doubt> {
-        budget.charge(10 * pattern.weight())?;
-        let (graph, so_far) = (&self.covering.graph, so_far.clone().resized(pattern));
-        let bind = |at: &mut Morphism, node: u32, image: u32| {
-            let old = std::mem::replace(&mut at.nodes[node as usize], image);
-            [NONE, image].contains(&old)
-                && pattern.colors()[node as usize] == graph.colors()[image as usize]
-        };
-        let anchor = |edge: usize| {
-            let images =
-                pattern.nodes_of(edge as u32).iter().map(|&end| so_far.nodes[end as usize]);
-            images.enumerate().find(|&(_, image)| image != NONE)
-        };
-        let open = so_far.edges.iter().positions(|&image| image == NONE);
-        if let Some(edge) = open.min_by_key(|&edge| anchor(edge).is_none()) {
-            let (label, ends) = (pattern.label(edge as u32), pattern.nodes_of(edge as u32));
-            for &image in edges.get(&(label, anchor(edge))).into_iter().flatten() {
-                let mut at = so_far.clone();
-                at.edges[edge] = image;
-                budget.charge(10)?;
-                if ends.iter().zip(graph.nodes_of(image)).all(|(&end, &to)| bind(&mut at, end, to))
-                {
-                    self.maps(pattern, edges, &at, budget, visit)?;
-                }
-            }
-        } else if let Some(node) = so_far.nodes.iter().position(|&image| image == NONE) {
-            for image in 0..graph.node_count() as u32 {
-                let mut at = so_far.clone();
-                budget.charge(10)?;
-                if bind(&mut at, node as u32, image) {
-                    self.maps(pattern, edges, &at, budget, visit)?;
-                }
-            }
-        } else {
-            visit(&so_far, budget)?;
-        }
-        Ok(())
     }
 }

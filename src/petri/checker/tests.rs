@@ -7,8 +7,8 @@ use crate::petri::bad::Bad;
 use crate::petri::covering::Covering;
 use crate::petri::unfold::{Unfolded, unfold};
 use crate::petri::{
-    Backtracking, BackwardReachability, Coverability, Effort, Invariant, Marking, Net, Never,
-    PlainRules, Precision, VerifyOptions,
+    BackwardReachability, Coverability, Effort, Invariant, Marking, Net, Never, PlainRules,
+    Precision, VerifyOptions,
 };
 
 const LOCK: &str = "start Idle(a) Lock() Next(a,a)
@@ -31,7 +31,7 @@ fn flaw(never: Never, forge: impl FnOnce(&mut Parts)) -> Option<&'static str> {
     let property = &never.resolve(&plain).unwrap();
     let Unfolded { covering, net, invariant } =
         unfold(&plain, start, &Precision::default(), &VerifyOptions::new(), effort).unwrap();
-    let bad = Bad::new(property, &covering, &Backtracking, usize::MAX, effort).unwrap();
+    let bad = Bad::new(property, &covering, usize::MAX, effort).unwrap();
     let targets = Vec::from_iter(bad.markings.into_keys());
     let safety = BackwardReachability.cover(&net, &targets, effort).unwrap().invariant;
     let mut parts = Parts { plain, covering, net, invariants: vec![invariant, safety] };

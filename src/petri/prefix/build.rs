@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::extend::{Conditions, Demand, Extension, Presence};
 use crate::budget::{Budget, Spent};
-use crate::graph::{Bounds, EdgeId, Graph, GraphSet, Morphism, NONE, Node};
+use crate::graph::{Append, Bounds, EdgeId, Graph, GraphSet, Morphism, NONE, Node};
 use crate::petri::plain::PlainRules;
 
 /// More possible events or conditions than this are too many.
@@ -92,11 +92,8 @@ impl<'a> Builder<'a> {
 
     /// Adds what `whole` has beyond the nodes `old` and so many edges.
     fn create(&mut self, whole: &Graph, old: &[Node], old_edges: usize) {
-        let (graph, mut nodes) = (&mut self.conditions.graph, old.to_vec());
-        nodes.extend(whole.colors()[old.len()..].iter().map(|&color| graph.add_node(color)));
-        for (label, ends) in whole.edges().skip(old_edges) {
-            graph.add_edge(label, ends.iter().map(|&end| nodes[end as usize]));
-        }
+        let graph = &mut self.conditions.graph;
+        let nodes = graph.append(whole, (old, old_edges), std::convert::identity);
         for &node in &nodes[old.len()..] {
             if self.presence.colors.contains(&graph.colors()[node as usize]) {
                 graph.add_edge(self.presence.label, [node]);

@@ -1,14 +1,20 @@
 //! The set of states, numbered in the order in which they came.
 
+use std::time::Duration;
+
+use crate::budget::{Budget, Spent};
 use crate::graph::mix;
 
 /// A slot of the table has the place of a record, plus one, in so many bits, and a part of its
 /// hash in the others.
 const PLACE_BITS: u32 = 40;
 
+/// Roughly, to enter one state into a larger table.
+const TIME_TO_MOVE: Duration = Duration::from_nanos(100);
+
 /// States are equal only if all their words are.
 #[derive(Debug)]
-pub(super) struct Store {
+pub(crate) struct Store {
     /// For each state, a word with its length and its number, and then its code.
     records: Vec<u64>,
     places: Vec<usize>,
@@ -17,7 +23,7 @@ pub(super) struct Store {
 }
 
 #[inline]
-pub(super) fn hash(code: &[u64]) -> u64 {
+pub(crate) fn hash(code: &[u64]) -> u64 {
     code.iter().fold(0, |hash, &word| mix(hash, word))
 }
 
@@ -34,6 +40,17 @@ impl Store {
     pub fn bytes_with(&self, length: usize) -> usize {
         let slots = self.table.len() << u32::from(self.is_full());
         8 * (self.records.len() + length + self.places.len() + slots)
+    }
+
+    /// Fails if the next state makes the table grow, and the time would run out during that.
+    #[inline]
+    pub fn check_time_to_grow(&self, budget: &Budget) -> Result<(), Spent> {
+        let needed = || TIME_TO_MOVE * self.len() as u32;
+        if self.is_full() && budget.time_left(needed()) < needed() {
+            Err(Spent::Time)
+        } else {
+            Ok(())
+        }
     }
 
     fn is_full(&self) -> bool {
