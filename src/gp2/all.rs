@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use indexmap::IndexSet;
 
 use super::apply::{Halt, Start};
-use super::run::Meter;
+use super::meter::Meter;
 use super::syntax::Command;
 use super::{Labelled, Program, Tag};
 use crate::budget::Spent;

@@ -67,7 +67,8 @@ impl Program {
         }
         search.run(shape, Morphism::default(), budget, allows, |shape, at, budget| {
             let (mut assignment, mut items) = (Assignment::new(rule), rule.shape.bounds().items());
-            budget.charge(16 + at.images().map(|image| labels[image].list.len()).sum::<usize>())?;
+            let weight = at.images().map(|image| labels[image].weight()).sum::<usize>();
+            budget.charge(16 + weight)?;
             if !items.all(|item| assignment.fit(&rule.left[item], &labels[at.image(item)])) {
                 return Ok(());
             }

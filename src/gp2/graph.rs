@@ -1,41 +1,17 @@
 //! Graphs with labels of any kind, and what rules do to their shape.
 
 use std::hash::Hash;
-use std::ops::Index;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use smol_str::ToSmolStr;
 
+use super::labels::Labels;
 use super::syntax::Rule;
 use crate::HostGraph;
 use crate::graph::{Graph, Host, Item, Morphism, Node};
 use crate::host_graph::{Notation, ShownNode};
 use crate::names::Name;
-
-/// One for each number of a node or an edge.
-#[derive(Clone, Debug)]
-pub(crate) struct Labels<T> {
-    pub nodes: Vec<T>,
-    pub edges: Vec<T>,
-}
-
-impl<T> Default for Labels<T> {
-    fn default() -> Self {
-        Self { nodes: Vec::new(), edges: Vec::new() }
-    }
-}
-
-impl<T> Index<Item> for Labels<T> {
-    type Output = T;
-
-    fn index(&self, item: Item) -> &T {
-        match item {
-            Item::Node(node) => &self.nodes[node as usize],
-            Item::Edge(edge) => &self.edges[edge as usize],
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Labelled<T> {

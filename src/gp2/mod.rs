@@ -4,13 +4,16 @@ mod all;
 mod apply;
 mod check;
 mod graph;
+mod labels;
 mod loops;
+mod meter;
 mod run;
 mod symbolic;
 pub(crate) mod syntax;
 mod value;
 
-pub(crate) use self::graph::{Labelled, Labels};
+pub(crate) use self::graph::Labelled;
+pub(crate) use self::labels::Labels;
 use self::syntax::{Command, Declaration, Rule};
 pub(crate) use self::value::{Tag, Value};
 use crate::analysis::{ShownRule, positions};

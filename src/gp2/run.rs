@@ -3,14 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::apply::{Halt, Start};
+use super::meter::Meter;
 use super::syntax::Command;
 use super::{Labelled, Program, Tag, all};
-use crate::budget::Budget;
 use crate::graph::{Item, Morphism, Node, Stop};
-use crate::{Error, Place, Run, RunOptions, limits};
-
-/// So many commands in a row that apply no rule count as one step.
-const IDLE_COMMANDS: u64 = 16;
+use crate::{Error, Place, Run, RunOptions};
 
 impl Program {
     pub(crate) fn run_from(
@@ -26,7 +23,7 @@ impl Program {
             }
         };
         let budget = options.budget();
-        let meter = || Meter { options, run: Run::default(), budget: budget.clone(), idle: 0 };
+        let meter = || Meter::new(options, budget.clone());
         let mut machine = Machine::new(self, graph.clone(), meter());
         let end = machine.execute(&main);
         let Machine { graph: result, meter: mut once, .. } = machine;
@@ -45,40 +42,6 @@ impl Program {
             (every.run.results, every.run.fails) = (once.run.results, once.run.fails);
         }
         Ok(every.run)
-    }
-}
-
-/// What a run has found and spent.
-pub(super) struct Meter<'a> {
-    pub options: &'a RunOptions,
-    pub run: Run,
-    pub budget: Budget,
-    idle: u64,
-}
-
-impl Meter<'_> {
-    pub fn count_command(&mut self) -> Result<(), Halt> {
-        self.budget.charge(8)?;
-        self.idle += 1;
-        if self.idle > IDLE_COMMANDS { self.count_step() } else { Ok(()) }
-    }
-
-    pub fn count_step(&mut self) -> Result<(), Halt> {
-        self.idle = 0;
-        Ok(self.run.count_step(self.options)?)
-    }
-
-    pub fn check_size(&mut self, size: usize) -> Result<(), Halt> {
-        if self.run.has_room(&limits::RUN_SIZE, size) { Ok(()) } else { Err(Halt::Full) }
-    }
-
-    fn stop(&mut self, halt: Halt) -> Result<(), Error> {
-        match halt {
-            Halt::Spent(spent) => self.run.incomplete = Some(self.options.limit_reached(spent)),
-            Halt::Full => {}
-            Halt::Error(error) => return Err(error),
-        }
-        Ok(())
     }
 }
 

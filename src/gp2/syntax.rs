@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::graph::Labels;
+use super::labels::Labels;
 use crate::analysis::ShownRule;
 use crate::graph::{Item, Node};
 use crate::names::Name;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
 
-use super::graph::{Labels, edges_between, edges_with};
+use super::graph::{edges_between, edges_with};
+use super::labels::Labels;
 use super::syntax::{
     Condition, Int, Label, MARKS, Mark, Marking, Operator, Rule, Term, split_pattern,
 };

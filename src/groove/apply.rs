@@ -3,8 +3,8 @@
 
 use petgraph::unionfind::UnionFind;
 
+use super::events::deeds;
 use super::host::Host;
-use super::proofs::deeds;
 use super::stage::Program;
 use super::{Holds, Kind, Parts, Rule, Typing};
 use crate::graph::NONE;

@@ -6,6 +6,7 @@
 mod algebra;
 mod apply;
 mod automaton;
+mod events;
 mod host;
 mod labels;
 mod plan;

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::automaton::{Trail, VALUE};
+use super::events::{Events, Gathered};
 use super::host::Host;
-use super::proofs::{Events, Gathered};
 use super::stage::Program;
 use super::step::{End, Marks, NewNode, Step};
 use super::{Atom, Holds, Kind, Parts, Rule, Test};
@@ -99,7 +99,9 @@ impl Search<'_> {
         let Scratch { slots, values, trail, ends, .. } = &mut *self.scratch;
         match step {
             Step::Field { from, label, to } => {
-                for field in host.fields(slots[*from]) {
+                let fields = host.fields(slots[*from]);
+                self.budget.charge(fields.len())?;
+                for field in fields {
                     if field.label == *label && self.put(to, field.to) && self.run(rest)? {
                         return Ok(true);
                     }
@@ -110,6 +112,7 @@ impl Search<'_> {
                 let edges = (!to_value).then(|| host.all_edges(from, *backward, labels));
                 let fields = if *to_value { host.fields(from) } else { &[] };
                 for edge in edges.into_iter().flatten().chain(fields.iter().copied()) {
+                    self.budget.charge(1)?;
                     if accepts[edge.label as usize]
                         && label.as_ref().is_none_or(|label| self.put(label, edge.label))
                         && self.put(to, edge.to)
@@ -120,6 +123,7 @@ impl Search<'_> {
                 }
             }
             Step::Guess(slot, choices) => {
+                self.budget.charge(choices.len())?;
                 for &label in choices {
                     self.scratch.slots[*slot] = label;
                     if self.run(rest)? {

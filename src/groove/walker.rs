@@ -92,8 +92,10 @@ impl<'a> Matcher<'a> {
     }
 
     /// What is to become of the state for its types and values.
-    fn type_verdict(&self) -> Policy {
+    fn type_verdict(&self, budget: &mut Budget) -> Result<Policy, Spent> {
         let (parts, values) = (&self.groove.parts, &self.scratch.values);
+        let bounds = parts.typing.as_ref().map_or(0, |typing| typing.multiplicities.len());
+        budget.charge(bounds * self.host.graph.weight())?;
         let is_undefined = |value| matches!(values.get(value), Value::Undefined(_));
         let is_broken = parts.type_policy > Policy::Silent
             && (self.host.graph.fields.iter().any(|field| is_undefined(field.to))
@@ -101,7 +103,7 @@ impl<'a> Matcher<'a> {
                     .typing
                     .as_ref()
                     .is_some_and(|typing| !typing.admits(&self.host, &parts.labels)));
-        if is_broken { parts.type_policy } else { Policy::Silent }
+        Ok(if is_broken { parts.type_policy } else { Policy::Silent })
     }
 
     /// What is to become of the state if `rule` has this many events.
@@ -113,7 +115,7 @@ impl<'a> Matcher<'a> {
 
     fn removes(&mut self, state: &[u64], room: usize, budget: &mut Budget) -> Result<bool, Spent> {
         self.load(state, room);
-        let mut verdict = self.type_verdict();
+        let mut verdict = self.type_verdict(budget)?;
         if verdict == Policy::Silent {
             for &rule in &self.groove.properties {
                 let events = self.find(rule, 1, budget)?;
@@ -191,7 +193,7 @@ impl Walker for Expander<'_> {
         budget.charge(16 * state.len())?;
         self.matcher.load(state, moves.room);
         self.matcher.scratch.events.details = moves.details.as_ref().map(|_| Vec::new());
-        let mut verdict = self.matcher.type_verdict();
+        let mut verdict = self.matcher.type_verdict(budget)?;
         if verdict > Policy::Silent {
             return Ok(Standing::Error);
         }

@@ -27,6 +27,9 @@ pub(crate) fn terminate<M: Copy + Ord>(
     let (mut open, mut levels) = (Vec::from_iter(0..changes.len()), Vec::new());
     while !open.is_empty() {
         let rules = Vec::from_iter(open.iter().map(|&rule| &changes[rule]));
+        if budget.charge(rules.iter().map(|change| 1 + change.len()).sum::<usize>()).is_err() {
+            return Err(open);
+        }
         let level = single(&rules).or_else(|| weighted(&rules, oracle, budget));
         // Whoever found the level, this is what makes it a proof.
         let is_sound = |level: &Level<M>| {
@@ -90,7 +93,8 @@ fn weighted<M: Copy + Ord>(
     };
     let (zero, rises) =
         (Poly::default(), rules.iter().map(|rule| sum(rule)).unique().collect_vec());
-    let total = rises.iter().fold(Poly::default(), |total, rise| &total + rise);
+    let terms = rises.iter().flat_map(Poly::terms);
+    let total = Poly::from_iter(terms.map(|(product, factor)| (product.clone(), factor.clone())));
     let weights =
         (0..measures.len() as Variable).map(|v| Literal::at_most(&zero, &Poly::variable(v)));
     let bounds = rises.iter().map(|rise| Literal::at_most(rise, &zero));

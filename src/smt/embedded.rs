@@ -1,5 +1,7 @@
 //! The solver that needs no other program.
 
+use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
 
 use num_bigint::BigInt;
@@ -8,6 +10,9 @@ use rz3::{Rz3Solver, SolverResult};
 
 use super::{Answer, Literal, Monomial, Query, Relation, Solver};
 
+/// A linear query with no more than these is not worth a thread.
+const FEW_LITERALS: usize = 24;
+
 /// The default [`Solver`]: the `rz3` crate.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -15,25 +20,37 @@ pub struct EmbeddedSolver;
 
 impl Solver for EmbeddedSolver {
     fn solve(&self, query: &Query, limit: Duration) -> Answer {
-        let mut solver = Rz3Solver::new();
-        solver.set_time_limit(limit);
-        let names = (0..query.variables).map(|variable| format!("x{variable}"));
-        names.clone().for_each(|name| solver.declare_fun(name, Type::Int));
-        for clause in &query.clauses {
-            solver.assert(&apply(Expr::Or, Expr::Bool(false), clause.iter().map(literal)));
+        let literals = query.clauses.iter().map(Vec::len).sum::<usize>();
+        if literals <= FEW_LITERALS && query.is_linear() {
+            return solve(query, limit);
         }
-        match solver.check() {
-            SolverResult::Unsat => Answer::Unsatisfiable,
-            SolverResult::Sat => {
-                let model = solver.get_model();
-                let value = |name: String| match model.get(&name)? {
-                    ModelValue::Int(value) => i64::try_from(value).ok(),
-                    _ => None,
-                };
-                names.map(value).collect::<Option<_>>().map_or(Answer::Unknown, Answer::Satisfiable)
-            }
-            _ => Answer::Unknown,
+        // `rz3` looks at its limit only now and then, so it is left to find out by itself.
+        let ((sender, answer), query) = (mpsc::channel(), query.clone());
+        let thread = thread::Builder::new().stack_size(8 << 20);
+        let started = thread.spawn(move || sender.send(solve(&query, limit)));
+        started.ok().and_then(|_| answer.recv_timeout(limit).ok()).unwrap_or(Answer::Unknown)
+    }
+}
+
+fn solve(query: &Query, limit: Duration) -> Answer {
+    let mut solver = Rz3Solver::new();
+    solver.set_time_limit(limit);
+    let names = (0..query.variables).map(|variable| format!("x{variable}"));
+    names.clone().for_each(|name| solver.declare_fun(name, Type::Int));
+    for clause in &query.clauses {
+        solver.assert(&apply(Expr::Or, Expr::Bool(false), clause.iter().map(literal)));
+    }
+    match solver.check() {
+        SolverResult::Unsat => Answer::Unsatisfiable,
+        SolverResult::Sat => {
+            let model = solver.get_model();
+            let value = |name: String| match model.get(&name)? {
+                ModelValue::Int(value) => i64::try_from(value).ok(),
+                _ => None,
+            };
+            names.map(value).collect::<Option<_>>().map_or(Answer::Unknown, Answer::Satisfiable)
         }
+        _ => Answer::Unknown,
     }
 }
 

@@ -134,6 +134,10 @@ impl System {
             let (mut cells, mut gap) = (Vec::new(), None);
             let mut room = if options.for_report { MOST_KEPT } else { 0 };
             for (second, kind) in (0..self.rules.len()).cartesian_product(ConflictKind::ALL) {
+                if let Err(spent) = budget.check_time() {
+                    gap = gap.or(Some(spent));
+                    break;
+                }
                 // AGG looks for these only between rules that have no other conflict.
                 if kind == ConflictKind::ProduceDangling
                     && cells.last().is_some_and(|cell: &ConflictCell| cell.rules == [first, second])
@@ -164,10 +168,7 @@ impl System {
                     },
                 );
                 cells.extend((cell.count > 0).then_some(cell));
-                gap = gap.or(outcome.and(budget.check_time()).err());
-                if budget.check_time().is_err() {
-                    break;
-                }
+                gap = gap.or(outcome.err());
             }
             ((cells, gap), 0)
         };

@@ -1,7 +1,9 @@
 //! Small graphs around a critical pair, one of which may keep its sides apart.
 
 use std::collections::VecDeque;
+use std::iter::repeat_n;
 
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::System;
@@ -32,10 +34,12 @@ impl System {
                 }
             }
             if added == 0 {
-                let mut tagged =
-                    (0..self.alphabet.labels.len() as Label).map(|label| self.tagged(host, label));
-                if let Some(found) = tagged.find_map(|larger| find(&larger, budget)) {
-                    return Some(found);
+                for label in 0..self.alphabet.labels.len() as Label {
+                    let larger = self.tagged(host, label);
+                    budget.charge(larger.weight()).ok()?;
+                    if let Some(found) = find(&larger, budget) {
+                        return Some(found);
+                    }
                 }
             }
         }
@@ -54,7 +58,7 @@ impl System {
                 .filter(|&node| host.is_pinned(node))
                 .map(|node| (node, host.color(node)));
             let ends = self.colors().map(|color| (NONE, color)).chain(old).collect_vec();
-            let choices = std::iter::repeat_n(ends, rank).multi_cartesian_product();
+            let choices = repeat_n(ends, rank).multi_cartesian_product();
             choices.filter_map(move |ends| self.with_edge(host, label, &ends))
         };
         let with_node = |color| {
@@ -67,11 +71,7 @@ impl System {
 
     /// Each end is a node and its colour, or [`NONE`] and the colour of a new one.
     fn with_edge(&self, host: &Host, label: Label, ends: &[(Node, Color)]) -> Option<Host> {
-        if self
-            .type_graph
-            .as_ref()
-            .is_some_and(|all| !all.contains(&(label, [ends[0].1, ends[1].1])))
-        {
+        if !self.may_have(label, ends.iter().map(|end| end.1)) {
             return None;
         }
         let mut larger = host.clone();
@@ -88,11 +88,19 @@ impl System {
     fn tagged(&self, host: &Host, label: Label) -> Host {
         let (rank, mut larger) = (self.alphabet.labels[label as usize].1, host.clone());
         for (count, node) in (1..).zip(host.nodes().filter(|&node| host.is_pinned(node))) {
-            for _ in 0..count {
-                let ends = vec![(node, host.color(node)); rank];
-                larger = self.with_edge(&larger, label, &ends).unwrap_or(larger);
+            if self.may_have(label, repeat_n(host.color(node), rank)) {
+                (0..count).for_each(|_| larger.add_edge(label, repeat_n(node, rank)));
             }
         }
+        larger.forget();
         larger
+    }
+
+    /// Whether the type graph, if there is one, allows an edge on nodes of these colours.
+    fn may_have(&self, label: Label, colors: impl Iterator<Item = Color>) -> bool {
+        let is_in = |all: &HashSet<_>| {
+            colors.collect_array().is_some_and(|ends: [Color; 2]| all.contains(&(label, ends)))
+        };
+        self.type_graph.as_ref().is_none_or(is_in)
     }
 }

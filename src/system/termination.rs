@@ -42,13 +42,13 @@ impl System {
                 format!("the number of {} edges that can still be added", label(own))
             }
         };
-        terminate(
-            &all().map(|rule| self.change(rule, &guarded)).collect_vec(),
-            name,
-            oracle,
-            budget,
-        )
-        .map_err(|open| open.into_iter().map(|position| rules[position]).collect())
+        let mut changes = Vec::new();
+        for rule in all() {
+            budget.charge(guarded.len() + rule.whole.graph.weight()).map_err(|_| rules.to_vec())?;
+            changes.push(self.change(rule, &guarded));
+        }
+        terminate(&changes, name, oracle, budget)
+            .map_err(|open| open.into_iter().map(|position| rules[position]).collect())
     }
 
     fn change(&self, rule: &Rule, guarded: &[Label]) -> Change<Measure> {
@@ -67,14 +67,17 @@ impl System {
         rule.created()
             .flat_map(measures)
             .for_each(|measure| *change.entry(measure).or_default() += 1);
+        let (own, creates_node) =
+            (self.guarded_labels(rule), whole.node_count() > rule.left.node_count());
         for &label in guarded {
             let lost =
                 deleted.iter().filter(|measures| measures[1] == Measure::Labelled(label)).count();
-            let rise = lost as i64 - i64::from(self.guarded_labels(rule).contains(&label));
-            change.insert(
-                Measure::Missing(label),
-                if whole.node_count() > rule.left.node_count() { UNBOUNDED } else { rise },
-            );
+            let rise = if creates_node {
+                UNBOUNDED
+            } else {
+                lost as i64 - i64::from(own.contains(&label))
+            };
+            change.extend((rise != 0).then_some((Measure::Missing(label), rise)));
         }
         change
     }

@@ -3,6 +3,7 @@
 use num_bigint::BigInt;
 use num_traits::Zero;
 
+use super::division::truncation;
 use super::term::{Binding, Piece, Pieces, Sym, length, mentions};
 use crate::budget::{Budget, Spent};
 use crate::gp2::Labelled;
@@ -10,6 +11,9 @@ use crate::gp2::syntax::{MARKS, Marking, Sort};
 use crate::graph::Node;
 use crate::names::{Name, Namer};
 use crate::smt::{Literal, Oracle, Outcome, Poly, Relation, Variable};
+
+/// That one term may be multiplied out to.
+const MOST_TERMS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -196,9 +200,22 @@ impl Facts {
             )
         };
         match literal.poly.solved(is_free).filter(|_| literal.relation == Relation::Zero) {
-            Some((variable, value)) => self.bind(Binding::of_number(variable, value)),
-            None => self.literals.push(literal),
+            Some((variable, value)) if self.is_cheap_to_replace(variable, &value) => {
+                self.bind(Binding::of_number(variable, value))
+            }
+            _ => self.literals.push(literal),
         }
+    }
+
+    /// A high power of a sum has very many terms. The equation is then left to the solver.
+    fn is_cheap_to_replace(&self, variable: Variable, value: &Poly) -> bool {
+        let literals = self.literals.iter().map(|literal| &literal.poly);
+        let operands = self.quotients.iter().flat_map(|(operands, _)| operands);
+        let mut terms = literals.chain(operands).flat_map(Poly::terms);
+        terms.all(|(product, _)| {
+            let power = product.iter().filter(|&&factor| factor == variable).count();
+            power < 2 || value.terms().count().saturating_pow(power as u32) <= MOST_TERMS
+        })
     }
 
     fn equate(&mut self, sides: [Pieces; 2]) {
@@ -301,26 +318,4 @@ impl Facts {
             variable
         }))
     }
-}
-
-/// Says that `quotient` is `a / b` rounded towards zero, unless `b` is zero: the remainder has the
-/// sign of `a`, and is nearer to zero than `b` is.
-fn truncation([a, b]: &[Poly; 2], quotient: Variable) -> Vec<Vec<Literal>> {
-    let (zero, rest) = (Poly::default(), a - &(b * &Poly::variable(quotient)));
-    let (at_most, less, is_zero) = (Literal::at_most, Literal::less, Literal::equal(b, &zero));
-    let clauses = [
-        vec![is_zero.clone(), less(a, &zero), at_most(&zero, &rest)],
-        vec![is_zero, less(&zero, a), at_most(&rest, &zero)],
-        vec![at_most(b, &zero), less(&rest, b)],
-        vec![at_most(b, &zero), less(&-b, &rest)],
-        vec![at_most(&zero, b), less(b, &rest)],
-        vec![at_most(&zero, b), less(&rest, &-b)],
-    ];
-    let open = clauses
-        .into_iter()
-        .filter(|clause| clause.iter().all(|literal| literal.as_constant() != Some(true)));
-    open.map(|clause| {
-        clause.into_iter().filter(|literal| literal.as_constant().is_none()).collect()
-    })
-    .collect()
 }

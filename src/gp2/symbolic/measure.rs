@@ -143,6 +143,7 @@ fn change(
     };
     change.insert(Measure::Magnitude, magnitude_rise(prover, lists(0), lists(1))?);
     change.insert(Measure::Unlinked, unlinked_rise(prover, [before, after])?);
+    prover.budget.charge(20 * classes.len() * (1 + items.len()))?;
     for (measure, class) in classes.iter().enumerate() {
         let mut most = 0;
         for &(_, old, new) in

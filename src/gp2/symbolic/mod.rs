@@ -5,6 +5,7 @@
 //! constraints.
 
 mod case;
+mod division;
 mod evaluate;
 mod facts;
 mod instance;
