@@ -6,7 +6,6 @@ mod options;
 mod plain;
 mod search;
 mod steer;
-mod store;
 mod trace;
 
 use std::fmt;
@@ -19,13 +18,12 @@ pub use self::options::{ExploreOptions, Goal, Halt, Order, Progress};
 use self::plain::Plain;
 use self::search::{Explorer, Origin};
 pub(crate) use self::steer::{Choice, Position};
-use self::store::Store;
 pub use self::trace::{Trace, TraceStep};
 pub(crate) use self::trace::{call, host_graph};
 use crate::budget::Budget;
 use crate::graph::NONE;
 use crate::groove::Groove;
-use crate::state::{Space, Standing};
+use crate::state::{Space, Standing, Store, hash};
 use crate::{Error, System, limits};
 
 /// Rules that are ready to run, and one start graph.
@@ -98,7 +96,7 @@ impl Machine {
     ///
     /// If the goal names no rule that is enabled.
     pub fn explore(&self, options: &ExploreOptions) -> Result<StateSpace, Error> {
-        let budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
+        let mut budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
         let aim = match &options.goal {
             None => Aim::Nothing,
             Some(Goal::Deadlock) => Aim::Standing(Standing::Final),
@@ -112,7 +110,7 @@ impl Machine {
                 })? as u32)
             }
         };
-        let mut space = StateSpace::new(self, options);
+        let mut space = StateSpace::new(self, options, &mut budget);
         Explorer { space: &mut space, engine: self.space(), options, aim, budget }.run();
         Ok(space)
     }
@@ -129,6 +127,7 @@ impl fmt::Debug for Machine {
 pub struct StateSpace {
     pub(crate) model: Machine,
     store: Store,
+    start_names: Vec<String>,
     origins: Vec<Origin>,
     /// `None` for a state that may have more transitions than are known.
     pub(crate) standings: Vec<Option<Standing>>,
@@ -146,10 +145,12 @@ pub struct StateSpace {
 }
 
 impl StateSpace {
-    fn new(model: &Machine, options: &ExploreOptions) -> Self {
+    fn new(model: &Machine, options: &ExploreOptions, budget: &mut Budget) -> Self {
+        let (code, start_names) = model.space().start(budget);
         let mut space = Self {
             model: model.clone(),
             store: Store::new(),
+            start_names,
             origins: Vec::new(),
             standings: Vec::new(),
             transitions: Some(Vec::new()),
@@ -162,8 +163,7 @@ impl StateSpace {
             halt: None,
             is_linear: options.order == Order::Linear,
         };
-        let (code, _) = model.space().start();
-        space.add(store::hash(&code), &code, Origin { parent: NONE, rule: NONE, depth: 0 });
+        space.add(hash(&code), &code, Origin { parent: NONE, rule: NONE, depth: 0 });
         space
     }
 

@@ -8,7 +8,7 @@ use super::search::Explorer;
 use super::trace::{Names, REPLAY_ROOM};
 use super::{ExploreOptions, Halt, Machine, StateSpace};
 use crate::budget::{Budget, Spent};
-use crate::state::{Detail, Moves, Shown};
+use crate::state::{Detail, Moves, Shown, hash};
 
 /// How long a person is kept waiting for a step.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -36,7 +36,7 @@ pub(crate) struct Position {
 impl StateSpace {
     /// Just the start state.
     pub(crate) fn seed(model: &Machine) -> Self {
-        Self::new(model, &ExploreOptions::new())
+        Self::new(model, &ExploreOptions::new(), &mut Budget::with_timeout(None))
     }
 
     /// Expands states breadth-first from `state`, until `more` new ones are known.
@@ -94,7 +94,7 @@ impl StateSpace {
     /// one. Each state on the way is expanded.
     pub(crate) fn walk(&mut self, mut state: u32, moves: &[usize]) -> Position {
         let mut names = self.show(state, self.replay(&self.path(state), |_, _| {}).ok()).1;
-        let (mut taken, reserved) = (Vec::new(), self.model.space().start().1);
+        let (mut taken, reserved) = (Vec::new(), self.start_names.clone());
         let mut choices = self.choices(state);
         for &index in moves {
             let Some(choice) = choices.as_ref().ok().and_then(|choices| choices.get(index)) else {
@@ -124,7 +124,7 @@ impl StateSpace {
         let details = moves.details.take().unwrap_or_default();
         let choice = |(index, detail)| {
             let (rule, code) = moves.get(index);
-            let target = self.store.find(super::store::hash(code), code).unwrap_or(state);
+            let target = self.store.find(hash(code), code).unwrap_or(state);
             Choice { rule, target, detail }
         };
         Ok(details.into_iter().enumerate().map(choice).collect())

@@ -100,7 +100,8 @@ fn folders() {
 fn a_link_to_a_folder_is_followed_unless_it_loops() {
     let (folder, other) = (gps::folder("start.gst: a"), gps::folder("r.gpr: a"));
     std::os::unix::fs::symlink(&other, folder.path().join("more")).unwrap();
-    assert!(Model::open(&folder, None).unwrap().rule_names().eq(["more.r"]));
+    let space = Model::open(&folder, None).unwrap().explore(&Default::default()).unwrap();
+    assert!(space.write(Format::Aut).unwrap().text().contains("more.r"));
     std::os::unix::fs::symlink(&folder, other.path().join("back")).unwrap();
     let error = Model::open(&folder, None).unwrap_err().to_string();
     assert!(error.ends_with("back: this link leads to a folder that it is in"), "{error}");

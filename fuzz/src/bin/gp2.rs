@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use grafold::{Program, RunOptions};
+use grafold::Program;
+use grafold::analysis::RunOptions;
 use grafold_fuzz::{NAME, accepted};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -5,8 +5,9 @@
 #[path = "../../../tests/support/gps.rs"]
 mod gps;
 
-use grafold::petri::PlainRules;
-use grafold::{ErrorKind, ExploreOptions, Model};
+use grafold::explore::ExploreOptions;
+use grafold::petri::PrefixOptions;
+use grafold::{ErrorKind, Model};
 
 /// Whether the line stays in the folder: it is a property, or a file with a short, plain name.
 fn is_harmless(line: &str) -> bool {
@@ -25,8 +26,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     }
     let folder = gps::folder(text);
-    let explored = Model::open_gps(&folder, None).and_then(|model| {
-        _ = PlainRules::open_gps(&folder, None);
+    let explored = Model::open(&folder, None).and_then(|model| {
+        _ = model.prefix(&PrefixOptions::new().max_events(3));
         model.explore(&ExploreOptions::new().max_states(3))
     });
     assert!(explored.err().is_none_or(|error| error.kind() != ErrorKind::Internal));

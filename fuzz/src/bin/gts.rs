@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use grafold::{Format, RunOptions, System};
+use grafold::analysis::RunOptions;
+use grafold::{Format, System};
 use grafold_fuzz::{NAME, accepted};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use grafold::{Format, Problem};
+use grafold::Format;
+use grafold::entail::Problem;
 use grafold_fuzz::{NAME, accepted};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

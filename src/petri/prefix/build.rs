@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::extend::{Conditions, Demand, Extension, Presence};
 use crate::budget::{Budget, Spent};
-use crate::graph::{Bounds, EdgeId, Graph, GraphSet, Morphism, NONE, Node};
+use crate::graph::{Append, Bounds, EdgeId, Graph, GraphSet, Morphism, NONE, Node};
 use crate::petri::plain::PlainRules;
 
 /// More possible events or conditions than this are too many.
@@ -92,11 +92,8 @@ impl<'a> Builder<'a> {
 
     /// Adds what `whole` has beyond the nodes `old` and so many edges.
     fn create(&mut self, whole: &Graph, old: &[Node], old_edges: usize) {
-        let (graph, mut nodes) = (&mut self.conditions.graph, old.to_vec());
-        nodes.extend(whole.colors()[old.len()..].iter().map(|&color| graph.add_node(color)));
-        for (label, ends) in whole.edges().skip(old_edges) {
-            graph.add_edge(label, ends.iter().map(|&end| nodes[end as usize]));
-        }
+        let graph = &mut self.conditions.graph;
+        let nodes = graph.append(whole, (old, old_edges), std::convert::identity);
         for &node in &nodes[old.len()..] {
             if self.presence.colors.contains(&graph.colors()[node as usize]) {
                 graph.add_edge(self.presence.label, [node]);
@@ -140,7 +137,7 @@ impl<'a> Builder<'a> {
         let mut is_taken = FixedBitSet::with_capacity(whole.edge_count());
         is_taken.extend(events().flat_map(|event| &event.takes).map(|&edge| edge as usize));
         let mut weight = 0;
-        let (number, is_new) = self.graphs.insert_with(|graph| {
+        let (number, is_new) = self.graphs.insert_with(budget, |graph| {
             let mut names = vec![NONE; whole.node_count()];
             graph.clear();
             for node in (0..self.initial.nodes).chain(events().flat_map(|e| e.creates.clone())) {
@@ -152,7 +149,7 @@ impl<'a> Builder<'a> {
                 graph.add_edge(whole.label(edge), ends);
             }
             weight = graph.weight();
-        });
+        })?;
         budget.charge(40 * weight)?;
         let is_repeat = !is_new && self.ranks[number] < rank;
         self.ranks.extend(is_new.then_some(rank));
