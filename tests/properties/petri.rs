@@ -180,7 +180,7 @@ fn verdicts_agree_with_the_explorer_and_traces_replay() {
             Safety::Safe if !is_all => vec!["safe", "safe and infinite"],
             Safety::Safe => vec!["safe"],
             Safety::Unsafe => vec!["unsafe"],
-            Safety::Unknown => vec!["unknown"],
+            _ => vec!["unknown"],
         }
     });
 }
