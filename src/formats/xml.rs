@@ -22,11 +22,12 @@ pub(super) fn read<T>(
     if text.starts_with('\u{feff}') {
         return Err(Source::new(name, "").invalid(0, "this file has two byte order marks"));
     }
-    if let Some(doctype) = survey(&Source::new(name, &text))? {
-        // The tree's parser might find another end to it, and then markup that was not surveyed.
+    // The tree's parser might find another end to a `DOCTYPE`, and then markup that was not
+    // surveyed. It also refuses a tab or a line break after `<?xml`.
+    for part in survey(&Source::new(name, &text))?.into_iter().flatten().rev() {
         let blank = |c| if c == '\n' || c == '\r' { c } else { ' ' };
-        let spaces: String = text[doctype.clone()].chars().map(blank).collect();
-        text.to_mut().replace_range(doctype, &spaces);
+        let spaces: String = text[part.clone()].chars().map(blank).collect();
+        text.to_mut().replace_range(part, &spaces);
     }
     let source = Source::new(name, &text);
     read(&source, parse(&source)?.root_element())
@@ -54,10 +55,11 @@ fn decode<'a>(bytes: &'a [u8], name: &str) -> Result<Cow<'a, str>, Error> {
     decode_as(encoding, bytes, name)
 }
 
-/// Checks the limits before the tree is built, which is by recursion. Returns the `DOCTYPE`.
-fn survey(source: &Source) -> Result<Option<Range<usize>>, Error> {
+/// Checks the limits before the tree is built, which is by recursion. Returns the declaration, if
+/// the text starts with one, and the `DOCTYPE`.
+fn survey(source: &Source) -> Result<[Option<Range<usize>>; 2], Error> {
     let (mut reader, mut depth, mut doctype) = (Reader::from_str(source.text), 0usize, None);
-    let (mut attributes, mut namespaces) = (0, 0);
+    let (mut attributes, mut namespaces, mut declaration) = (0, 0, None);
     let mut count = |tag: &BytesStart| {
         for (number, attribute) in
             (1..).zip(tag.attributes().with_checks(false).map_while(Result::ok))
@@ -85,7 +87,11 @@ fn survey(source: &Source) -> Result<Option<Range<usize>>, Error> {
                 doctype.get_or_insert(offset..reader.buffer_position() as usize);
                 Ok(())
             }
-            Ok(Event::Eof) => return Ok(doctype),
+            Ok(Event::Decl(_)) if offset == 0 => {
+                declaration = Some(0..reader.buffer_position() as usize);
+                Ok(())
+            }
+            Ok(Event::Eof) => return Ok([declaration, doctype]),
             Ok(_) => Ok(()),
             Err(error) => {
                 let offset = reader.error_position() as usize;
