@@ -1,11 +1,15 @@
 //! Reads the property of `verify`: the labels, graphs and paths that must never occur.
 
 use itertools::Itertools;
+use smol_str::format_smolstr;
 
+use super::gps;
 use super::scanner::Scanner;
 use super::source::{Source, normal_name};
+use crate::model::of_groove;
 use crate::names::Name;
 use crate::petri::{Automaton, Expression, Never, State};
+use crate::system::Identify;
 use crate::{Error, Format, System, limits};
 
 impl Never {
@@ -15,24 +19,30 @@ impl Never {
         self
     }
 
-    /// Forbids each graph in `text` as a subgraph. That is GXL, or `.gts` with `start` lines.
-    /// `name` is the file in places and messages.
+    /// Forbids each graph in `text` as a subgraph. That is GXL, `.gst`, or `.gts` with `start`
+    /// lines. `name` is the file in places and messages.
     ///
     /// # Errors
     ///
-    /// As for [`System::parse`], or if the text has no graph, or has rules.
+    /// As for [`System::parse`], or if the text has no graph, has rules, or says how to match.
     pub fn graphs(
         mut self,
         text: impl AsRef<[u8]>,
         format: Format,
         name: &str,
     ) -> Result<Self, Error> {
-        let file = System::parse(text, format, name)?;
+        let file = match format {
+            Format::Gst => of_groove(&gps::read_graph(text.as_ref(), name)?, name, name)?.system,
+            _ => System::parse(text, format, name)?,
+        };
         if let Some(rule) = file.rules.first() {
             let message = "a file of forbidden graphs cannot have rules";
             return Err(Error::invalid(message).at(rule.place.clone()));
         } else if file.starts.is_empty() {
             return Err(Error::invalid(format!("{name}: there is no graph in it")));
+        } else if format == Format::Gts && file.semantics.identify != Identify::Nodes {
+            let why = "a forbidden graph is matched injectively, so `identify` has no place here";
+            return Err(Error::unsupported(format!("{name}: {why}")));
         }
         self.files.push(file);
         Ok(self)
@@ -122,7 +132,11 @@ impl Reader<'_> {
             let part = self.choice(depth + 1)?;
             return self.scanner.expect(")").map(|()| part);
         }
-        self.names.push(self.scanner.name("a label or `(`")?);
+        let mut name = self.scanner.name("a label or `(`")?;
+        if matches!(&*name, "flag" | "type") && self.scanner.eat(":") {
+            name = format_smolstr!("{name}:{}", self.scanner.name("a label")?);
+        }
+        self.names.push(name);
         self.states.push(State { labels: Vec::new(), next: Vec::new(), is_final: false });
         Ok(Part { first: vec![state], last: vec![state], accepts_empty: false })
     }

@@ -4,6 +4,7 @@ mod plain;
 
 use std::borrow::Cow;
 
+pub(crate) use self::plain::of_groove;
 use crate::explore::{ExploreOptions, Machine, StateSpace};
 use crate::petri::{Never, PlainRules, Prefix, PrefixOptions, Verification, VerifyOptions};
 use crate::{Error, System};
@@ -104,7 +105,7 @@ impl Model {
         match &self.0 {
             Rules::Groove(machine, name) => {
                 let parts = &machine.groove().expect("it is a grammar").parts;
-                plain::of_groove(parts, name, machine.start()).map(Cow::Owned)
+                of_groove(parts, name, machine.start()).map(Cow::Owned)
             }
             Rules::Plain(rules) => Ok(Cow::Borrowed(rules)),
         }

@@ -12,7 +12,7 @@ use crate::system::{Alphabet, Identify, Named, Rule, Semantics, Start};
 use crate::{Error, Place, System};
 
 /// Refuses a grammar with a feature that plain rules lack, by its name. `name` is the folder.
-pub(super) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<PlainRules, Error> {
+pub(crate) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<PlainRules, Error> {
     let is_run =
         |rule: &&groove::Rule| rule.duty == Duty::Transformer && rule.policy != Policy::Off;
     let rules = parts.rules.iter().filter(is_run).collect_vec();

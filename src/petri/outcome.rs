@@ -72,7 +72,8 @@ impl Verification {
         &self.parts
     }
 
-    /// Where the rules were over-approximated, and what was noticed about the property.
+    /// What was noticed about the property and, unless it is broken, where the net allows more than
+    /// the rules do.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -85,6 +86,8 @@ pub struct Outcome {
     pub(crate) finding: Finding,
     pub(crate) rounds: Vec<Round>,
     pub(crate) states: usize,
+    /// Whether the search through real graphs has reached its bound on their number.
+    pub(crate) is_at_most_states: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -127,9 +130,14 @@ impl Outcome {
                 format!("What is bad in the last graph: {}", items.collect::<Vec<_>>().join(" "))
             }
             (Finding::Open(reason), 0) => format!("There is no proof, as {reason}."),
-            (Finding::Open(reason), states) => format!(
-                "There is no proof, as {reason}. Of the real graphs, none of the first {states} is bad."
-            ),
+            (Finding::Open(reason), states) => {
+                let bound =
+                    if self.is_at_most_states { "states" } else { "effort, memory or time" };
+                format!(
+                    "There is no proof, as {reason}. Of the real graphs, none of the first {states} \
+                     is bad; that search ended at its bound on {bound}."
+                )
+            }
         }
     }
 

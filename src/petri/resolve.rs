@@ -7,10 +7,14 @@ use itertools::Itertools;
 
 use super::PlainRules;
 use super::never::{Expression, Never, Property, graph_name, label_name, path_name};
+use super::plain::bare_nodes;
 use crate::graph::{Color, Graph, Label, Route, Symmetry};
 use crate::names::{DEFAULT_TYPE, Name};
 use crate::system::Start;
 use crate::{Error, System, limits};
+
+/// An error about a label that there is not lists so many that there are.
+const LISTED: usize = 20;
 
 impl Never {
     pub(super) fn resolve(&self, plain: &PlainRules) -> Result<Property, Error> {
@@ -60,8 +64,17 @@ impl<'a> Resolver<'a> {
     }
 
     fn absent(&self, what: &str) -> Error {
-        let file = &self.plain.system.name;
-        Error::invalid(format!("{what} occurs nowhere in the rules and start graphs of {file}"))
+        let System { name: file, alphabet, .. } = &self.plain.system;
+        let all = self.labels.iter().map(|&label| &alphabet.labels[label as usize]);
+        let shown = all.take(LISTED).map(|(name, rank)| format!("`{name}` ({rank})")).join(", ");
+        let known = match self.labels.len() {
+            0 => String::new(),
+            ..=LISTED => format!("; the labels there, with their ranks, are {shown}"),
+            _ => format!("; the labels there, with their ranks, begin with {shown}"),
+        };
+        Error::invalid(format!(
+            "{what} occurs nowhere in the rules and start graphs of {file}{known}"
+        ))
     }
 
     /// AGG's types of one name are numbered after a `#`, and GROOVE's kinds of labels have prefixes.
@@ -141,6 +154,12 @@ impl<'a> Resolver<'a> {
         limits::FORBIDDEN
             .check(labels.iter().map(|own| own.len()).fold(1, usize::saturating_mul))?;
         let (name, before) = (graph_name(file, start), self.property.graphs.len());
+        if let Some(node) = bare_nodes(graph).next().filter(|_| graph.edge_count() > 0) {
+            self.property.notes.push(format!(
+                "{}: `{}` has no edges, so a bad graph needs a further node for it",
+                start.place, start.graph.names[node as usize]
+            ));
+        }
         for labels in labels.into_iter().multi_cartesian_product() {
             let edges = labels.into_iter().zip(graph.edges().map(|(_, ends)| ends)).collect_vec();
             let fitting = |(node, colors): (_, &Vec<Color>)| {

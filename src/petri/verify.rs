@@ -45,11 +45,13 @@ impl PlainRules {
         let jobs = starts.iter().map(job).collect_vec();
         let is_settled = jobs.iter().any(|job| job.bug.is_some());
         let outcomes: Vec<_> = jobs.into_iter().map(|job| job.finish(is_settled)).try_collect()?;
+        let is_unsafe = outcomes.iter().any(|outcome| outcome.trace().is_some());
+        let loose = if is_unsafe { Vec::new() } else { self.notes() };
         Ok(Verification {
             file: self.system.name.clone(),
             parts: never.parts(),
             rules: self.shown_rules(),
-            notes: [empty, property.notes, self.idle_rules(&outcomes), self.notes()].concat(),
+            notes: [empty, property.notes, self.idle_rules(&outcomes), loose].concat(),
             outcomes,
         })
     }
@@ -122,7 +124,10 @@ impl<'a> Job<'a> {
                 "; no refinement proves what holds of each of unboundedly many nodes by itself";
         }
         let (name, states) = (self.start.name.clone(), self.explorer.state_count());
-        Ok(Outcome { name, finding, rounds: self.rounds, states })
+        let is_at_most_states = states > self.options.max_states;
+        let states =
+            if self.explorer.is_complete() { states } else { states.min(self.options.max_states) };
+        Ok(Outcome { name, finding, rounds: self.rounds, states, is_at_most_states })
     }
 
     /// A round that is long in coming is put off for the search, and then gets more steps.
@@ -186,9 +191,12 @@ impl<'a> Job<'a> {
         let is_allowed = done < self.options.max_refinements && self.bug.is_none();
         let is_refined = is_allowed && self.options.refinement.refine(&run, precision);
         let reason = match run.obstacle {
-            Obstacle::Condition => {
-                "the net has a run that only a condition of a rule forbids".into()
-            }
+            Obstacle::Condition => match run.rules().get(run.real_steps()) {
+                Some(rule) => {
+                    format!("the net has a run that only a condition of `{rule}` forbids")
+                }
+                None => "the net has a run that only a condition of a rule forbids".into(),
+            },
             _ if is_allowed => "no refinement was found for the last spurious run".into(),
             _ if done == 0 => "the first approximation has a spurious run".into(),
             _ => format!("there is still a spurious run after refinement {done}"),

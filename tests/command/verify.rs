@@ -69,6 +69,15 @@ fn a_bad_start_graph_has_an_empty_trace() {
 }
 
 #[test]
+fn a_forbidden_graph_may_be_typed() {
+    let verify =
+        |graph| run(&format!("verify examples/safety/philosophers.gts --never-graph '{graph}'"));
+    assert_eq!(["Eats(a,b)", "Eats(a,b) Eats(b,c)"].map(|graph| verify(graph).status), [1, 0]);
+    let negative = verify("Eats(a,b) unless Fork(a)");
+    assert!(negative.status == 2 && negative.err.contains("`unless` cannot stand here"));
+}
+
+#[test]
 fn gtxl_can_be_converted() {
     let text = "<gts><initial><graph><node id='a'/></graph></initial></gts>";
     assert!(run_with_input("convert - --from gtxl --to gts -o -", text).out.contains("start a"));

@@ -40,6 +40,8 @@ fn only_verify_takes_a_rule_that_merges_nodes() {
     let found =
         rules.verify(&Never::new().label("F"), &VerifyOptions::new().max_states(0)).unwrap();
     assert_eq!(found.trace().unwrap().end().to_string(), "Go() F(a,c)");
+    let two = Never::new().graphs("start Go() Go()", Format::Gts, "").unwrap();
+    let found = rules.verify(&two, &VerifyOptions::new()).unwrap();
     assert!(found.notes()[0].contains("`step` is over-approximated, as it merges nodes"));
 }
 

@@ -8,7 +8,7 @@ use grafold::petri::{
     Marking, Matcher, Net, Never, Obstacle, OnMatch, Precision, PrefixOptions, Refinement, Safety,
     Shape, SpuriousRun, Verification, VerifyOptions,
 };
-use grafold::{ErrorKind, Format, Model, ReportOptions};
+use grafold::{ErrorKind, Format, Model, ReportOptions, System};
 
 use crate::AWKWARD;
 
@@ -158,6 +158,7 @@ fn a_question_that_could_only_be_safe_is_refused() {
     for (text, never, message) in [
         (SERVERS, label("Eror"), "`Eror` occurs nowhere"),
         (SERVERS, path("Ext Lnk"), "`Lnk` occurs nowhere"),
+        (SERVERS, label("link"), "`Link` (2)"),
         (SERVERS, path("Ext Error"), "no path crosses it"),
         (SERVERS, graph("Link(a)"), "bad.gts:1:1: the label `Link` with rank 1 occurs nowhere"),
         (SERVERS, graph("Pub(a:Host)"), "the type `Host` occurs nowhere"),
@@ -177,6 +178,38 @@ fn a_question_that_could_only_be_safe_is_refused() {
 }
 
 #[test]
+fn a_misplaced_keyword_is_no_isolated_node() {
+    for word in ["unless", "not", "matching", "start", "drop", "and"] {
+        let never = Never::new().graphs(format!("start A(a) {word} B(a)"), Format::Gts, "f");
+        assert!(never.unwrap_err().message().starts_with(&format!("`{word}` cannot stand here")));
+        let quoted = format!("start A({word}) \"{word}\" \"if\"");
+        let system = System::parse(quoted, Format::Gts, "f").unwrap().write(Format::Gts).unwrap();
+        System::parse(system.text(), Format::Gts, "written").unwrap();
+    }
+    assert!(Model::parse("start\nrule r: A(x) not B(x) => C()", Format::Gts, "f", None).is_err());
+    let lax = Never::new().graphs("identify all\nstart A(a) A(b)", Format::Gts, "f");
+    assert_eq!(lax.unwrap_err().kind(), ErrorKind::Unsupported);
+}
+
+#[test]
+fn a_rule_without_types_in_a_typed_model_gets_a_warning() {
+    let rule = "rule r: A(x) => Bad()";
+    assert!(gts(&format!("start A(a:H); {rule}")).warnings()[0].contains("`x` has no type"));
+    for others in ["start A(a:H) b", "start A(a:H); rule s: A(x:H) => A(y)", "start"] {
+        assert!(gts(&format!("{others}; {rule}")).warnings().is_empty(), "{others}");
+    }
+}
+
+#[test]
+fn an_unknown_names_the_rule_and_the_bound() {
+    let model = gts("start A(a) B(a); rule grow: => C(); rule r: A(x) => Bad() unless B(x)");
+    let found = model.verify(&label("Bad"), &VerifyOptions::new().max_states(50)).unwrap();
+    let ground = found.outcomes()[0].ground();
+    assert!(ground.contains("a condition of `r`") && ground.contains("first 50 "), "{ground}");
+    assert!(ground.ends_with("bound on states."), "{ground}");
+}
+
+#[test]
 fn a_forbidden_node_with_no_type_has_any_and_no_name_means_the_default_type() {
     let guarded = "start A(a:H); rule r: A(x:H) => B(x) unless L(x,z)";
     assert_eq!(verdict(guarded, graph("B(a)")), Safety::Unsafe);
@@ -190,6 +223,7 @@ fn a_forbidden_node_with_no_type_has_any_and_no_name_means_the_default_type() {
 fn what_is_safe_by_a_clash_of_types_gets_a_note() {
     for (text, never, note) in [
         ("start L(a:H,b:K) B(b)", graph("L(x,y) B(x)"), "cannot occur at all"),
+        ("start A(a) B(a)", graph("A(x) but B(x)"), "`but` has no edges"),
         ("start A(a:H); rule r: A(x) => Bad()", label("Bad"), "`r` matches no reachable graph"),
     ] {
         let found = gts(text).verify(&never, &VerifyOptions::new()).unwrap();

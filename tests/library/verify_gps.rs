@@ -4,7 +4,7 @@ use grafold::explore::{ExploreOptions, Goal};
 use grafold::petri::{Never, PrefixOptions, Safety, VerifyOptions};
 use grafold::{ErrorKind, Model};
 
-use crate::explore::gps::folder;
+use crate::explore::gps::{folder, gxl};
 
 /// Whether the flag `bad` is reached, on which `explore` and `verify` must agree.
 fn is_unsafe(text: &str) -> bool {
@@ -73,6 +73,14 @@ fn a_property_names_flags_and_types_of_a_growing_graph() {
     }
     assert!(verify(Never::new().label("type:end")).is_err());
     assert_eq!(verify(Never::new().path("Cell next head").unwrap()).unwrap(), Safety::Safe);
+    let prefixed = Never::new().path("flag:head next flag:end");
+    assert_eq!(verify(prefixed.unwrap()).unwrap(), Safety::Unsafe);
+    for (graph, verdict) in
+        [("a flag:head; a -next-> b", Safety::Unsafe), ("a -next-> b; b flag:head", Safety::Safe)]
+    {
+        let never = Never::new().graphs(gxl(graph), grafold::Format::Gst, "bad.gst");
+        assert_eq!(verify(never.unwrap()).unwrap(), verdict);
+    }
     let two = Never::new().graphs("start end(a) end(b)", grafold::Format::Gts, "two.gts");
     assert_eq!(verify(two.unwrap()).unwrap(), Safety::Safe);
     assert_eq!(rules.prefix(&PrefixOptions::new()).unwrap_err().kind(), ErrorKind::Unsupported);

@@ -107,6 +107,12 @@ pub(super) fn read(folder: &Path, start: Option<&str>) -> Result<Machine, Error>
     Ok(Machine::from_groove(Groove::new(parts)?, names.join(" "), warnings))
 }
 
+/// A `.gst` file by itself, as the start graph of a grammar that has nothing else.
+pub(super) fn read_graph(bytes: &[u8], name: &str) -> Result<Parts, Error> {
+    let mut parts = Parts::default();
+    graphs::read_start(&[super::xml::read(bytes, name, gxl::read)?], &mut parts).map(|()| parts)
+}
+
 fn read_rules(files: &Folder, properties: &Properties, parts: &mut Parts) -> Result<(), Error> {
     let mut policies = BTreeMap::new();
     for word in properties.words("actionPolicy") {

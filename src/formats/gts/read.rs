@@ -5,10 +5,11 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 use smol_str::ToSmolStr;
 
+use super::RESERVED;
 use crate::formats::rule_sizes::RuleSizes;
 use crate::formats::scanner::Scanner;
 use crate::formats::source::Source;
-use crate::graph::{Graph, Item, Label, Node};
+use crate::graph::{Color, Graph, Item, Label, Node};
 use crate::names::{DEFAULT_TYPE, Name};
 use crate::system::{Alphabet, Identify, Named, Rule, Start};
 use crate::{Error, System, limits};
@@ -37,7 +38,28 @@ pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> 
             return Err(reader.scanner.expected("the end of the line"));
         }
     }
+    warn_of_missing_types(&mut reader.system);
     Ok(reader.system)
+}
+
+/// A node without a type matches no typed one, which is easily taken for "any".
+fn warn_of_missing_types(system: &mut System) {
+    let is_untyped = |&color: &Color| system.alphabet.types[color as usize] == DEFAULT_TYPE;
+    let started = system.starts.iter().flat_map(|start| start.graph.graph.colors());
+    let created = system.rules.iter().map(|rule| (rule.whole.graph.colors(), &rule.left));
+    let created = created.flat_map(|(all, left)| &all[left.node_count()..]);
+    if started.clone().next().is_none() || started.chain(created).any(is_untyped) {
+        return;
+    }
+    let warning = |rule: &Rule| {
+        let node = &rule.whole.names[rule.left.colors().iter().position(is_untyped)?];
+        Some(format!(
+            "{}: `{node}` has no type, so `{}` matches nothing that a start graph leads to, where \
+             each node has one",
+            rule.place, rule.name
+        ))
+    };
+    system.warnings.extend(Vec::from_iter(system.rules.iter().filter_map(warning)));
 }
 
 /// Reads one graph, on any number of lines, and adds its labels and types to those of `system`.
@@ -209,6 +231,7 @@ impl<'a> Reader<'a> {
             let name = self.scanner.name("an edge such as `Link(a,b)`, or a node")?;
             if !self.scanner.eat("(") {
                 self.scanner.offset = offset;
+                self.refuse_keyword()?;
                 self.scanner.count_tentacles(1)?;
                 named.push(node(&mut self.scanner, nodes)?);
                 continue;
@@ -220,6 +243,20 @@ impl<'a> Reader<'a> {
             edges.push((self.label(name, ends.len(), offset)?, ends));
         }
         Ok(edges)
+    }
+
+    /// Read as an isolated node, a misplaced keyword would silently change what matches.
+    fn refuse_keyword(&self) -> Result<(), Error> {
+        let word = self.scanner.word();
+        let hint = match word {
+            _ if !RESERVED.contains(&word) => return Ok(()),
+            "unless" | "not" => "only a rule has negative conditions, after `unless` at its end",
+            "drop" => "it belongs after the right side of a rule",
+            "and" | "or" | "if" => "a graph is its edges and nodes, with spaces between them",
+            _ => "it must start a line",
+        };
+        let message = format!("`{word}` cannot stand here: {hint}; for a node, write \"{word}\"");
+        Err(self.scanner.source.invalid(self.scanner.offset, message))
     }
 
     fn label(&mut self, name: Name, rank: usize, offset: usize) -> Result<Label, Error> {

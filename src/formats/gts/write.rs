@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 use itertools::Itertools;
 
+use super::RESERVED;
 use crate::formats::hrg::Quoted;
 use crate::graph::{Host, Item};
 use crate::names::DEFAULT_TYPE;
@@ -45,11 +46,7 @@ impl HostGraph {
 }
 
 fn node_name(name: &str) -> String {
-    if matches!(name, "drop" | "unless" | "start") {
-        format!("{name:?}")
-    } else {
-        Quoted(name).to_string()
-    }
+    if RESERVED.contains(&name) { format!("{name:?}") } else { Quoted(name).to_string() }
 }
 
 impl System {
