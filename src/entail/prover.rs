@@ -99,6 +99,10 @@ impl<'g> Prover<'g> {
         right: Option<&Heap>,
         budget: &mut Budget,
     ) -> Result<Inclusion, Error> {
+        // To encode a large grammar takes long, and a caller may have many questions.
+        if let Err(spent) = budget.check_time() {
+            return Ok(Inclusion::Unknown(logic::reason(spent)));
+        }
         let (mut encoder, mut left) = (Encoder::new(&self.sources), left.clone());
         left.name_nodes();
         let mut claim = Claim { names: encode::external_names(&left), ..Claim::default() };

@@ -190,6 +190,15 @@ fn no_time_gives_unknown_with_the_reason() {
 }
 
 #[test]
+fn no_time_leaves_each_nonterminal_unasked() {
+    let grammar = hrg("A(a) -> a.n=a\nB(a) -> a.m=a");
+    let result = grammar.equivalence(&grammar, &ProveOptions::new().timeout(Duration::ZERO));
+    for comparison in result.unwrap().comparisons() {
+        assert_eq!([comparison.forward().verdict(), comparison.backward().verdict()], [Unknown; 2]);
+    }
+}
+
+#[test]
 #[ignore = "needs the public data"]
 fn every_public_problem_gets_its_recorded_status() {
     let folder = crate::public_data::data("../sl-comp/qf_shid_entl");
