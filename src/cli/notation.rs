@@ -45,7 +45,7 @@ pub fn steps_json(grammar: &Grammar, steps: &[Step]) -> Value {
             "matched_text": grammar.write_heap(step.matched()),
             "replacement_text": grammar.write_heap(step.replacement()),
             "result": step.result(),
-        "result_text": grammar.write_heap(step.result()),
+            "result_text": grammar.write_heap(step.result()),
         })
     };
     steps.iter().map(step).collect()

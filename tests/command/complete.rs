@@ -88,3 +88,24 @@ fn bad_usage_writes_nothing() {
     }
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 0);
 }
+
+#[test]
+fn plain_takes_only_what_attestor_can_use() {
+    let folder = Scratch::new();
+    let limited = folder.run("complete examples/list-cyclic.hrg -o ~/limited.json --json").json();
+    assert_eq!([&limited["faithful"], &limited["plain_attestor"]], [true, false]);
+    let checked = folder.run("check ~/limited.json");
+    assert!(checked.status == 0 && checked.err.contains("Attestor ignores"), "{}", checked.err);
+    assert_eq!(folder.run("check ~/limited.json --plain").status, 1);
+    let forms =
+        |flag: &str| folder.run(&format!("fold ~/limited.json '@v=a a.next=a' --all {flag}")).out;
+    assert_eq!([forms("").lines().count(), forms("--plain").lines().count()], [1, 2]);
+
+    for input in ["examples/list-cyclic.hrg", "~/limited.json"] {
+        let line = format!("complete {input} --plain --heuristics rule-restriction --json");
+        let found = folder.run(&line).json();
+        assert!(found["plain_attestor"] == true && found["verdict"] == "not-confluent", "{found}");
+    }
+    let found = folder.run("complete examples/dll-right.hrg --plain --json").json();
+    assert_eq!([&found["faithful"], &found["plain_attestor"]], [true, true]);
+}

@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         "reason": (result.verdict() == Validity::Unknown).then_some(reason),
         "nonterminals": Vec::from_iter(comparisons.iter().map(comparison)),
         "not_compared": {"a": result.uncompared()[0], "b": result.uncompared()[1]},
-    "warnings": grammars.each_ref().map(Grammar::warnings).concat(),
+        "warnings": grammars.each_ref().map(Grammar::warnings).concat(),
     }))?;
     Ok(status)
 }

@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             "petri_graph": petri_graph(petri),
             "is_cutoff": Vec::from_iter(prefix.cutoffs()),
             "graphs": graphs,
-        "graphs_text": graphs.as_ref().map(|graphs| Vec::from_iter(graphs.iter().map(ToString::to_string))),
+            "graphs_text": graphs.as_ref().map(|graphs| Vec::from_iter(graphs.iter().map(ToString::to_string))),
             "warnings": model.warnings(),
         }))?;
     } else {

@@ -80,7 +80,7 @@ fn outcome(outcome: &Outcome) -> Value {
         "reason": outcome.reason(),
         "trace": outcome.trace().map(rules),
         "graphs": graphs,
-    "graphs_text": graphs.as_ref().map(|graphs| Vec::from_iter(graphs.iter().map(ToString::to_string))),
+        "graphs_text": graphs.as_ref().map(|graphs| Vec::from_iter(graphs.iter().map(ToString::to_string))),
         "violation": outcome.trace().map(Trace::violation),
         "checked": outcome.proof().is_some(),
         "petri_graph": outcome.petri_graph().map(petri_graph),
