@@ -34,12 +34,25 @@ impl Namer {
     }
 
     pub fn fresh_with(&mut self, wanted: &str, separator: char) -> Name {
-        let mut name = Name::new(wanted);
-        while self.taken.try_insert(name.clone(), 1).is_err() {
-            let number = self.taken.get_mut(wanted).expect("it was tried first");
-            *number += 1;
-            name = format_smolstr!("{wanted}{separator}{number}");
+        match self.taken.try_insert(wanted.into(), 0) {
+            Ok(_) => wanted.into(),
+            Err(_) => self.numbered(wanted, separator, 2),
         }
+    }
+
+    /// `stem` with a number after it, which is `first` or more.
+    pub fn numbered(&mut self, stem: &str, separator: char, first: usize) -> Name {
+        let first = first.max(self.taken.get(stem).map_or(0, |last| last + 1));
+        let mut names =
+            (first..).map(|number| (number, format_smolstr!("{stem}{separator}{number}")));
+        let (number, name) = names.find(|(_, name)| !self.has(name)).expect("they never end");
+        self.taken.extend([(stem.into(), number), (name.clone(), 0)]);
         name
+    }
+}
+
+impl FromIterator<Name> for Namer {
+    fn from_iter<I: IntoIterator<Item = Name>>(taken: I) -> Self {
+        Self { taken: taken.into_iter().map(|name| (name, 0)).collect() }
     }
 }

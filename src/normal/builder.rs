@@ -1,13 +1,11 @@
 //! Makes a grammar from the rules of another.
 
-use hashbrown::HashMap;
 use indexmap::IndexMap;
-use smol_str::format_smolstr;
 
 use super::bounds;
 use super::set::HeapSet;
 use crate::heap::{Draft, Folding, MergePattern, Nonterminal};
-use crate::names::Name;
+use crate::names::{Name, Namer};
 use crate::{Error, Grammar, Heap, Place, Rule};
 
 /// A right-hand side, with what it inherits from the rules that it was made from.
@@ -59,9 +57,9 @@ impl Piece {
     }
 }
 
-/// The names that nonterminals have or have had, each with the last number that was put after it.
+/// The names that nonterminals have or have had.
 #[derive(Clone)]
-pub(crate) struct Names(HashMap<Name, usize>);
+pub(crate) struct Names(Namer);
 
 impl Names {
     pub fn new(grammar: &Grammar) -> Self {
@@ -69,16 +67,12 @@ impl Names {
     }
 
     pub fn of(nonterminals: &[Nonterminal]) -> Self {
-        Self(nonterminals.iter().map(|x| (x.name.clone(), 0)).collect())
+        Self(nonterminals.iter().map(|x| x.name.clone()).collect())
     }
 
     /// A new nonterminal, such as `L_1` for the stem `L`.
     pub fn fresh(&mut self, stem: &str, rank: usize, place: &Place) -> Nonterminal {
-        let last = self.0.get(stem).copied().unwrap_or(0);
-        let mut names = (last + 1..).map(|number| (number, format_smolstr!("{stem}_{number}")));
-        let (number, name) =
-            names.find(|(_, name)| !self.0.contains_key(name)).expect("they never end");
-        self.0.extend([(stem.into(), number), (name.clone(), 0)]);
+        let name = self.0.numbered(stem, '_', 1);
         Nonterminal { name, rank, declared: None, place: place.clone() }
     }
 }

@@ -1,7 +1,8 @@
 //! Where and why a grammar lacks each property.
 
 use super::expansion::Expansion;
-use super::local::{Gap, Locality};
+use super::judge::Gap;
+use super::local::Locality;
 use super::signature::{Origin, Signatures};
 use crate::budget::Budget;
 use crate::names::Name;

@@ -11,10 +11,10 @@ use super::builder::{Builder, Piece};
 use super::expose::Exposer;
 use super::identify::Identifier;
 use super::local::Locality;
-use super::normalize::{NormalForm, Work};
 use super::set::HeapSet;
 use super::signature::Signatures;
 use super::symbols::Symbols;
+use super::work::Work;
 use crate::budget::Budget;
 use crate::{Error, ErrorKind, Grammar};
 
@@ -43,7 +43,7 @@ pub(super) fn normal_form(given: &Signatures, work: &mut Work) -> Result<Option<
     let mut cleaned = work.unmix(given)?;
     if let Some(unmixed) = &mut cleaned {
         // A node that has become a constant no longer makes its rule increasing.
-        work.take(NormalForm::Increasing, unmixed)?;
+        work.make_increasing(unmixed)?;
     }
     if let Some(dirty) = Some(cleaned.as_ref().unwrap_or(given)).filter(|s| s.has_dead_parts()) {
         cleaned = Some(Signatures::all(&dirty.live_part()?, &work.budget)?);
@@ -139,8 +139,8 @@ impl<'a> Construction<'a> {
             found = Signatures::all(&found.live_part()?, &work.budget)?;
         }
         work.names.clone_from(&self.exposer.symbols.names);
-        for form in [NormalForm::Productive, NormalForm::Typed, NormalForm::Increasing] {
-            work.take(form, &mut found)?;
+        for step in [Work::make_productive, Work::make_typed, Work::make_increasing] {
+            step(work, &mut found)?;
         }
         Ok(Some(found))
     }

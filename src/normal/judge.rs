@@ -2,9 +2,8 @@
 
 use super::bounds::{self, Effort};
 use super::builder::{Builder, Names, Piece};
-use super::local::Gap;
 use super::set::HeapSet;
-use super::signature::Signatures;
+use super::signature::{Origin, Signatures};
 use super::split::{self, Split};
 use crate::budget::Budget;
 use crate::entail::{Inclusion, Prover};
@@ -16,6 +15,17 @@ pub(super) struct Question {
     /// Other rules of it, each with right-hand sides that derive only its heaps. The cover must
     /// give every signature that they give.
     pub claims: Vec<(usize, Vec<Heap>)>,
+}
+
+/// Why some rules are not known to cover the others.
+#[derive(Clone)]
+pub(super) enum Gap {
+    /// They give no heap with the signature of this derivation.
+    Signature(Origin),
+    /// This heap of this rule is out of their reach.
+    Heap(usize, Heap),
+    /// It is not known whether they cover this rule, and why.
+    Open(usize, String),
 }
 
 impl Question {

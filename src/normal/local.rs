@@ -7,8 +7,8 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::bounds::Effort;
-use super::judge::{self, Question};
-use super::signature::{Origin, Signatures};
+use super::judge::{self, Gap, Question};
+use super::signature::Signatures;
 use crate::budget::Budget;
 use crate::{Grammar, Heap};
 
@@ -22,16 +22,6 @@ pub(super) struct Locality {
     pub others: Vec<usize>,
     /// Why the local rules are not known to suffice.
     pub gap: Option<Gap>,
-}
-
-#[derive(Clone)]
-pub(super) enum Gap {
-    /// They give no heap with the signature of this derivation.
-    Signature(Origin),
-    /// This heap of this rule is out of their reach.
-    Heap(usize, Heap),
-    /// It is not known whether they cover this rule, and why.
-    Open(usize, String),
 }
 
 impl Locality {

@@ -18,6 +18,7 @@ mod increasing;
 mod judge;
 mod local;
 mod normalize;
+mod outline;
 mod properties;
 mod replace;
 mod set;
@@ -25,6 +26,7 @@ mod signature;
 mod split;
 mod symbols;
 mod unfold;
+mod work;
 
 pub(crate) use bounds::Effort;
 pub(crate) use builder::{Names, Piece, assemble};

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::builder::{Builder, Names};
+use super::builder::Names;
 use super::signature::Signatures;
-use super::{bounds, clash, greibach, increasing, split};
+use super::work::Work;
+use super::{bounds, greibach, increasing};
 use crate::budget::Budget;
 use crate::{Error, Grammar};
 
@@ -172,7 +173,15 @@ impl Grammar {
         let mut taken = Vec::new();
         for form in NormalForm::ALL.into_iter().filter(|form| takes_all || steps.contains(form)) {
             let before = signatures.grammar.clone();
-            let changed = work.take(form, &mut signatures)?;
+            let changed = match form {
+                NormalForm::Productive => work.make_productive(&mut signatures)?,
+                NormalForm::Typed => work.make_typed(&mut signatures)?,
+                NormalForm::Increasing => work.make_increasing(&mut signatures)?,
+                NormalForm::Greibach => {
+                    let next = greibach::normal_form(&signatures, &mut work)?;
+                    work.replace(&mut signatures, next)?
+                }
+            };
             taken.push(NormalStep {
                 form,
                 before,
@@ -180,58 +189,5 @@ impl Grammar {
             });
         }
         Ok(Normalized { grammar: signatures.grammar, steps: taken })
-    }
-}
-
-/// What the steps share.
-pub(super) struct Work {
-    pub names: Names,
-    pub budget: Budget,
-}
-
-impl Work {
-    /// Gives the grammar of `signatures` the property of one step. Says whether it lacked it.
-    pub fn take(&mut self, form: NormalForm, signatures: &mut Signatures) -> Result<bool, Error> {
-        let grammar = &signatures.grammar;
-        let aliases = grammar.aliases();
-        let mut proper = (0..aliases.len()).filter(|&x| !aliases[x]);
-        let next = match form {
-            NormalForm::Productive if proper.any(|x| signatures.of[x].is_empty()) => {
-                Some(signatures.live_part()?)
-            }
-            NormalForm::Typed
-                if signatures.has_flaws() || !proper.all(|x| signatures.is_typed(x)) =>
-            {
-                Some(split::by_type(signatures, &mut self.names, &mut self.budget)?)
-            }
-            NormalForm::Increasing if !grammar.stagnant_rules().is_empty() => {
-                let unmixed = self.unmix(signatures)?;
-                let grammar = unmixed.as_ref().map_or(grammar, |unmixed| &unmixed.grammar);
-                Some(increasing::remove_units(grammar, &mut self.budget)?)
-            }
-            NormalForm::Greibach => greibach::normal_form(signatures, self)?,
-            _ => None,
-        };
-        let Some(next) = next else { return Ok(false) };
-        *signatures = Signatures::all(&next, &self.budget)?;
-        Ok(true)
-    }
-
-    /// Splits by node types, if those could tell apart in which order rules are put into each other.
-    pub fn unmix(&mut self, signatures: &Signatures) -> Result<Option<Signatures>, Error> {
-        if !signatures.has_mixed_types() {
-            return Ok(None);
-        }
-        let split = split::by_signature(signatures, &mut self.names, &mut self.budget)?;
-        clash::require_none(&split.grammar)?;
-        Signatures::all(&split.grammar, &self.budget).map(Some)
-    }
-}
-
-impl Signatures {
-    /// The grammar without the nonterminals and rules that derive no heap.
-    pub(super) fn live_part(&self) -> Result<Grammar, Error> {
-        let productive = (0..self.of.len()).filter(|&x| !self.of[x].is_empty());
-        Builder::with(&self.grammar, productive, |rule| self.is_live(rule)).finish()
     }
 }

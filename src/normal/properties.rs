@@ -4,7 +4,8 @@ use std::fmt;
 use std::time::Duration;
 
 use super::findings::Finding;
-use super::local::{Gap, Locality};
+use super::judge::Gap;
+use super::local::Locality;
 use super::signature::Signatures;
 use super::{Effort, bounds};
 use crate::Grammar;

@@ -11,75 +11,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
+use super::outline::{Joint, Outline};
 use super::replace::TORN;
 use super::{bounds, clash};
 use crate::budget::{Budget, Spent};
-use crate::heap::{HeapNode, NULL, is_constant};
+use crate::heap::{NULL, is_constant};
 use crate::names::Name;
 use crate::{Error, Grammar, Heap, Rule};
-
-/// A node as a signature knows it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Outline {
-    pub ty: Name,
-    /// In order.
-    pub selectors: Vec<Name>,
-}
-
-impl Outline {
-    /// Each node of `heap`, with the selectors that are written there.
-    pub fn of_nodes(heap: &Heap) -> Vec<Self> {
-        let bare = |ty: &Name| Self { ty: ty.clone(), selectors: Vec::new() };
-        let mut nodes: Vec<_> = heap.nodes.iter().map(|node| bare(&node.ty)).collect();
-        heap.selectors.iter().for_each(|s| nodes[s.source].selectors.push(s.label.clone()));
-        nodes.iter_mut().for_each(|node| node.selectors.sort_unstable());
-        nodes
-    }
-
-    fn is_torn(&self) -> bool {
-        self.ty == TORN
-    }
-
-    pub fn node(&self) -> HeapNode {
-        HeapNode { name: Name::default(), ty: self.ty.clone() }
-    }
-}
-
-/// A node on which the externals of some calls have been laid.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Joint {
-    outline: Outline,
-    /// Whether those of them that are no constants all have the node's own type, if there are any.
-    agrees: Option<bool>,
-}
-
-impl Joint {
-    /// Says whether a heap can have the result, unless it would be two constants.
-    fn absorb(&mut self, own_type: &Name, external: &Outline) -> Option<bool> {
-        let Outline { ty, selectors } = &mut self.outline;
-        if is_constant(&external.ty) {
-            (!is_constant(ty) || *ty == external.ty).then(|| ty.clone_from(&external.ty))?;
-        } else {
-            self.agrees = Some(self.agrees != Some(false) && external.ty == *own_type);
-        }
-        selectors.extend_from_slice(&external.selectors);
-        let count = selectors.len();
-        selectors.sort_unstable();
-        selectors.dedup();
-        Some(count == selectors.len() && (count == 0 || !is_constant(ty)))
-    }
-
-    /// Whether each external has found its type, or NULL.
-    fn fits(&self) -> bool {
-        let ty = &self.outline.ty;
-        ty == NULL || self.agrees.is_none_or(|agrees| agrees && !is_constant(ty))
-    }
-
-    /// Whether it fits only if it is made NULL from outside.
-    fn is_torn(&self) -> bool {
-        self.agrees == Some(false) && !is_constant(&self.outline.ty)
-    }
-}
 
 pub(crate) type Signature = Vec<Outline>;
 
@@ -250,7 +188,7 @@ impl Signatures {
                     let known = partial
                         .open
                         .entry(node)
-                        .or_insert_with(|| Joint { outline: written[node].clone(), agrees: None });
+                        .or_insert_with(|| Joint::new(written[node].clone()));
                     partial.is_broken |= !known.absorb(&written[node].ty, outline)?;
                 }
                 let mut fits = true;

@@ -4,7 +4,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::bounds;
 use super::builder::{Builder, Names, Piece};
-use super::signature::{Filling, Outline, Signature, Signatures};
+use super::outline::Outline;
+use super::signature::{Filling, Signature, Signatures};
 use crate::budget::Budget;
 use crate::heap::{Folding, HeapNode, Nonterminal, is_constant};
 use crate::names::{DEFAULT_TYPE, Name};

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::builder::{Names, Piece};
-use super::signature::{Outline, Signatures};
+use super::outline::Outline;
+use super::signature::Signatures;
 use crate::heap::{Hyperedge, Nonterminal};
 use crate::names::Name;
 use crate::{Heap, Place};
