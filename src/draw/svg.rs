@@ -4,9 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use quick_xml::escape::escape;
 
-use super::Picture;
 use super::geometry::{Font, Point};
-use super::picture::{Fill, Mark, Pen};
+use super::picture::{Fill, Mark, Pen, Picture};
 
 pub(crate) const STYLE: &str = include_str!("picture.css");
 

@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::Picture;
 use super::geometry::{Font, Point};
-use super::picture::{Fill, Mark, Pen};
+use super::picture::{Fill, Mark, Pen, Picture};
 use crate::formats::latex::Typewriter;
 
 /// TeX points for each pixel, at which 9 pt typewriter type is as wide as the layout expects.

@@ -4,14 +4,17 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::content::{
-    self, Cell, Content, Fold, Group, MOST_RULES, Matrix, Omitted, Pair, Path, Rule, Subject, shown,
+    self, Cell, Content, Fold, Group, MOST_RULES, Matrix, Omitted, Pair, Path, Rule, Subject,
 };
 use super::document::{Block, Panel};
 use super::figure::Figure;
+use super::options::ReportOptions;
+use super::render::render;
 use super::story::{LARGEST_GRAPH, size};
+use super::text::{place, shown};
 use crate::analysis::{Analysis, AnalyzedPair, Application, Fork, ShownRule};
 use crate::words::counted;
-use crate::{Error, Format, Joinability, PairCounts, ReportOptions, Verdict, Written};
+use crate::{Error, Format, Joinability, PairCounts, Verdict, Written};
 
 impl Analysis {
     /// The verdict, the witness, the rules and the critical pairs, in pictures. A report has a
@@ -22,7 +25,7 @@ impl Analysis {
     /// If the format is not `.html`, `.tex` or `.dot`.
     pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
         let title = options.title.as_deref().unwrap_or(&self.file);
-        super::render(format, options, |all_pairs| Ok(self.content(title, all_pairs)))
+        render(format, options, |all_pairs| Ok(self.content(title, all_pairs)))
     }
 
     fn content(&self, title: &str, all_pairs: bool) -> Content {
@@ -171,7 +174,7 @@ impl Pair {
         let (steps, mut frames) = (steps(fork), 1..);
         let mut fold = |step: &Application| Fold {
             rule: shown(&step.rule),
-            place: content::place(&step.place),
+            place: place(&step.place),
             change: None,
             result: shown(&step.result.to_string()),
             frame: frames.next().unwrap_or_default(),
@@ -201,7 +204,7 @@ impl Rule {
         Self {
             index,
             name: shown(&rule.name),
-            place: content::place(&rule.place),
+            place: place(&rule.place),
             caption: shown(&rule.name),
             text: shown(&rule.text.split('\n').map(str::trim).join(" ")),
             figure: Figure::if_small(&rule.picture).map(Figure::prominent),

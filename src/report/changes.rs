@@ -1,22 +1,29 @@
 //! What the report of a completion adds to that of a check.
 
-use super::content::{MOST_RULES, Rule, shown};
+use super::content::{Changes, MOST_RULES, Rule};
 use super::flow::Flow;
+use super::options::ReportOptions;
+use super::text::shown;
 use crate::complete::Completion;
+use crate::{Error, Format, Written};
 
 /// Of the steps, and of the lines on normal forms.
 const MOST_LINES: usize = 500;
 
-pub(super) struct Changes {
-    /// Each with its heading.
-    pub lists: Vec<(&'static str, Vec<String>)>,
-    /// The first rules of the input, and a sentence if it has more.
-    pub before: Vec<Rule>,
-    pub omitted: String,
+impl Completion {
+    /// The [report](crate::Confluence::report) of the result's check, with what is known of the result, the
+    /// steps and the grammar before them.
+    ///
+    /// # Errors
+    ///
+    /// If the format is not `.html`, `.tex` or `.dot`.
+    pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
+        self.confluence().report_with(Some(Changes::new(self)), format, options)
+    }
 }
 
 impl Changes {
-    pub fn new(completion: &Completion) -> Self {
+    fn new(completion: &Completion) -> Self {
         let list = |lines: &[String]| {
             let more = lines.len().checked_sub(MOST_LINES).filter(|&more| more > 0);
             let first = lines.iter().take(MOST_LINES).map(|line| shown(line));

@@ -6,10 +6,11 @@ use super::analysis::rule_blocks;
 use super::content::MOST_RULES;
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
+use super::options::ReportOptions;
 use crate::analysis::Marked;
 use crate::system::{ConflictCell, ConflictKind, Conflicts};
 use crate::words::counted;
-use crate::{Error, Format, ReportOptions, Written};
+use crate::{Error, Format, Written};
 
 const LEGEND: &str = "A blue band marks the first rule, and orange dashes mark the second with \
     its negative condition. Where the first rule produces something, the graph is the one after it.";

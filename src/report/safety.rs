@@ -8,13 +8,14 @@ use super::analysis::rule_blocks;
 use super::content::{MOST_RULES, MOST_WARNINGS};
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
+use super::options::ReportOptions;
 use super::story::LARGEST_GRAPH;
 use crate::analysis::Marked;
 use crate::draw::{Link, Presence, Scene, Shape, Stroke, Vertex};
 use crate::graph::Item;
 use crate::petri::{Marking, Outcome, PetriGraph, Round, Safety, Trace, Verification};
 use crate::words::printable;
-use crate::{Error, Format, HostGraph, ReportOptions, Written};
+use crate::{Error, Format, HostGraph, Written};
 
 const MOST_STARTS: usize = 8;
 const MOST_STEPS: usize = 100;

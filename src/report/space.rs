@@ -3,12 +3,13 @@
 use super::content::MOST_WARNINGS;
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
+use super::options::ReportOptions;
 use super::story::{LARGEST_GRAPH, size};
 use crate::analysis::Marked;
 use crate::explore::{StateSpace, host_graph};
 use crate::state::{Shown, Standing};
 use crate::words::counted;
-use crate::{Error, Format, HostGraph, ReportOptions, Written};
+use crate::{Error, Format, HostGraph, Written};
 
 /// The most rows of a table, and the largest graph that is given as text.
 const MOST_ROWS: usize = 500;
@@ -79,7 +80,8 @@ impl StateSpace {
     fn system_block(&self) -> Block {
         let is_small = |transitions: &&Vec<_>| self.states() + transitions.len() <= LARGEST_GRAPH;
         let Some(transitions) = self.transitions.as_ref().filter(is_small) else {
-            return Block::Text("It is too large to draw here.".into());
+            let advice = "grafold explore with -o x.dot writes all of it for Graphviz";
+            return Block::Text(format!("It is not drawn here; {advice}."));
         };
         let rules: Vec<_> = self.model.rule_names().collect();
         let kind = |standing: &Option<Standing>| match standing {

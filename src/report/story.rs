@@ -7,18 +7,16 @@ use hashbrown::HashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::figure::{Figure, show};
+use super::text::short;
 use crate::HostGraph;
 use crate::analysis::{Application, Marked};
 use crate::draw::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex};
 use crate::graph::Item;
 use crate::host_graph::{Notation, ShownEdge, ShownNode};
 use crate::names::DEFAULT_TYPE;
-use crate::words::printable;
 
 /// In the unit of [`size`]: a larger graph is given as text.
 pub(super) const LARGEST_GRAPH: usize = 160;
-/// A longer label is cut off.
-const LONGEST_LABEL: usize = 40;
 
 /// What drawing `graph` costs: its nodes, edges and tentacles.
 pub(super) fn size(graph: &HostGraph) -> usize {
@@ -79,13 +77,6 @@ struct Story {
     frames: usize,
     /// The vertices and links that draw each item.
     parts: HashMap<Item, [Range<usize>; 2]>,
-}
-
-fn short(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_LABEL) {
-        Some((end, _)) => format!("{}...", printable(&text[..end])),
-        None => printable(text).into_owned(),
-    }
 }
 
 fn note(notation: Notation, node: &ShownNode) -> String {

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Block, Document, Panel};
+use super::parts::{Block, Document, Panel, line};
 use crate::draw::dot::Dot;
-use crate::report::content::shown;
+use crate::report::text::shown;
 
 pub(super) fn graph(Document { title, verdict, summary, sections, .. }: &Document) -> String {
     let heading = format!("{title}: {verdict}");
@@ -20,7 +20,7 @@ fn add(dot: &mut Dot, heading: &str, block: &Block) {
     match block {
         Block::Text(text) => dot.add_text(heading, &shown(text)),
         Block::Table { caption, head, rows } => {
-            let lines = rows.iter().map(|row| shown(&super::line(head, row)));
+            let lines = rows.iter().map(|row| shown(&line(head, row)));
             dot.add_text(heading, &lines.chain([shown(caption)]).join("\n"));
         }
         Block::Panels(panels) => {

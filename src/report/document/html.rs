@@ -2,10 +2,10 @@
 
 use askama::Template;
 
-use super::{Block, Document, Panel, Tone};
+use super::parts::{Block, Document, Panel, Tone};
 use crate::draw::svg;
-use crate::report::content::shown;
 use crate::report::html::STYLE;
+use crate::report::text::shown;
 
 #[derive(Template)]
 #[template(path = "report/document/page.html")]

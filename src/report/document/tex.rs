@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{Block, Document, Entry, Panel};
+use super::parts::{Block, Document, Entry, Panel, line};
 use crate::Written;
 use crate::formats::latex::code;
-use crate::report::content::shown;
 use crate::report::tex;
+use crate::report::text::shown;
 
 /// A wider table does not fit the page, and is set as lines.
 const MOST_COLUMNS: usize = 10;
@@ -32,7 +32,7 @@ fn add(parts: &mut Vec<String>, block: &Block) {
         Block::Table { caption, head, rows } => {
             match head.len() <= MOST_COLUMNS {
                 true => parts.extend(rows.chunks(ROWS_ON_A_PAGE).map(|rows| table(head, rows))),
-                false => parts.extend(rows.iter().map(|row| prose(&super::line(head, row)))),
+                false => parts.extend(rows.iter().map(|row| prose(&line(head, row)))),
             }
             parts.push(prose(caption));
         }
