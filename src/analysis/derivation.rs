@@ -84,4 +84,6 @@ pub(crate) struct ShownRule {
     pub text: String,
     /// Both sides in one, with what is created in the first tone and what is deleted in the second.
     pub picture: Marked,
+    /// For each negative condition, the left side together with what must not be there.
+    pub forbidden: Vec<HostGraph>,
 }

@@ -1,6 +1,9 @@
 //! Frames of scenes as one graph in Graphviz's DOT, each in a cluster of its own.
 
-use super::scene::{Look, Scene, Shape, Stroke};
+use itertools::Itertools;
+
+use super::ink::Ink;
+use super::scene::{Look, Scene, Shape, Stroke, Style};
 
 pub(crate) struct Dot {
     head: String,
@@ -27,15 +30,19 @@ impl Dot {
             let (shape, shaded) = match vertex.shape {
                 Shape::Round { ringed: true, shaded } => ("ellipse, peripheries=2", shaded),
                 Shape::Round { shaded, .. } => ("ellipse", shaded),
-                Shape::Box => ("box", false),
+                Shape::Box | Shape::Card => ("box", false),
                 Shape::Bare => ("plain", false),
             };
             let plain = if shaded { "#d3d8de" } else { "white" };
             let fill = look.tint.map_or(plain, |tone| ["#cbe5fa", "#ffdcb8"][tone]);
-            let label = quoted(
-                [&*vertex.text, scene.note(number, frame)].join("\n").trim_end_matches('\n'),
-            );
-            let pen = pen(look, "filled");
+            let label = quoted(&match vertex.shape {
+                Shape::Card => vertex.lines.iter().map(|line| &line.0).join("\n"),
+                _ => [&*vertex.text, scene.note(number, frame)]
+                    .join("\n")
+                    .trim_end_matches('\n')
+                    .to_owned(),
+            });
+            let pen = pen(look, &vertex.style, "filled");
             line(format!(
                 "  v{cluster}_{number} [label={label}, shape={shape}, fillcolor=\"{fill}\", {pen}];"
             ));
@@ -52,7 +59,7 @@ impl Dot {
                 Stroke::Arrow => (link.label.clone(), arrow),
                 Stroke::BoxedArrow => (format!("[{}]", link.label), arrow),
             };
-            let (label, pen) = (quoted(&label), pen(look, "solid"));
+            let (label, pen) = (quoted(&label), pen(look, &link.style, "solid"));
             line(format!(
                 "  v{cluster}_{from} -> v{cluster}_{to} [label={label}, dir={dir}, {pen}];"
             ));
@@ -74,7 +81,11 @@ impl Dot {
 }
 
 /// The first tone is thick and blue, the second dashed and orange, and both are thick, dashed and black.
-fn pen(look: Look, style: &str) -> String {
+fn pen(look: Look, own: &Style, style: &str) -> String {
+    if let Some(nib) = own.ink.map(Ink::nib) {
+        let (color, dashed) = (nib.hex(), if nib.dashes.is_some() { ",dashed" } else { "" });
+        return format!("color=\"{color}\", penwidth={}, style=\"{style}{dashed}\"", nib.width);
+    }
     let (color, width, dashed) = match look.marked {
         [false, false] => ("black", 1, ""),
         [true, false] => ("#0072b2", 3, ""),

@@ -8,6 +8,8 @@ use super::scene::{Scene, Shape, Stroke, Vertex};
 
 /// How far the ring of a round vertex is from its outline.
 pub(super) const RING: f32 = 3.5;
+/// From one line of small print to the next.
+pub(super) const LINE: f32 = 14.0;
 const MARGIN: f32 = 8.0;
 const LEAST_UNIT: Point = point(42.0, 35.0);
 
@@ -58,7 +60,7 @@ impl Layout {
     }
 }
 
-fn outline(Vertex { shape, text, .. }: &Vertex) -> Rect {
+pub(super) fn outline(Vertex { shape, text, lines, .. }: &Vertex) -> Rect {
     let (center, text) = (Point::default(), Font::Large.half_size(text));
     match *shape {
         Shape::Round { ringed, .. } => {
@@ -66,27 +68,36 @@ fn outline(Vertex { shape, text, .. }: &Vertex) -> Rect {
             Rect { center, half, radius: 13.0 }.grown(if ringed { RING } else { 0.0 })
         }
         Shape::Box => Rect { center, half: point((text.x + 6.0).round(), 11.0), radius: 2.0 },
+        Shape::Card => {
+            let widest =
+                lines.iter().map(|line| Font::Small.half_size(&line.0).x).fold(5.0, f32::max);
+            let half = point((widest + 7.0).round(), LINE * lines.len().max(1) as f32 / 2.0 + 4.0);
+            Rect { center, half, radius: 6.0 }
+        }
         Shape::Bare => Rect { center, half: text + point(3.0, 2.0), radius: 4.0 },
     }
 }
 
 /// The size of a cell at which vertices side by side leave room for what is between them.
 fn unit(scene: &Scene, cells: &[Cell]) -> Point {
-    let widths: Vec<_> = scene.vertices.iter().map(|vertex| outline(vertex).half.x).collect();
+    let halves: Vec<_> = scene.vertices.iter().map(|vertex| outline(vertex).half).collect();
     let mut unit = LEAST_UNIT;
-    let mut make_room = |[a, b]: [usize; 2], gap: f32| {
+    let mut make_room = |[a, b]: [usize; 2], gap: Point| {
         let [x, y] = [0, 1].map(|axis| (cells[a][axis] - cells[b][axis]).abs());
-        if x > 0 && y < 2 {
-            unit.x = unit.x.max((widths[a] + gap + widths[b]) / x as f32);
+        let room = halves[a] + gap + halves[b];
+        if y >= 2 {
+            unit.y = unit.y.max(room.y / y as f32);
+        } else if x > 0 {
+            unit.x = unit.x.max(room.x / x as f32);
         }
     };
     for (a, vertex) in scene.vertices.iter().enumerate() {
         let meets = |&b: &usize| scene.vertices[b].presence.meets(&vertex.presence);
-        (0..a).filter(meets).for_each(|b| make_room([a, b], 16.0));
+        (0..a).filter(meets).for_each(|b| make_room([a, b], point(16.0, 16.0)));
     }
     for link in &scene.links {
         let ends = if link.stroke == Stroke::BoxedArrow { 40.0 } else { 28.0 };
-        make_room(link.ends, 2.0 * route::label_size(link).x + ends);
+        make_room(link.ends, point(2.0 * route::label_size(link).x + ends, 36.0));
     }
     if scene.links.iter().any(|link| link.stroke == Stroke::BoxedArrow) {
         unit.y += 8.0;

@@ -7,15 +7,19 @@
 pub(crate) mod dot;
 mod geometry;
 mod grid;
+mod ink;
 mod label;
 mod layout;
 mod picture;
 mod route;
+mod rows;
 mod scene;
+mod sheet;
 pub(crate) mod svg;
 mod tangle;
 pub(crate) mod tikz;
 
+pub(crate) use ink::Ink;
 pub(crate) use layout::Layout;
 pub(crate) use picture::Picture;
-pub(crate) use scene::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex};
+pub(crate) use scene::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Style, Vertex};

@@ -1,8 +1,8 @@
 //! One frame of a scene as lines, shapes and text.
 
 use super::geometry::{Curve, Font, Point, Rect, point};
-use super::layout::{Layout, RING};
-use super::scene::{Look, Scene, Shape, Stroke, Vertex};
+use super::layout::{LINE, Layout, RING};
+use super::scene::{Look, Scene, Shape, Stroke, Style, Vertex};
 
 /// All frames of a scene have one size, with the origin at the top left.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ pub(super) enum Mark {
     Rect(Rect, Pen, Fill),
     /// Centred on a point of its baseline.
     Text(Point, String, Font),
+    /// Marks in a style of their own. None of them is a group.
+    Group(Style, Vec<Mark>),
 }
 
 /// The two tones differ in form as well as in colour, and one mark can have both.
@@ -51,57 +53,52 @@ impl Picture {
         let links =
             links.filter_map(|(link, label)| Some((link, label, link.0.presence.look(frame)?)));
         for ((link, route), _, look) in links.clone() {
-            picture.link(route.curve, link.stroke, look);
+            picture.styled(&link.style, |own| own.link(route.curve, link.stroke, look));
         }
         let vertices = scene.vertices.iter().zip(&layout.outlines).zip(notes);
         for (number, ((vertex, &outline), note)) in vertices.enumerate() {
             let Some(look) = vertex.presence.look(frame) else { continue };
-            picture.vertex(vertex, outline, look);
-            note.inspect(|note| picture.text(note.center, scene.note(number, frame), Font::Small));
+            picture.styled(&vertex.style, |own| {
+                own.vertex(vertex, outline, look);
+                note.inspect(|note| own.text(note.center, scene.note(number, frame), Font::Small));
+            });
+            let top = (1.0 - vertex.lines.len() as f32) / 2.0;
+            for (row, (text, style)) in vertex.lines.iter().enumerate() {
+                let center = outline.center + point(0.0, (top + row as f32) * LINE);
+                picture.styled(style, |own| own.text(center, text, Font::Small));
+            }
         }
         for ((link, _), &label, look) in links {
             let is_boxed = link.stroke == Stroke::BoxedArrow;
-            if is_boxed {
-                picture.shape(Rect { radius: 2.0, ..label }, Fill::Paper, look);
-            }
-            picture.text(
-                label.center,
-                &link.label,
-                if is_boxed { Font::Large } else { Font::Small },
-            );
+            picture.styled(&link.style, |own| {
+                if is_boxed {
+                    own.shape(Rect { radius: 2.0, ..label }, Fill::Paper, look);
+                }
+                own.text(
+                    label.center,
+                    &link.label,
+                    if is_boxed { Font::Large } else { Font::Small },
+                );
+            });
         }
         picture
             .marks
             .sort_by_key(|m| !matches!(m, Mark::Curve(_, Pen::Band) | Mark::Rect(_, Pen::Band, _)));
-        picture.shift(bounds.corners()[0] * -1.0);
+        shift(&mut picture.marks, bounds.corners()[0] * -1.0);
         picture
-    }
-
-    /// Sets pictures out in rows, each under its caption.
-    pub fn sheet(pictures: impl IntoIterator<Item = (String, Self)>) -> Self {
-        const WIDTH: f32 = 960.0;
-        const GAP: f32 = 16.0;
-        let (mut sheet, mut corner) = (Self::default(), point(GAP, GAP));
-        for (caption, mut picture) in pictures {
-            let title = Font::Large.half_size(&caption);
-            let size = point(picture.size.x.max(2.0 * title.x + GAP), picture.size.y + 32.0);
-            if corner.x > GAP && corner.x + size.x > WIDTH {
-                corner = point(GAP, sheet.size.y);
-            }
-            let frame = Rect { center: corner + size * 0.5, half: size * 0.5, radius: 6.0 };
-            sheet.marks.push(Mark::Rect(frame, Pen::Thin, Fill::None));
-            sheet.text(corner + point(GAP / 2.0 + title.x, GAP), &caption, Font::Large);
-            picture.shift(corner + point((size.x - picture.size.x) / 2.0, 28.0));
-            sheet.marks.append(&mut picture.marks);
-            corner.x += size.x + GAP;
-            sheet.size =
-                point(sheet.size.x.max(corner.x), sheet.size.y.max(corner.y + size.y + GAP));
-        }
-        sheet
     }
 
     pub fn width(&self) -> f32 {
         self.size.x
+    }
+
+    fn styled(&mut self, style: &Style, draw: impl FnOnce(&mut Self)) {
+        let before = self.marks.len();
+        draw(self);
+        if *style != Style::default() && self.marks.len() > before {
+            let marks = self.marks.split_off(before);
+            self.marks.push(Mark::Group(style.clone(), marks));
+        }
     }
 
     fn link(&mut self, mut curve: Curve, stroke: Stroke, look: Look) {
@@ -132,7 +129,7 @@ impl Picture {
                     self.shape(outline, fill, look);
                 }
             }
-            Shape::Box => self.shape(outline, Fill::Paper, look),
+            Shape::Box | Shape::Card => self.shape(outline, Fill::Paper, look),
             Shape::Bare => {}
         }
         self.text(outline.center, &vertex.text, Font::Large);
@@ -146,21 +143,19 @@ impl Picture {
         self.marks.push(Mark::Rect(rect, pen, look.tint.map_or(fill, Fill::Tint)));
     }
 
-    fn text(&mut self, center: Point, text: &str, font: Font) {
+    pub(super) fn text(&mut self, center: Point, text: &str, font: Font) {
         let baseline = center + point(0.0, 0.32 * font.height());
         self.marks.extend((!text.is_empty()).then(|| Mark::Text(baseline, text.to_owned(), font)));
     }
+}
 
-    fn shift(&mut self, by: Point) {
-        for mark in &mut self.marks {
-            let points = match mark {
-                Mark::Curve(curve, _) => &mut curve.0[..],
-                Mark::Arrowhead(points, _) => points,
-                Mark::Rect(Rect { center: at, .. }, ..) | Mark::Text(at, ..) => {
-                    std::slice::from_mut(at)
-                }
-            };
-            points.iter_mut().for_each(|at| *at = *at + by);
+pub(super) fn shift(marks: &mut [Mark], by: Point) {
+    for mark in marks {
+        match mark {
+            Mark::Curve(curve, _) => curve.0 = curve.0.map(|at| at + by),
+            Mark::Arrowhead(points, _) => *points = points.map(|at| at + by),
+            Mark::Rect(Rect { center: at, .. }, ..) | Mark::Text(at, ..) => *at = *at + by,
+            Mark::Group(_, marks) => shift(marks, by),
         }
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Route {
 }
 
 impl Route {
-    fn new(curve: Curve, [from, to]: [Rect; 2], clearance: f32) -> Self {
+    pub fn new(curve: Curve, [from, to]: [Rect; 2], clearance: f32) -> Self {
         let most = if from.center == to.center { 0.5 } else { 0.9 };
         let curve = curve.leaving(from, most).reversed().leaving(to, most).reversed();
         let points = std::array::from_fn(|i| curve.at(i as f32 / SEGMENTS as f32));
@@ -55,6 +55,12 @@ impl Route {
         let others = halved(other);
         halved(self).into_iter().any(|own| others.iter().any(|&other| cross(own, other)))
     }
+}
+
+/// Its middle is `bend` to the left of the straight way.
+pub(super) fn bent(from: Point, to: Point, bend: f32) -> Curve {
+    let control = |t| from.towards(to, t) + (to - from).unit().normal() * (bend * 4.0 / 3.0);
+    Curve([from, control(0.3), control(0.7), to])
 }
 
 /// Half the size of a link's label, with its box if it has one.
@@ -109,9 +115,7 @@ impl Router<'_> {
         };
         let bends = BENDS.into_iter().filter(|&bend| twins != 2 || bend >= clearance.min(60.0));
         let candidates = bends.flat_map(|bend| [bend, -bend]).map(|bend| {
-            let control = |t| from.center.towards(to.center, t) + normal * (bend * 4.0 / 3.0);
-            let curve = Curve([from.center, control(0.3), control(0.7), to.center]);
-            (bend.abs(), Route::new(curve, ends, clearance))
+            (bend.abs(), Route::new(bent(from.center, to.center, bend), ends, clearance))
         });
         self.cheapest(link, candidates)
     }
@@ -145,7 +149,7 @@ impl Router<'_> {
     }
 }
 
-fn loops(link: &Link, outline: Rect) -> impl Iterator<Item = (f32, Route)> {
+pub(super) fn loops(link: &Link, outline: Rect) -> impl Iterator<Item = (f32, Route)> {
     // Eighths of a turn from the top, the likeliest to be free first.
     const TURNS: [f32; 8] = [0.0, 4.0, 2.0, 6.0, 1.0, 7.0, 3.0, 5.0];
     let places = [0.0, 26.0].into_iter().flat_map(|more| TURNS.map(|turn| (more, turn)));

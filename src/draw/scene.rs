@@ -1,5 +1,7 @@
 //! What is to be drawn: one graph that changes from frame to frame.
 
+use super::ink::Ink;
+
 /// A set of frames, one bit each.
 pub(crate) type Frames = u64;
 pub(crate) const MOST_FRAMES: usize = Frames::BITS as usize;
@@ -18,38 +20,55 @@ pub(crate) struct Scene {
     pub notes: hashbrown::HashMap<(usize, usize), String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Vertex {
     pub shape: Shape,
     pub text: String,
     /// Small print beside it, or nothing.
     pub note: String,
+    /// Those of a card.
+    pub lines: Vec<(String, Style)>,
+    pub style: Style,
     pub presence: Presence,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Shape {
     Round {
         ringed: bool,
         shaded: bool,
     },
+    #[default]
     Box,
+    /// A box with lines of small print in place of a text.
+    Card,
     /// Text with no outline.
     Bare,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Link {
     pub ends: [usize; 2],
     pub stroke: Stroke,
     pub label: String,
     /// Whether it runs against the direction of the scene, as `prev` does in a list.
     pub backward: bool,
+    pub style: Style,
     pub presence: Presence,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What sets a part apart in all frames.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Style {
+    pub ink: Option<Ink>,
+    /// In SVG, what a script finds it by and what a pointer on it shows. Either may be empty.
+    pub key: String,
+    pub hint: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Stroke {
+    #[default]
     Arrow,
     /// An arrow through a box that holds its label.
     BoxedArrow,
@@ -72,6 +91,9 @@ pub(super) struct Look {
 }
 
 impl Presence {
+    /// In a scene with one frame.
+    pub const STILL: Self = Self { shown: 1, marked: [0; 2], tinted: [0; 2] };
+
     pub(super) fn look(&self, frame: usize) -> Option<Look> {
         let has = |frames: Frames| frames >> frame & 1 == 1;
         let (marked, tint) = (self.marked.map(has), self.tinted.into_iter().position(has));
@@ -94,7 +116,7 @@ impl Scene {
         for (number, link) in self.links.drain(..).enumerate() {
             let apart = (link.stroke == Stroke::BoxedArrow).then_some(number);
             bundles
-                .entry((link.ends, link.stroke, link.presence, apart))
+                .entry((link.ends, link.stroke, link.presence, link.style.clone(), apart))
                 .and_modify(|bundle| bundle.label += &format!(",{}", link.label))
                 .or_insert(link);
         }

@@ -5,7 +5,9 @@ use std::fmt::{self, Display, Formatter};
 use quick_xml::escape::escape;
 
 use super::geometry::{Font, Point};
+use super::ink::Ink;
 use super::picture::{Fill, Mark, Pen, Picture};
+use super::scene::Style;
 
 pub(crate) const STYLE: &str = include_str!("picture.css");
 
@@ -17,14 +19,14 @@ pub(crate) fn document(picture: &Picture, description: &str) -> String {
          <svg xmlns=\"http://www.w3.org/2000/svg\" {size} xml:space=\"preserve\">\n\
          <title>{description}</title>\n<style>\n{STYLE}</style>\n\
          <rect width=\"100%\" height=\"100%\" class=\"ground\"/>\n{}\n</svg>\n",
-        Marks(picture)
+        Marks(&picture.marks)
     )
 }
 
 /// An element of a page that has [`STYLE`].
 pub(crate) fn element(picture: &Picture, description: &str) -> String {
     let (size, description) = (Size(picture.size), escape(description));
-    format!("<svg {size} aria-label=\"{description}\">{}</svg>", Marks(picture))
+    format!("<svg {size} aria-label=\"{description}\">{}</svg>", Marks(&picture.marks))
 }
 
 struct Size(Point);
@@ -65,11 +67,36 @@ fn class(pen: Pen) -> &'static str {
     }
 }
 
-struct Marks<'a>(&'a Picture);
+/// Of a group.
+struct Opening<'a>(&'a Style);
+
+impl Display for Opening<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Style { ink, key, hint } = self.0;
+        f.write_str("<g")?;
+        if let Some(nib) = ink.map(Ink::nib) {
+            let (class, color, width) = (nib.class, nib.hex(), nib.width);
+            write!(f, r#" class="ink {class}" color="{color}" stroke-width="{width}""#)?;
+            nib.dashes
+                .iter()
+                .try_for_each(|[on, off]| write!(f, r#" stroke-dasharray="{on} {off}""#))?;
+        }
+        if !key.is_empty() {
+            write!(f, r#" data-key="{}""#, escape(key))?;
+        }
+        f.write_str(">")?;
+        if !hint.is_empty() {
+            write!(f, "<title>{}</title>", escape(hint))?;
+        }
+        Ok(())
+    }
+}
+
+struct Marks<'a>(&'a [Mark]);
 
 impl Display for Marks<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        self.0.marks.iter().try_for_each(|mark| match mark {
+        self.0.iter().try_for_each(|mark| match mark {
             Mark::Curve(curve, pen) => {
                 let ([a, b, c, d], class) = (curve.0.map(At), class(*pen));
                 match curve.is_straight() {
@@ -98,6 +125,7 @@ impl Display for Marks<'_> {
                 let (x, y) = (Number(at.x), Number(at.y));
                 write!(f, r#"<text x="{x}" y="{y}"{class}>{}</text>"#, escape(text))
             }
+            Mark::Group(style, marks) => write!(f, "{}{}</g>", Opening(style), Marks(marks)),
         })
     }
 }

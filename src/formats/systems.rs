@@ -51,12 +51,16 @@ impl System {
         name: &str,
         options: &RunOptions,
     ) -> Result<Run, Error> {
-        if text.as_ref().is_empty() {
-            return self.run_from(&Named::default(), options);
-        }
-        let text = source::decode(text.as_ref(), name)?;
-        let (system, graph) = gts::read_graph(&Source::new(name, &text), self.clone())?;
+        let (system, graph) = self.read_graph(text.as_ref(), name)?;
         system.run_from(&graph, options)
+    }
+
+    /// The graph, and this system with its labels and types too.
+    pub(crate) fn read_graph(&self, text: &[u8], name: &str) -> Result<(Self, Named), Error> {
+        if text.is_empty() {
+            return Ok((self.clone(), Named::default()));
+        }
+        gts::read_graph(&Source::new(name, &source::decode(text, name)?), self.clone())
     }
 
     /// The system as `.gts` or `.ggx`.

@@ -43,6 +43,9 @@ pub(crate) struct Parts {
     /// For a state that breaks the type graph's constraints or holds an undefined value.
     pub type_policy: Policy,
     pub checks_dangling: bool,
+    /// For drawings: settings that the sketches of the rules do not show, and the disabled rules.
+    pub settings: Vec<&'static str>,
+    pub disabled: Vec<String>,
 }
 
 /// A grammar, ready to run.

@@ -68,7 +68,7 @@ impl PlainRules {
         moved
     }
 
-    pub(super) fn shown_rules(&self) -> Vec<ShownRule> {
+    pub(crate) fn shown_rules(&self) -> Vec<ShownRule> {
         let mut all = self.system.shown_rules();
         for ((shown, rule), merges) in all.iter_mut().zip(&self.system.rules).zip(&self.merges) {
             for [a, b] in merges.iter().map(|pair| pair.map(|at| &rule.whole.names[at as usize])) {

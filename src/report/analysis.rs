@@ -10,7 +10,7 @@ use super::document::{Block, Panel};
 use super::figure::Figure;
 use super::options::ReportOptions;
 use super::render::render;
-use super::story::{LARGEST_GRAPH, size};
+use super::story::{LARGEST_GRAPH, rule_size, size};
 use super::text::{place, shown};
 use crate::analysis::{Analysis, AnalyzedPair, Application, Fork, ShownRule};
 use crate::words::counted;
@@ -207,7 +207,8 @@ impl Rule {
             place: place(&rule.place),
             caption: shown(&rule.name),
             text: shown(&rule.text.split('\n').map(str::trim).join(" ")),
-            figure: Figure::if_small(&rule.picture).map(Figure::prominent),
+            figure: (rule_size(rule) <= LARGEST_GRAPH)
+                .then(|| Figure::of_shown_rule(rule).prominent()),
         }
     }
 }
@@ -218,6 +219,6 @@ pub(super) fn rule_blocks(rules: &[ShownRule]) -> Vec<Block> {
         let Rule { name, place, text, figure, .. } = Rule::of_analysis(index, rule);
         Panel::new(format!("{name} ({place})"), text, figure)
     });
-    let legend = "A blue band marks what a rule creates, and orange dashes what it deletes.";
+    let legend = "A blue band marks what a rule creates, orange dashes what it deletes, and red with a ! what must not be there.";
     vec![Block::Text(legend.into()), Block::Panels(panels.collect())]
 }

@@ -1,7 +1,6 @@
-//! Reports and drawings for Graphviz.
+//! The report on confluence for Graphviz.
 
 use super::content::{Content, Pair, Rule};
-use super::figure::Figure;
 use crate::draw::dot::Dot;
 
 pub(super) fn report(content: &Content) -> String {
@@ -54,10 +53,4 @@ fn pair(dot: &mut Dot, title: &str, step: &str, pair: &Pair) {
             add(&caption, &fold.result, fold.frame);
         }
     }
-}
-
-pub(super) fn drawing(figures: &[(String, Figure)]) -> String {
-    let mut dot = Dot::new("");
-    figures.iter().for_each(|(caption, figure)| dot.add(caption, &figure.scene, 0));
-    dot.finish()
 }

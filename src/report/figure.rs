@@ -176,7 +176,7 @@ impl<'a> Builder<'a> {
 
     fn vertex(&mut self, shape: Shape, text: &str, note: &str) -> usize {
         let (text, note) = (printable(text).into_owned(), printable(note).into_owned());
-        self.scene.vertices.push(Vertex { shape, text, note, presence: Presence::default() });
+        self.scene.vertices.push(Vertex { shape, text, note, ..Vertex::default() });
         self.scene.vertices.len() - 1
     }
 
@@ -205,8 +205,8 @@ impl<'a> Builder<'a> {
     }
 
     fn link(&mut self, ends: [usize; 2], stroke: Stroke, label: &str, backward: bool) {
-        let (label, presence) = (printable(label).into_owned(), Presence::default());
-        self.scene.links.push(Link { ends, stroke, label, backward, presence });
+        let label = printable(label).into_owned();
+        self.scene.links.push(Link { ends, stroke, label, backward, ..Link::default() });
     }
 
     /// Edges are numbered with the selectors first.

@@ -1,8 +1,8 @@
 //! Reports and drawings: rules, graphs and results, for people to look at.
 //!
 //! A report on confluence is a `content`, which `check` or `analysis` fills and each format has a
-//! file for. Other reports are a `document`. `figure` makes scenes of heaps, and `story` of host
-//! graphs.
+//! file for. Other reports are a `document`. `figure` makes scenes of heaps, `story` of host
+//! graphs, and `sketch` of GROOVE's rules and states.
 
 mod analysis;
 mod changes;
@@ -21,6 +21,7 @@ mod render;
 mod safety;
 mod selection;
 mod simulator;
+mod sketch;
 mod space;
 mod story;
 mod tex;

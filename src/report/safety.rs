@@ -158,18 +158,24 @@ fn transitions(petri: &PetriGraph) -> Block {
 
 /// `None` if it is too large to draw.
 fn net(petri: &PetriGraph) -> Option<Figure> {
-    let (net, presence) = (&petri.net, Presence { shown: 1, ..Presence::default() });
+    let (net, presence) = (&petri.net, Presence::STILL);
     let mut scene = Scene::default();
     for (place, name) in petri.place_names().iter().enumerate() {
         let tokens = net.initial.tokens(place);
         let text = if tokens == 0 { String::new() } else { tokens.to_string() };
         let shape = Shape::Round { ringed: false, shaded: tokens > 0 };
-        scene.vertices.push(Vertex { shape, text, note: printable(name).into(), presence });
+        scene.vertices.push(Vertex {
+            shape,
+            text,
+            note: printable(name).into(),
+            presence,
+            ..Vertex::default()
+        });
     }
     for (transition, rule) in net.transitions.iter().zip(&petri.rules) {
         let own = scene.vertices.len();
         let text = printable(rule).into();
-        scene.vertices.push(Vertex { shape: Shape::Box, text, note: String::new(), presence });
+        scene.vertices.push(Vertex { shape: Shape::Box, text, presence, ..Vertex::default() });
         let (takes, gives) = (&transition.takes, &transition.gives);
         for place in takes.iter().merge(gives.iter()).map(|(place, _)| place).dedup() {
             let arcs = match [takes, gives].map(|marking| marking.tokens(place)) {
@@ -180,7 +186,7 @@ fn net(petri: &PetriGraph) -> Option<Figure> {
             };
             for (ends, stroke, weight) in arcs.into_iter().filter(|(_, _, weight)| *weight > 0) {
                 let label = if weight > 1 { weight.to_string() } else { String::new() };
-                scene.links.push(Link { ends, stroke, label, backward: false, presence });
+                scene.links.push(Link { ends, stroke, label, presence, ..Link::default() });
             }
         }
     }

@@ -9,8 +9,8 @@ use unicode_width::UnicodeWidthStr;
 use super::figure::{Figure, show};
 use super::text::short;
 use crate::HostGraph;
-use crate::analysis::{Application, Marked};
-use crate::draw::{Link, MOST_FRAMES, Presence, Scene, Shape, Stroke, Vertex};
+use crate::analysis::{Application, Marked, ShownRule};
+use crate::draw::{Ink, Link, MOST_FRAMES, Scene, Shape, Stroke, Vertex};
 use crate::graph::Item;
 use crate::host_graph::{Notation, ShownEdge, ShownNode};
 use crate::names::DEFAULT_TYPE;
@@ -20,13 +20,19 @@ pub(super) const LARGEST_GRAPH: usize = 160;
 
 /// What drawing `graph` costs: its nodes, edges and tentacles.
 pub(super) fn size(graph: &HostGraph) -> usize {
-    graph.size()
-        + graph
-            .edges
-            .iter()
-            .filter(|edge| edge.nodes.len() != 2)
-            .map(|edge| edge.nodes.len())
-            .sum::<usize>()
+    size_without(graph, &[])
+}
+
+/// The same for a rule with its negative conditions, each of which repeats the left side.
+pub(super) fn rule_size(ShownRule { picture, forbidden, .. }: &ShownRule) -> usize {
+    let left = size_without(&picture.graph, &picture.marks[0]);
+    size(&picture.graph) + forbidden.iter().map(|whole| size(whole) - left).sum::<usize>()
+}
+
+fn size_without(graph: &HostGraph, items: &[Item]) -> usize {
+    let edges = graph.edges.iter().filter(|edge| !items.contains(&Item::Edge(edge.id)));
+    let tentacles = edges.map(|edge| edge.nodes.len()).filter(|&rank| rank != 2);
+    graph.size() - items.len() + tentacles.sum::<usize>()
 }
 
 impl Figure {
@@ -36,7 +42,21 @@ impl Figure {
         story.finish()
     }
 
-    /// The same for a report, unless the graph is too large.
+    /// What a negative condition forbids is red and has a `!`, with a number if there are several.
+    pub fn of_shown_rule(ShownRule { picture, forbidden, .. }: &ShownRule) -> Self {
+        let mut story = Story::default();
+        story.add(&picture.graph, picture.marks.each_ref().map(Vec::as_slice), None);
+        story.parts.retain(|item, _| !picture.marks[0].contains(item));
+        for (number, whole) in (1..).zip(forbidden) {
+            story.forbid(
+                whole,
+                &if forbidden.len() == 1 { "! ".into() } else { format!("!{number} ") },
+            );
+        }
+        story.finish()
+    }
+
+    /// As [`of_marked`](Self::of_marked) for a report, unless the graph is too large.
     pub fn if_small(marked: &Marked) -> Option<Self> {
         (size(&marked.graph) <= LARGEST_GRAPH).then(|| Self::of_marked(marked))
     }
@@ -91,6 +111,27 @@ fn note(notation: Notation, node: &ShownNode) -> String {
 
 impl Story {
     fn frame(&mut self, graph: &HostGraph, marks: [&[Item]; 2], tint: Option<usize>) {
+        self.add(graph, marks, tint);
+        self.frames += 1;
+    }
+
+    /// Adds what `whole` has beyond the items that are known. They stay unknown.
+    fn forbid(&mut self, whole: &HostGraph, sign: &str) {
+        let (known, vertices, links) =
+            (self.parts.clone(), self.scene.vertices.len(), self.scene.links.len());
+        self.add(whole, [&[]; 2], None);
+        self.parts = known;
+        for vertex in &mut self.scene.vertices[vertices..] {
+            vertex.style.ink = Some(Ink::ThickDashedRed);
+            vertex.text.insert_str(0, sign);
+        }
+        for link in &mut self.scene.links[links..] {
+            link.style.ink = Some(Ink::ThickDashedRed);
+            link.label.insert_str(0, if link.stroke == Stroke::Arrow { sign } else { "" });
+        }
+    }
+
+    fn add(&mut self, graph: &HostGraph, marks: [&[Item]; 2], tint: Option<usize>) {
         for node in &graph.nodes {
             let shape = Shape::Round { ringed: false, shaded: false };
             let vertex = self.item(Item::Node(node.id), marks, tint, |story| {
@@ -106,7 +147,6 @@ impl Story {
         for edge in &graph.edges {
             self.item(Item::Edge(edge.id), marks, tint, |story| story.edge(graph, edge));
         }
-        self.frames += 1;
     }
 
     /// Shows an item in this frame, after `make` has drawn it if it is new. Returns its first vertex.
@@ -138,21 +178,14 @@ impl Story {
     }
 
     fn vertex(&mut self, shape: Shape, text: &str) -> usize {
-        let (text, note, presence) = (short(text), String::new(), Presence::default());
-        self.scene.vertices.push(Vertex { shape, text, note, presence });
+        self.scene.vertices.push(Vertex { shape, text: short(text), ..Vertex::default() });
         self.scene.vertices.len() - 1
     }
 
     fn edge(&mut self, graph: &HostGraph, edge: &ShownEdge) {
         let vertex = |&end: &usize| self.parts[&Item::Node(graph.nodes[end].id)][0].start;
         let ends = Vec::from_iter(edge.nodes.iter().map(vertex));
-        let link = |ends, stroke, label| Link {
-            ends,
-            stroke,
-            label,
-            backward: false,
-            presence: Presence::default(),
-        };
+        let link = |ends, stroke, label| Link { ends, stroke, label, ..Link::default() };
         if let [from, to] = ends[..] {
             return self.scene.links.push(link([from, to], Stroke::Arrow, short(&edge.label)));
         }

@@ -1,4 +1,4 @@
-//! Reports and drawings as documents for pdflatex.
+//! The report on confluence for pdflatex, and the parts that other documents share with it.
 
 use super::content::{Content, Pair, Rule, Subject};
 use super::figure::Figure;
@@ -15,8 +15,8 @@ const LEGEND: &str = "A double ring is a pinned node and a shaded one is externa
     a fold.";
 
 const RULES_LEGEND: &str = "What path A matches next has a broad blue band, and what path B matches \
-    next is dashed and orange. In a rule they mark what is created and what is deleted. What a path \
-    has made is tinted.";
+    next is dashed and orange. In a rule they mark what is created and what is deleted, and red with \
+    a ! what must not be there. What a path has made is tinted.";
 
 /// In points. The width is that of the text in an article of the standard class.
 const LARGEST: [f32; 2] = [345.0, 520.0];
@@ -97,11 +97,6 @@ fn pair(parts: &mut Vec<String>, pair: &Pair) {
         folds.extend(blocks);
     }
     parts.push(folds);
-}
-
-pub(super) fn drawing(figures: &[(String, Figure)]) -> Written {
-    let blocks = figures.iter().map(|(caption, figure)| block(&code(caption), Some(figure), 0));
-    document(&[r"\mbox{}".into(), blocks.collect()])
 }
 
 /// A picture under its caption, which a page break does not split. Narrow ones go two to a line.

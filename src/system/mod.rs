@@ -106,14 +106,16 @@ impl System {
     }
 
     pub(crate) fn shown_rules(&self) -> Vec<ShownRule> {
+        let graph = |whole: &Named| self.alphabet.show(&whole.host(), &whole.names);
         let show = |rule: &Rule| ShownRule {
             name: rule.name.clone(),
             place: rule.place.clone(),
             text: self.rule_text(rule),
             picture: Marked {
-                graph: self.alphabet.show(&rule.whole.host(), &rule.whole.names),
+                graph: graph(&rule.whole),
                 marks: [rule.created().collect(), rule.deleted.clone()],
             },
+            forbidden: rule.forbidden.iter().map(|forbidden| graph(&forbidden.whole)).collect(),
         };
         self.rules.iter().map(show).collect()
     }

@@ -25,10 +25,9 @@ test("a GROOVE grammar can be stepped through, explored and edited", async (t) =
   assert.equal(await matches.count(), 3);
   await matches.filter({ hasText: "ann" }).hover();
   assert.equal(await page.textContent("#rule-name"), "take-left");
-  assert.equal(await page.locator("#graph rect.lit").count(), 2);
-  assert.deepEqual(await page.locator("#graph .label.lit").allTextContents(), ["left"]);
-  const colours = await page.locator("#rule :is(rect.reader, text.eraser, .arrow.creator, rect.embargo)")
-    .evaluateAll((shapes) => shapes.map((shape) => getComputedStyle(shape).color));
+  assert.equal(await page.locator("#graph .lit rect").count(), 2);
+  assert.deepEqual(await page.locator("#graph .lit text").allTextContents(), ["ann", ":Philosopher", "flag:thinks", "n1", ":Fork", "left"]);
+  const colours = await page.locator("#rule text").evaluateAll((texts) => texts.map((text) => getComputedStyle(text).fill));
   assert.equal(new Set(colours).size, 4);
 
   await matches.filter({ hasText: "ann" }).click();
@@ -42,7 +41,7 @@ test("a GROOVE grammar can be stepped through, explored and edited", async (t) =
 
   await page.click("#explore button");
   await shows("#counts", "6 states, 11 transitions, 1 final, complete");
-  await page.click("#system .final");
+  await page.click("#system g:has(.fs)");
   await shows("#state", ": final");
   assert.equal(await matches.count(), 0);
   await page.click("#back");

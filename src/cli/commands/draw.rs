@@ -16,6 +16,9 @@ pub struct Arguments {
     file: PathBuf,
     /// Draw this heap or graph in place of the rules: text such as '@head=a a.next=b', or a file
     graph: Option<PathBuf>,
+    /// The start graph to draw with the rules [default: the one that FILE chooses, or all it has]
+    #[arg(long, value_name = "NAME", conflicts_with = "graph")]
+    start: Option<String>,
     #[command(flatten)]
     destination: Destination,
 }
@@ -23,19 +26,25 @@ pub struct Arguments {
 /// With the warnings of the reader, which have been shown.
 type Drawn = (Written, Vec<String>);
 
-pub fn run(Arguments { file, graph, destination }: &Arguments, common: &Common) -> Result<Status> {
+pub fn run(
+    Arguments { file, graph, start, destination }: &Arguments,
+    common: &Common,
+) -> Result<Status> {
     let mut outputs = Outputs::sparing(graph.iter().chain([file]));
     let target = outputs.result(destination, &[Format::Svg, Format::Tex, Format::Dot])?;
     let (to, from) = (target.format, common.from);
     let format = from.or(file.is_dir().then_some(Format::Gps)).or(Format::from_path(file));
     let (written, warnings) = match (format, graph) {
-        (Some(format), None) if RuleFile::FORMATS.contains(&format) => {
-            let rules = RuleFile::open(file, from, &Selection::default())?;
-            let written = match &rules {
-                RuleFile::System(system) => system.draw(to),
-                RuleFile::Program(program) => program.draw(to),
-            };
-            (written?, rules.warnings().to_vec())
+        (Some(Format::Gps), Some(_)) => {
+            return Err("choose the graph of a GROOVE grammar with --start NAME".into());
+        }
+        _ if format == Some(Format::Gps) || start.is_some() => {
+            let model = input::model(file, from, start.as_deref())?;
+            warn(model.warnings());
+            (model.draw(to)?, model.warnings().to_vec())
+        }
+        (Some(format), _) if RuleFile::FORMATS.contains(&format) => {
+            rules_or_graph(file, from, graph.as_deref(), to)?
         }
         (_, Some(heap)) => {
             let (grammar, heap) = input::grammar_and_heap(file, from, heap)?;
@@ -46,6 +55,25 @@ pub fn run(Arguments { file, graph, destination }: &Arguments, common: &Common) 
     let warnings = [&warnings, written.warnings()].concat();
     target.deliver(&written, common.json.then(|| serde_json::json!({"warnings": warnings})))?;
     Ok(Status::Yes)
+}
+
+fn rules_or_graph(
+    file: &Path,
+    from: Option<Format>,
+    graph: Option<&Path>,
+    to: Format,
+) -> Result<Drawn> {
+    graph.iter().try_for_each(|graph| input::require_one_standard(&[file, graph]))?;
+    let rules = RuleFile::open(file, from, &Selection::default())?;
+    let written = match (&rules, graph.map(|graph| Graph::new(graph, "<graph>")).transpose()?) {
+        (RuleFile::System(system), None) => system.draw(to),
+        (RuleFile::System(system), Some(graph)) => system.draw_graph(graph.text, &graph.name, to),
+        (RuleFile::Program(program), None) => program.draw(to),
+        (RuleFile::Program(program), Some(graph)) => {
+            program.draw_graph(graph.text, &graph.name, to)
+        }
+    };
+    Ok((written?, rules.warnings().to_vec()))
 }
 
 /// A text that is neither gets the error of a grammar if it has an arrow, and else that of a heap.

@@ -10,6 +10,7 @@ mod sides;
 
 use super::source::{self, Source};
 use crate::analysis::{Run, RunOptions};
+use crate::gp2::{Labelled, Tag};
 use crate::{Error, Program};
 
 impl Program {
@@ -45,7 +46,10 @@ impl Program {
         name: &str,
         options: &RunOptions,
     ) -> Result<Run, Error> {
-        let text = source::decode(text.as_ref(), name)?;
-        self.run_from(host::read(&Source::new(name, &text))?, options)
+        self.run_from(Self::read_graph(text.as_ref(), name)?, options)
+    }
+
+    pub(crate) fn read_graph(text: &[u8], name: &str) -> Result<Labelled<Tag>, Error> {
+        host::read(&Source::new(name, &source::decode(text, name)?))
     }
 }

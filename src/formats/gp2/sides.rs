@@ -71,7 +71,13 @@ pub(super) fn variants(
     }
     Ok((
         rules,
-        ShownRule { name, place, text: written.text.clone(), picture: picture.unwrap_or_default() },
+        ShownRule {
+            name,
+            place,
+            text: written.text.clone(),
+            picture: picture.unwrap_or_default(),
+            forbidden: Vec::new(),
+        },
     ))
 }
 

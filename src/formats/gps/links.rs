@@ -107,7 +107,10 @@ impl<'a> Builder<'a> {
             }
         };
         self.links.push(Link { role, level, tie: Tie::Edge { from, path, negated, to } });
-        self.show(edge, role, aspects.shown);
+        match aspects.level.filter(|_| aspects.role.is_some()) {
+            Some(name) => self.show(edge, role, &format!("{} @{name}", aspects.shown)),
+            None => self.show(edge, role, aspects.shown),
+        }
         Ok(true)
     }
 

@@ -118,6 +118,9 @@ fn read_rules(files: &Folder, properties: &Properties, parts: &mut Parts) -> Res
         checks_creator_edges: properties.flag("checkCreatorEdges", false)?,
         right_side_is_embargo: properties.flag("rhsIsNAC", false)?,
     };
+    parts.settings.extend(parts.checks_dangling.then_some("checkDangling"));
+    parts.settings.extend(settings.checks_creator_edges.then_some("checkCreatorEdges"));
+    parts.settings.extend(settings.right_side_is_embargo.then_some("rhsIsNAC"));
     if let Some((_, path)) = files.all("gpr").nth(limits::SYSTEM_RULES.most) {
         return Err(about(path, limits::SYSTEM_RULES.exceeded()));
     }
@@ -133,6 +136,8 @@ fn read_rules(files: &Folder, properties: &Properties, parts: &mut Parts) -> Res
             let rule = rule
                 .map_err(|e| if e.place().is_some() { e } else { e.at(drawing.place.clone()) })?;
             parts.rules.push(rule);
+        } else {
+            parts.disabled.push(name.to_owned());
         }
     }
     Ok(())

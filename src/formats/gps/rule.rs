@@ -172,8 +172,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn show(&mut self, edge: &DrawnEdge, role: Role, text: &str) {
-        let text =
-            text.strip_prefix("let:").or(text.strip_prefix("test:")).unwrap_or(text).to_owned();
+        let text = text.to_owned();
         match edge.from == edge.to {
             true => self.sketch.boxes[edge.from].lines.push((role, text)),
             false => self.sketch.arrows.push(SketchArrow {

@@ -1,21 +1,24 @@
 //! The simulator: a page, and the answers to what its script asks.
 
-mod diagram;
+mod system;
 
 use askama::Template;
-use indexmap::IndexSet;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use super::figure::Figure;
+use super::sketch;
+use super::text::shown;
+use crate::draw::svg;
 use crate::explore::{Choice, Halt, Position, StateSpace, call, host_graph};
-use crate::state::{Role, Sketch, SketchBox, Standing};
+use crate::state::{Sketch, Standing};
 use crate::{Error, Model};
 
-/// The most rules that are drawn, matches of a rule that are listed, states in the picture of the
-/// transition system, and characters of a state that is too large to draw.
+/// The most rules that are drawn, matches of a rule that are listed, boxes and arrows in a picture,
+/// and characters of a state that is too large to draw.
 const MOST_RULES: usize = 200;
 const MOST_MATCHES: usize = 200;
-const MOST_STATES: usize = 150;
+const MOST_PARTS: usize = 300;
 const MOST_TEXT: usize = 20_000;
 
 /// Lets a person step through a [`Model`] in a browser. It explores only what is asked for, so the
@@ -26,6 +29,8 @@ const MOST_TEXT: usize = 20_000;
 #[derive(Debug)]
 pub struct Simulator {
     space: StateSpace,
+    /// For each rule.
+    notes: Vec<Vec<String>>,
 }
 
 #[derive(Template)]
@@ -35,8 +40,8 @@ struct Page<'a> {
     start: &'a str,
     warnings: &'a [String],
     link: Option<(&'a str, &'a str)>,
-    /// Each with its picture.
-    rules: Vec<(&'a str, Option<String>)>,
+    /// Each with its notes and its picture.
+    rules: Vec<(&'a str, &'a [String], Option<String>)>,
 }
 
 impl Simulator {
@@ -46,7 +51,7 @@ impl Simulator {
     ///
     /// If the model cannot be [explored](Model::explore).
     pub fn new(model: &Model) -> Result<Self, Error> {
-        Ok(Self { space: StateSpace::seed(&model.machine()?) })
+        Ok(Self { space: StateSpace::seed(&model.machine()?), notes: model.rule_notes() })
     }
 
     /// The HTML. `link` is the text and the address of a link in its header.
@@ -54,7 +59,8 @@ impl Simulator {
         let model = &self.space.model;
         let rules = model.rule_names().enumerate().map(|(number, name)| {
             let sketch = (number < MOST_RULES).then(|| model.space().sketch_rule(number));
-            (name, sketch.and_then(|sketch| diagram::svg(&sketch, &format!("The rule {name}"))))
+            let picture = sketch.and_then(|own| picture(&own, false, &format!("The rule {name}")));
+            (name, &self.notes[number][..], picture)
         });
         Page {
             title,
@@ -82,28 +88,16 @@ impl Simulator {
     fn view(&self, position: &Position, halt: Option<Halt>) -> Value {
         let (space, Position { state, shown, names, taken, choices }) = (&self.space, position);
         let rules = space.model.space().rules();
-        let boxes = names
-            .own
-            .iter()
-            .zip(&shown.types)
-            .map(|(name, kind)| SketchBox::new(Role::Reader, name.clone(), kind));
-        let mut sketch = Sketch { boxes: boxes.collect(), arrows: Vec::new() };
-        for (label, nodes) in &shown.edges {
-            sketch.add_edge(
-                Role::Reader,
-                label.clone(),
-                &nodes.iter().map(|&node| node as usize).collect_vec(),
-            );
-        }
-        let picture = diagram::svg(&sketch, &format!("State {state}"));
+        let picture =
+            picture(&sketch::of_state(shown, &names.own), true, &format!("State {state}"));
         let text = picture.is_none().then(|| {
             host_graph(shown, &names.own).to_string().chars().take(MOST_TEXT).collect::<String>()
         });
 
         let choice = |(number, Choice { rule, target, detail }): (usize, &Choice)| {
-            let nodes = detail.nodes.iter().map(|&node| diagram::key("", &[node as usize]));
+            let nodes = detail.nodes.iter().map(|&node| sketch::key("", &[node as usize]));
             let edges = detail.edges.iter().map(|(label, nodes)| {
-                diagram::key(label, &nodes.iter().map(|&n| n as usize).collect_vec())
+                sketch::key(label, &nodes.iter().map(|&n| n as usize).collect_vec())
             });
             let keys = nodes.chain(edges).filter(|_| picture.is_some()).collect_vec();
             let at = names.arguments(detail);
@@ -119,6 +113,7 @@ impl Simulator {
             let listed = own.iter().copied().take(MOST_MATCHES).map(choice).collect_vec();
             json!({"transforms": transforms, "count": own.len(), "listed": listed})
         });
+        let (system, drawn) = system::around(space, *state);
         json!({
             "state": state,
             "standing": self.standing(*state),
@@ -129,7 +124,8 @@ impl Simulator {
             "problem": choices.as_ref().err().or(halt.as_ref()).map(Halt::to_string),
             "counts": [space.states() as u64, space.transitions(), space.final_states() as u64],
             "open": space.standings.iter().filter(|standing| standing.is_none()).count(),
-            "system": self.surroundings(*state),
+            "system": system,
+            "drawn": drawn,
         })
     }
 
@@ -141,28 +137,10 @@ impl Simulator {
             Some(Standing::Error) => "error",
         }
     }
+}
 
-    /// The states that are nearest to `state`, in either direction, and the transitions among them.
-    fn surroundings(&self, state: u32) -> Value {
-        let transitions = self.space.transitions.as_deref().unwrap_or_default();
-        let mut neighbours = vec![Vec::new(); self.space.states()];
-        for &[from, _, to] in transitions {
-            neighbours[from as usize].push(to);
-            neighbours[to as usize].push(from);
-        }
-        let mut near = IndexSet::from([state]);
-        for next in 0..MOST_STATES {
-            let Some(&state) = near.get_index(next).filter(|_| near.len() < MOST_STATES) else {
-                break;
-            };
-            near.extend(&neighbours[state as usize]);
-        }
-        near.truncate(MOST_STATES);
-        let among = transitions
-            .iter()
-            .filter(|[from, _, to]| near.contains(from) && near.contains(to))
-            .unique();
-        let state = |&state: &u32| json!({"number": state, "depth": self.space.depth_of(state), "standing": self.standing(state)});
-        json!({"states": near.iter().sorted().map(state).collect_vec(), "transitions": among.collect_vec()})
-    }
+/// `None` if it is too large. `description` is for those who cannot see it.
+fn picture(sketch: &Sketch, has_keys: bool, description: &str) -> Option<String> {
+    (sketch.boxes.len() + sketch.arrows.len() <= MOST_PARTS)
+        .then(|| svg::element(&Figure::of_sketch(sketch, has_keys).picture(0), &shown(description)))
 }

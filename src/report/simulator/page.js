@@ -4,11 +4,10 @@
   /**
    * @typedef {{ from: number, moves: number[] }} Place
    * @typedef {{ move: number, step: string, at: string, target: number, keys: string[] }} Match
-   * @typedef {{ number: number, depth: number, standing: string }} State
    * @typedef {{ states: State[], transitions: [number, number, number][] }} System
    * @typedef {{ state: number, standing: string, picture: string | null, text: string | null, taken: string[],
    *   rules: { transforms: boolean, count: number, listed: Match[] }[], problem: string | null,
-   *   counts: [number, number, number], open: number, system: System }} View
+   *   counts: [number, number, number], open: number, system: string, drawn: number }} View
    */
   const part = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
   const rows = [...part("matches").children];
@@ -34,17 +33,6 @@
    * @param {string} text */
   const element = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
 
-  /** @param {Element} parent
-   * @param {string} tag
-   * @param {Record<string, string | number>} attributes
-   * @param {string} [text] */
-  const shape = (parent, tag, attributes, text = "") => {
-    const made = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
-    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-    made.textContent = text;
-    return made;
-  };
-
   /** @param {View} view
    * @param {Place} place */
   const listMatches = (view, { from, moves }) => {
@@ -66,44 +54,18 @@
     if (hadFocus) /** @type {HTMLElement} */ (part("matches").querySelector("ul ul button") ?? part("back")).focus({ preventScroll: true });
   };
 
-  // A row for each depth, so that a state stays in its row as the system grows.
   /** @param {View} view */
-  const drawSystem = ({ state: here, system: { states, transitions } }) => {
-    const svg = part("system");
-    const depths = [...new Set(states.map(({ depth }) => depth))].sort((a, b) => a - b);
-    const layers = depths.map((depth) => states.filter((state) => state.depth === depth));
-    const box = 14 + 7 * String(states.at(-1)?.number).length;
-    const width = Math.max(360, (box + 12) * Math.max(...layers.map((layer) => layer.length)));
-    const centres = new Map(layers.flatMap((layer, row) => layer.map(({ number }, column) => [number, [(width * (column + 0.5)) / layer.length, 26 + 56 * row]])));
-    svg.replaceChildren();
-    svg.setAttribute("width", String(width));
-    svg.setAttribute("height", String(56 * layers.length - 10));
-    shape(shape(svg, "marker", { id: "tip", markerWidth: 8, markerHeight: 8, refX: 7, refY: 4, orient: "auto" }), "path", { d: "M0 1L7 4L0 7z" });
-    /** @type {Map<string, [number, number, string[]]>} */
-    const bundles = new Map();
-    for (const [from, rule, to] of transitions) {
-      bundles.set(`${from} ${to}`, [from, to, [...(bundles.get(`${from} ${to}`)?.[2] ?? []), names[rule]]]);
+  const showSystem = ({ state, system }) => {
+    const canvas = part("system");
+    canvas.innerHTML = system;
+    for (const shape of canvas.querySelectorAll("[data-key]")) {
+      const from = Number(shape.getAttribute("data-key"));
+      shape.addEventListener("click", () => void go({ from, moves: [] }));
+      if (from !== state) continue;
+      shape.classList.add("lit");
+      const [own, all] = [shape.getBoundingClientRect(), canvas.getBoundingClientRect()];
+      canvas.scrollBy(own.x - all.x - all.width / 2, own.y - all.y - all.height / 2);
     }
-    const labels = [];
-    for (const [from, to, rules] of bundles.values()) {
-      const [[x1, y1], [x2, y2]] = [centres.get(from) ?? [], centres.get(to) ?? []];
-      const [start, end] = y2 > y1 ? [y1 + 10, y2 - 10] : [y1 - 10, y2 + (y1 === y2 ? -10 : 10)];
-      const bend = y2 < y1 ? 20 + (y1 - y2) / 4 : 0;
-      const [x, y] = [(x1 + x2) / 2 + bend, (start + end) / 2 - (y1 === y2 ? 24 : 0)];
-      const d = from === to ? `M${x1 + box / 2} ${y1 - 5}c22 -14 22 24 0 10` : `M${x1} ${start}Q${x} ${y} ${x2} ${end}`;
-      shape(shape(svg, "path", { d, class: from === here ? "near" : "" }), "title", {}, rules.join(", "));
-      if (from === here && from !== to) labels.push({ x: (x + x2) / 2, y: (y + (start + end) / 2) / 2, text: rules.join(", ") });
-    }
-    for (const { x, y, text } of labels.length <= 3 ? labels : []) shape(svg, "text", { x, y, class: "label" }, text);
-    for (const { number, standing } of states) {
-      const [x, y] = centres.get(number) ?? [];
-      const group = shape(svg, "g", { class: `state ${standing}${number === here ? " here" : ""}`, role: "button", "aria-label": `State ${number}` });
-      shape(group, "rect", { x: x - box / 2, y: y - 10, width: box, height: 20, rx: 10 });
-      shape(group, "text", { x, y }, String(number));
-      group.addEventListener("click", () => void go({ from: number, moves: [] }));
-    }
-    const [x, y] = centres.get(here) ?? [];
-    svg.parentElement?.scrollTo(x - svg.parentElement.clientWidth / 2, y - svg.parentElement.clientHeight / 2);
   };
 
   /** @param {View} view
@@ -115,12 +77,12 @@
     if (view.picture) part("graph").innerHTML = view.picture;
     else part("graph").textContent = `Too large to draw: ${view.text}`;
     part("taken").replaceChildren(...view.taken.map((step) => element("li", step)));
-    const drawn = view.system.states.length < states ? `; the nearest ${view.system.states.length} are drawn` : "";
+    const drawn = view.drawn < states ? `; the nearest ${view.drawn} are drawn` : "";
     part("counts").textContent = `${counted(states, "state")}, ${counted(transitions, "transition")}, ${finals} final, ${view.open ? `${view.open} open` : "complete"}${drawn}`;
     part("number").max = String(states - 1);
     part("back").disabled = visited.length < 2 && place.moves.length === 0;
     listMatches(view, place);
-    drawSystem(view);
+    showSystem(view);
   };
 
   const say = (/** @type {string} */ problem) => Object.assign(part("problem"), { textContent: problem, hidden: !problem });
