@@ -15,7 +15,7 @@ use super::tangle::{NOWHERE, Tangle};
 
 /// Along the scene's direction and across it. Neighbours are two units apart, so that a parent can
 /// stand between its children.
-pub(super) type Cell = [i32; 2];
+pub(crate) type Cell = [i32; 2];
 
 const LEAST_FOR_LAYERS: usize = 12;
 /// With many more, dagre takes seconds.
@@ -23,10 +23,17 @@ const MOST_CYCLES: usize = 40;
 const MOST_TO_ANNEAL: usize = 48;
 const TRIES: usize = 8;
 const HEAT: f32 = 1.5;
+/// What earlier places may cost, as a factor on the best new ones and a sum beyond that.
+const HABIT: [f32; 2] = [1.5, 12.0];
 
-pub(super) fn place(scene: &Scene) -> Vec<Cell> {
+/// The first vertices keep their `earlier` cells, unless that is far worse than to start afresh.
+pub(super) fn place(scene: &Scene, earlier: &[Option<Cell>]) -> Vec<Cell> {
     let tangle = &Tangle::new(scene);
-    let grid = best(Grid { scene, tangle, cells: vec![NOWHERE; scene.vertices.len()] });
+    let empty = Grid { scene, tangle, cells: vec![NOWHERE; scene.vertices.len()] };
+    let kept = earlier.iter().any(Option::is_some).then(|| empty.clone().seeded(earlier).grown());
+    let fresh = best(empty);
+    let bound = || HABIT[0] * fresh.total(f32::INFINITY) + HABIT[1];
+    let grid = kept.filter(|kept| kept.total(f32::INFINITY) < bound()).unwrap_or(fresh);
     grid.cells.iter().map(|cell| [cell.x as i32, cell.y as i32]).collect()
 }
 
@@ -84,6 +91,21 @@ impl Grid<'_> {
         self
     }
 
+    fn seeded(mut self, cells: &[Option<Cell>]) -> Self {
+        for (vertex, cell) in cells.iter().enumerate() {
+            self.put(vertex, cell.map_or(NOWHERE, |[x, y]| point(x as f32, y as f32)));
+        }
+        self
+    }
+
+    /// Leaves it unplaced if there is no room.
+    fn put(&mut self, vertex: usize, cell: Point) {
+        self.cells[vertex] = cell;
+        if !self.tangle.is_free(&self.cells, vertex) {
+            self.cells[vertex] = NOWHERE;
+        }
+    }
+
     fn layered(mut self, vertices: &[usize]) -> Self {
         use dagre::graph::{Graph, GraphOptions};
         let mut graph =
@@ -102,10 +124,7 @@ impl Grid<'_> {
         for &vertex in vertices {
             let node = graph.node(&format!("v{vertex}")).expect("it was added");
             let [along, across] = [node.y, node.x].map(|at| at.unwrap_or(0.0).floor() as f32);
-            self.cells[vertex] = point(along, across);
-            if !self.tangle.is_free(&self.cells, vertex) {
-                self.cells[vertex] = NOWHERE;
-            }
+            self.put(vertex, point(along, across));
         }
         self
     }

@@ -24,7 +24,18 @@ pub(crate) struct Layout {
 impl Layout {
     /// The same scene always gets the same layout.
     pub fn new(scene: &Scene) -> Self {
-        let mut cells = grid::place(scene);
+        Self::on_grid(scene, grid::place(scene, &[]))
+    }
+
+    /// For the next of a series of scenes. `cells` has the earlier place of each vertex that had
+    /// one, and gets the new places.
+    pub fn following(scene: &Scene, cells: &mut [Option<Cell>]) -> Self {
+        let placed = grid::place(scene, cells);
+        cells.iter_mut().zip(&placed).for_each(|(cell, new)| *cell = Some(*new));
+        Self::on_grid(scene, placed)
+    }
+
+    fn on_grid(scene: &Scene, mut cells: Vec<Cell>) -> Self {
         if scene.downward {
             cells.iter_mut().for_each(|cell| cell.reverse());
         }

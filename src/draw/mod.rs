@@ -19,6 +19,7 @@ pub(crate) mod svg;
 mod tangle;
 pub(crate) mod tikz;
 
+pub(crate) use grid::Cell;
 pub(crate) use ink::Ink;
 pub(crate) use layout::Layout;
 pub(crate) use picture::Picture;

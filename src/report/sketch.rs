@@ -49,7 +49,7 @@ fn sign_and_ink(role: Role) -> (&'static str, Option<Ink>) {
 }
 
 impl Figure {
-    /// If it `has_keys`, each part has its [`key`].
+    /// Each vertex has a line at least. If it `has_keys`, each part has its [`key`].
     pub fn of_sketch(Sketch { boxes, arrows }: &Sketch, has_keys: bool) -> Self {
         let part = |role: Role, label: &str, ends: &[usize]| {
             let ((sign, ink), text) = (sign_and_ink(role), short(label));

@@ -39,7 +39,7 @@ impl Tile {
         total: &mut usize,
         figure: impl FnOnce() -> Figure,
     ) -> Self {
-        let caption = format!("Start graph {}", shown(name));
+        let caption = format!("Start graph: {}", shown(name));
         match limits::PICTURE_SIZE.check(size).and(limits::DRAWING_SIZE.check(*total + size)) {
             Ok(()) => {
                 *total += size;

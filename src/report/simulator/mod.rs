@@ -3,13 +3,14 @@
 mod system;
 
 use askama::Template;
+use hashbrown::HashMap;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::figure::Figure;
 use super::sketch;
 use super::text::shown;
-use crate::draw::svg;
+use crate::draw::{Cell, Layout, Picture, svg};
 use crate::explore::{Choice, Halt, Position, StateSpace, call, host_graph};
 use crate::state::{Sketch, Standing};
 use crate::{Error, Model};
@@ -31,6 +32,8 @@ pub struct Simulator {
     space: StateSpace,
     /// For each rule.
     notes: Vec<Vec<String>>,
+    /// The places in the last picture of a state, by the first line of each box.
+    cells: HashMap<String, Cell>,
 }
 
 #[derive(Template)]
@@ -51,7 +54,11 @@ impl Simulator {
     ///
     /// If the model cannot be [explored](Model::explore).
     pub fn new(model: &Model) -> Result<Self, Error> {
-        Ok(Self { space: StateSpace::seed(&model.machine()?), notes: model.rule_notes() })
+        Ok(Self {
+            space: StateSpace::seed(&model.machine()?),
+            notes: model.rule_notes(),
+            cells: HashMap::new(),
+        })
     }
 
     /// The HTML. `link` is the text and the address of a link in its header.
@@ -59,7 +66,10 @@ impl Simulator {
         let model = &self.space.model;
         let rules = model.rule_names().enumerate().map(|(number, name)| {
             let sketch = (number < MOST_RULES).then(|| model.space().sketch_rule(number));
-            let picture = sketch.and_then(|own| picture(&own, false, &format!("The rule {name}")));
+            let picture = sketch.filter(is_small).map(|sketch| {
+                let picture = Figure::of_sketch(&sketch, false).picture(0);
+                svg::element(&picture, &shown(&format!("The rule {name}")))
+            });
             (name, &self.notes[number][..], picture)
         });
         Page {
@@ -82,14 +92,24 @@ impl Simulator {
         let (moves, more) = (numbers("moves")?, numbers("more")?.pop());
         let position = self.space.walk(from as u32, &moves);
         let halt = more.and_then(|more| self.space.grow(position.state, more.min(1_000_000)).err());
-        Some(self.view(&position, halt).to_string())
+        let picture = self.picture(&position);
+        Some(self.view(&position, picture, halt).to_string())
     }
 
-    fn view(&self, position: &Position, halt: Option<Halt>) -> Value {
+    /// Nodes stay where they last were, so that one sees what a step has changed.
+    fn picture(&mut self, Position { state, shown, names, .. }: &Position) -> Option<String> {
+        let sketch = Some(sketch::of_state(shown, &names.own)).filter(is_small)?;
+        let scene = Figure::of_sketch(&sketch, true).scene;
+        let heads = scene.vertices.iter().map(|vertex| &vertex.lines[0].0);
+        let mut cells = heads.clone().map(|head| self.cells.get(head).copied()).collect_vec();
+        let layout = Layout::following(&scene, &mut cells);
+        self.cells = heads.cloned().zip(cells.into_iter().flatten()).collect();
+        Some(svg::element(&Picture::new(&scene, &layout, 0), &format!("State {state}")))
+    }
+
+    fn view(&self, position: &Position, picture: Option<String>, halt: Option<Halt>) -> Value {
         let (space, Position { state, shown, names, taken, choices }) = (&self.space, position);
         let rules = space.model.space().rules();
-        let picture =
-            picture(&sketch::of_state(shown, &names.own), true, &format!("State {state}"));
         let text = picture.is_none().then(|| {
             host_graph(shown, &names.own).to_string().chars().take(MOST_TEXT).collect::<String>()
         });
@@ -139,8 +159,6 @@ impl Simulator {
     }
 }
 
-/// `None` if it is too large. `description` is for those who cannot see it.
-fn picture(sketch: &Sketch, has_keys: bool, description: &str) -> Option<String> {
-    (sketch.boxes.len() + sketch.arrows.len() <= MOST_PARTS)
-        .then(|| svg::element(&Figure::of_sketch(sketch, has_keys).picture(0), &shown(description)))
+fn is_small(sketch: &Sketch) -> bool {
+    sketch.boxes.len() + sketch.arrows.len() <= MOST_PARTS
 }
