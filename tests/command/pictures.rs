@@ -30,3 +30,29 @@ fn draw_takes_a_grammar_or_a_heap_in_any_form() {
     let broken = run_with_input("draw - -o - --to svg", "L(a) -> a.n=a\nL(a) -> M(a)");
     assert!(broken.status == 2 && broken.err.contains("<stdin>:2:"), "{}", broken.err);
 }
+
+#[test]
+fn draw_takes_a_graph_after_its_rules() {
+    for (rules, graph, label, broken) in [
+        ("examples/systems/turn.gts", "Road(a,b)", ">Road<", "Road(a,"),
+        ("examples/gp2/gcd.gp2", "[ (0(R), 5 # red) | ]", ">(R) 5 # red<", "[ (0, x) | ]"),
+    ] {
+        let typed = run(&format!("draw {rules} '{graph}'")).out;
+        assert!(typed.contains(label), "{typed}");
+        assert_eq!(run_with_input(&format!("draw {rules} -"), graph).out, typed);
+        let broken = run(&format!("draw {rules} '{broken}'"));
+        assert!(broken.status == 2 && broken.err.contains("<graph>:1:"), "{}", broken.err);
+    }
+}
+
+#[test]
+fn draw_takes_a_groove_grammar_with_a_start_graph() {
+    let draw = |more: &str| run(&format!("draw examples/philosophers.gps {more}"));
+    let [first, five] = ["", "--start five"].map(|more| draw(more).out);
+    assert!(first.contains(">take-left<") && first.contains(">ann<") && !first.contains(">eve<"));
+    assert!(five.contains(">eve<"));
+    for (more, advice) in [("five", "--start NAME"), ("--start six", "it has five, start")] {
+        let refused = draw(more);
+        assert!(refused.status == 2 && refused.err.contains(advice), "{}", refused.err);
+    }
+}

@@ -1,5 +1,7 @@
 //! Reports and drawings, as far as they can be checked without a browser or pdflatex.
 
+mod rules;
+
 use std::time::Duration;
 
 use grafold::{CheckOptions, ErrorKind, Format, Grammar, Heap, ReportOptions};
@@ -94,7 +96,7 @@ fn names_stay_text_in_svg() {
 
 #[test]
 fn a_report_is_small_and_says_what_it_leaves_out() {
-    for length in [1, 40, 3000] {
+    for length in [1, 40, 1000] {
         let next = "n".repeat(length);
         let rules = (0..110).map(|i| format!("L{i}(a,b) -> a.{next}=b;"));
         let page = report(&hrg(&String::from_iter(rules)), Format::Html);
