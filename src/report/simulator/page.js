@@ -4,7 +4,6 @@
   /**
    * @typedef {{ from: number, moves: number[] }} Place
    * @typedef {{ move: number, step: string, at: string, target: number, keys: string[] }} Match
-   * @typedef {{ states: State[], transitions: [number, number, number][] }} System
    * @typedef {{ state: number, standing: string, picture: string | null, text: string | null, taken: string[],
    *   rules: { transforms: boolean, count: number, listed: Match[] }[], problem: string | null,
    *   counts: [number, number, number], open: number, system: string, drawn: number }} View
