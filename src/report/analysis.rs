@@ -4,14 +4,17 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::content::{
-    self, Cell, Content, Fold, Group, MOST_RULES, Matrix, Omitted, Pair, Path, Rule, Subject, shown,
+    self, Cell, Content, Fold, Group, MOST_RULES, Matrix, Omitted, Pair, Path, Rule, Subject,
 };
 use super::document::{Block, Panel};
 use super::figure::Figure;
-use super::story::{LARGEST_GRAPH, size};
+use super::options::ReportOptions;
+use super::render::render;
+use super::story::{LARGEST_GRAPH, rule_size, size};
+use super::text::{place, shown};
 use crate::analysis::{Analysis, AnalyzedPair, Application, Fork, ShownRule};
 use crate::words::counted;
-use crate::{Error, Format, Joinability, PairCounts, ReportOptions, Verdict, Written};
+use crate::{Error, Format, Joinability, PairCounts, Verdict, Written};
 
 impl Analysis {
     /// The verdict, the witness, the rules and the critical pairs, in pictures. A report has a
@@ -22,7 +25,7 @@ impl Analysis {
     /// If the format is not `.html`, `.tex` or `.dot`.
     pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
         let title = options.title.as_deref().unwrap_or(&self.file);
-        super::render(format, options, |all_pairs| Ok(self.content(title, all_pairs)))
+        render(format, options, |all_pairs| Ok(self.content(title, all_pairs)))
     }
 
     fn content(&self, title: &str, all_pairs: bool) -> Content {
@@ -171,7 +174,7 @@ impl Pair {
         let (steps, mut frames) = (steps(fork), 1..);
         let mut fold = |step: &Application| Fold {
             rule: shown(&step.rule),
-            place: content::place(&step.place),
+            place: place(&step.place),
             change: None,
             result: shown(&step.result.to_string()),
             frame: frames.next().unwrap_or_default(),
@@ -201,10 +204,11 @@ impl Rule {
         Self {
             index,
             name: shown(&rule.name),
-            place: content::place(&rule.place),
+            place: place(&rule.place),
             caption: shown(&rule.name),
             text: shown(&rule.text.split('\n').map(str::trim).join(" ")),
-            figure: Figure::if_small(&rule.picture).map(Figure::prominent),
+            figure: (rule_size(rule) <= LARGEST_GRAPH)
+                .then(|| Figure::of_shown_rule(rule).prominent()),
         }
     }
 }
@@ -215,6 +219,6 @@ pub(super) fn rule_blocks(rules: &[ShownRule]) -> Vec<Block> {
         let Rule { name, place, text, figure, .. } = Rule::of_analysis(index, rule);
         Panel::new(format!("{name} ({place})"), text, figure)
     });
-    let legend = "A blue band marks what a rule creates, and orange dashes what it deletes.";
+    let legend = "A blue band marks what a rule creates, orange dashes what it deletes, and red with a ! what must not be there.";
     vec![Block::Text(legend.into()), Block::Panels(panels.collect())]
 }
