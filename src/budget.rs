@@ -21,8 +21,8 @@ pub(crate) struct Budget {
     interrupt: Option<Arc<AtomicBool>>,
 }
 
-/// About a millisecond of work.
-const STEPS_BETWEEN_CLOCK_READINGS: u64 = 1 << 17;
+/// Mostly a tenth of a millisecond of work, but a step of a huge rule costs a thousand times more.
+const STEPS_BETWEEN_CLOCK_READINGS: u64 = 1 << 14;
 
 impl Budget {
     /// A budget with no bound on steps.

@@ -68,6 +68,7 @@ limits! {
     SYSTEM_RULE_SIZE = 500 "nodes and edges in a side or a condition of a rule";
     SYSTEM_SIZE = 4_000_000 "nodes, edges and tentacles in all rules and conditions";
     RUN_SIZE = 10_000_000 "nodes, edges and label parts in the graphs of a run";
+    RUN_TRACE_SIZE = 1_000_000 "nodes and edges in the trace of a run";
     STATE_LABELS = 65_000 "labels in a model that is explored";
     FORBIDDEN = 10_000 "forbidden graphs, with each way to give their nodes types";
     PATH_LABELS = 200 "labels in a path expression";

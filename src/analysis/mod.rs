@@ -2,6 +2,7 @@
 //! [`Program`](crate::Program).
 
 mod derivation;
+mod meter;
 mod options;
 mod result;
 mod run;
@@ -9,8 +10,9 @@ mod survey;
 
 pub use self::derivation::{Application, Fork};
 pub(crate) use self::derivation::{Marked, Show, ShownRule};
+pub(crate) use self::meter::{Halt, Meter};
 pub use self::options::AnalysisOptions;
-pub(crate) use self::options::positions;
+pub(crate) use self::options::{listed, positions};
 pub(crate) use self::result::Witness;
 pub use self::result::{Analysis, AnalyzedPair, RuleSet};
 pub use self::run::{Run, RunOptions};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::budget::Budget;
 use itertools::Itertools;
 
 use crate::Error;
+use crate::budget::Budget;
 use crate::smt::{EmbeddedSolver, Solver};
 
 /// How [`System::check`](crate::System::check) and [`Program::check`](crate::Program::check) check.
@@ -80,14 +80,24 @@ impl AnalysisOptions {
 /// The positions in `known` of the rules that the user has `chosen`, each once.
 pub(crate) fn positions<'a>(
     file: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
+    known: impl ExactSizeIterator<Item = &'a str> + Clone,
     chosen: &[String],
 ) -> Result<Vec<usize>, Error> {
     let position = |name: &String| {
         known.clone().position(|rule| rule == name).ok_or_else(|| {
-            let known = known.clone().take(20).join(", ");
-            Error::invalid(format!("{file}: there is no rule `{name}` among {known}"))
+            let rules = match known.len() {
+                0 => "it has none at all".to_owned(),
+                1 => format!("its only rule is {}", listed(known.clone())),
+                _ => format!("its rules are {}", listed(known.clone())),
+            };
+            Error::invalid(format!("{file} has no rule `{name}`; {rules}"))
         })
     };
     chosen.iter().unique().map(position).collect()
+}
+
+/// The first few, and the number of the others.
+pub(crate) fn listed(mut items: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> String {
+    let first = items.by_ref().take(8).join(", ");
+    if items.len() == 0 { first } else { format!("{first} and {} more", items.len()) }
 }

@@ -6,7 +6,7 @@ use crate::{Joinability, PairCounts, Verdict};
 
 /// The result of [`System::check`](crate::System::check) and
 /// [`Program::check`](crate::Program::check).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Analysis {
     pub(crate) file: String,
     pub(crate) rules: Vec<ShownRule>,
@@ -30,6 +30,7 @@ pub struct RuleSet {
     /// What stands in the way of "confluent".
     pub(crate) missing: Vec<String>,
     pub(crate) witness: Option<Witness>,
+    pub(crate) witness_pair: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +53,13 @@ pub struct AnalyzedPair {
 }
 
 impl Analysis {
+    /// With no rule set yet.
+    pub(crate) fn new(file: &str, rules: Vec<ShownRule>, warnings: &[String]) -> Self {
+        let (sets, pairs, assumptions, notes, other_choices) = Default::default();
+        let (file, warnings) = (file.to_owned(), warnings.to_vec());
+        Self { file, rules, sets, pairs, assumptions, notes, other_choices, warnings }
+    }
+
     /// "Not confluent" if one rule set is so, and "confluent" if there are some and all are.
     pub fn verdict(&self) -> Verdict {
         match self.refuted() {
@@ -156,6 +164,11 @@ impl RuleSet {
     /// A concrete graph with two results that have no common successor.
     pub fn witness(&self) -> Option<&Fork> {
         self.witness.as_ref().map(|witness| &witness.fork)
+    }
+
+    /// The [number](AnalyzedPair::number) of the pair that the witness was made from.
+    pub fn witness_pair(&self) -> Option<usize> {
+        self.witness_pair
     }
 
     /// Whether there is a witness and no rule applies to its results. Otherwise one of them can

@@ -2,23 +2,23 @@
 
 use std::time::Duration;
 
+use super::Application;
 use crate::HostGraph;
-use crate::budget::{Budget, Spent};
-use crate::limits::Limit;
 
 /// How [`System::run`](crate::System::run) and [`Program::run`](crate::Program::run) run.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct RunOptions {
-    pub(crate) all: bool,
+    pub(super) all: bool,
     pub(crate) rules: Option<Vec<String>>,
-    pub(crate) max_steps: u64,
-    timeout: Option<Duration>,
+    pub(super) max_steps: u64,
+    pub(super) trace: bool,
+    pub(super) timeout: Option<Duration>,
 }
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { all: false, rules: None, max_steps: 1_000_000, timeout: None }
+        Self { all: false, rules: None, max_steps: 1_000_000, trace: false, timeout: None }
     }
 }
 
@@ -43,33 +43,34 @@ impl RunOptions {
         Self { max_steps, ..self }
     }
 
+    /// Whether a single run keeps its [trace](Run::trace).
+    pub fn trace(self, trace: bool) -> Self {
+        Self { trace, ..self }
+    }
+
     /// When to stop with the results so far.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
     }
-
-    pub(crate) fn budget(&self) -> Budget {
-        Budget::with_timeout(self.timeout)
-    }
-
-    pub(crate) fn limit_reached(&self, spent: Spent) -> String {
-        match spent {
-            Spent::Time => "the time ran out".into(),
-            Spent::Steps => format!("the limit of {} steps was reached", self.max_steps),
-        }
-    }
 }
 
 /// The results of a run.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Run {
     pub(crate) results: Vec<HostGraph>,
     pub(crate) fails: bool,
-    pub(crate) steps: u64,
-    pub(crate) incomplete: Option<String>,
+    pub(crate) trace: Vec<Application>,
+    pub(super) diverges: bool,
+    pub(super) steps: u64,
+    pub(super) incomplete: Option<String>,
 }
 
 impl Run {
+    pub(super) fn empty() -> Self {
+        let (results, trace) = Default::default();
+        Self { results, fails: false, trace, diverges: false, steps: 0, incomplete: None }
+    }
+
     /// No two are isomorphic. There is none if every run that was made failed or did not end.
     pub fn results(&self) -> &[HostGraph] {
         &self.results
@@ -80,27 +81,26 @@ impl Run {
         self.fails
     }
 
-    /// The applications of rules.
+    /// Whether the search for [all](RunOptions::all) results found a run that never ends, as it
+    /// comes back to a graph. One that meets ever new graphs makes the search
+    /// [incomplete](Self::incomplete) instead.
+    pub fn diverges(&self) -> bool {
+        self.diverges
+    }
+
+    /// The steps of a single run, if they were [asked for](RunOptions::trace), without those that
+    /// the program has undone.
+    pub fn trace(&self) -> &[Application] {
+        &self.trace
+    }
+
+    /// The number of applications of rules.
     pub fn steps(&self) -> u64 {
         self.steps
     }
 
-    /// Why the search stopped early, if it did.
+    /// Why there may be more results, if there may be.
     pub fn incomplete(&self) -> Option<&str> {
         self.incomplete.as_deref()
-    }
-
-    pub(crate) fn count_step(&mut self, options: &RunOptions) -> Result<(), Spent> {
-        if self.steps >= options.max_steps {
-            return Err(Spent::Steps);
-        }
-        self.steps += 1;
-        Ok(())
-    }
-
-    /// Marks the run as incomplete if `size` is past the limit.
-    pub(crate) fn has_room(&mut self, limit: &Limit, size: usize) -> bool {
-        let excess = limit.check(size).map_err(|error| format!("there are {error}"));
-        excess.map_err(|reason| self.incomplete = Some(reason)).is_ok()
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Analysis, AnalysisOptions, AnalyzedPair, Fork, RuleSet, Witness};
+use super::{Analysis, AnalysisOptions, AnalyzedPair, Fork, RuleSet, Witness, listed};
 use crate::budget::{Budget, Spent};
 use crate::{Error, Joinability, PairCounts, parallel};
 
@@ -104,7 +104,7 @@ impl Analysis {
                 Some(text) => self.assumptions.push(format!("pair {number} never arises: {text}")),
                 None if joinability == Joinability::Strong => {}
                 None => {
-                    witnesses.extend(witness);
+                    witnesses.extend(witness.map(|witness| (number, witness)));
                     open.push((fork.graph.size(), number, joinability, pair));
                 }
             }
@@ -119,22 +119,26 @@ impl Analysis {
                 exclusion,
             });
         }
-        let search = |pairs: Vec<&T::Pair>, refute: fn(&T, &T::Pair, &mut Budget) -> _| {
-            parallel::map_each(&pairs, |pair| {
-                refute(theory, pair, &mut budget.with_steps(STEPS_TO_REFUTE))
-            })
-            .into_iter()
-            .flatten()
-        };
+        let search =
+            |pairs: Vec<(usize, &T::Pair)>,
+             refute: fn(&T, &T::Pair, &mut Budget) -> Option<Witness>| {
+                parallel::map_each(&pairs, |&(number, pair)| {
+                    budget.check_time().ok()?;
+                    Some((number, refute(theory, pair, &mut budget.with_steps(STEPS_TO_REFUTE))?))
+                })
+                .into_iter()
+                .flatten()
+            };
         if witnesses.is_empty() {
             let smallest = open.iter().k_smallest_by_key(REFUTED_PAIRS, |open| (open.0, open.1));
-            witnesses.extend(search(smallest.map(|open| open.3).collect(), T::refute_around));
+            witnesses
+                .extend(search(smallest.map(|open| (open.1, open.3)).collect(), T::refute_around));
         }
         if witnesses.is_empty() && open.is_empty() && termination.is_err() {
             let pairs =
                 numbered.iter().filter(|(number, _)| !options.excluded.contains_key(number));
             witnesses.extend(search(
-                pairs.take(REFUTED_PAIRS).map(|(_, (_, pair))| pair).collect(),
+                pairs.take(REFUTED_PAIRS).map(|(number, (_, pair))| (*number, pair)).collect(),
                 T::refute,
             ));
         }
@@ -149,7 +153,9 @@ impl Analysis {
         }
         missing.extend(unjoined(&open.iter().map(|open| (open.1, open.2)).collect_vec()));
         missing.extend(theory.obstacles(&mut budget.with_steps(STEPS_TO_JUDGE[1])));
-        let witness = witnesses.into_iter().min_by_key(|w| (!w.are_normal, w.fork.graph.size()));
+        let witness =
+            witnesses.into_iter().min_by_key(|(_, w)| (!w.are_normal, w.fork.graph.size()));
+        let (witness_pair, witness) = witness.unzip();
         match &termination {
             Err(_) if options.assume_terminating && witness.is_none() => {
                 let subject = title.as_deref().unwrap_or("the system");
@@ -173,6 +179,7 @@ impl Analysis {
             termination,
             missing,
             witness,
+            witness_pair,
         });
     }
 
@@ -259,9 +266,4 @@ fn unjoined(open: &[(usize, Joinability)]) -> Vec<String> {
         (Joinability::Undecided, "undecided"),
     ];
     texts.into_iter().filter_map(clause).collect()
-}
-
-fn listed(mut items: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> String {
-    let first = items.by_ref().take(8).join(", ");
-    if items.len() == 0 { first } else { format!("{first} and {} more", items.len()) }
 }

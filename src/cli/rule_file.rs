@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use grafold::analysis::{Analysis, AnalysisOptions};
+use grafold::analysis::{Analysis, AnalysisOptions, Application};
 use grafold::{Format, Program, System};
+use serde_json::{Value, json};
 
 use crate::console::{Result, warn};
 use crate::input;
@@ -74,4 +75,8 @@ impl RuleFile {
             Self::Program(program) => program.warnings(),
         }
     }
+}
+
+pub fn application_json(step: &Application) -> Value {
+    json!({"rule": step.rule(), "result": step.result(), "result_text": step.result().to_string()})
 }

@@ -1,16 +1,25 @@
 //! Every result of a program, by running each command on sets of graphs up to isomorphism.
+//!
+//! All that is found says that some run exists, so it stays true when other runs are left out. Each
+//! pass over the program leaves out what its loops reach beyond a width, which grows until nothing
+//! is left out. So a loop that never ends in some order hides no result of the others.
 
 use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 
-use super::apply::{Halt, Start};
-use super::meter::Meter;
+use super::apply::Start;
 use super::syntax::Command;
 use super::{Labelled, Program, Tag};
-use crate::budget::Spent;
+use crate::Error;
+use crate::analysis::{Halt, Meter};
+use crate::budget::{Budget, Spent};
 use crate::graph::{GraphSet, Morphism};
+
+const FIRST_WIDTH: usize = 256;
+/// For the pass that is made once a limit is reached.
+const STEPS_TO_GATHER: u64 = 2_000_000;
 
 type Graphs = BTreeSet<usize>;
 
@@ -33,12 +42,17 @@ impl Ends {
 struct Runs<'a, 'b> {
     program: &'a Program,
     meter: &'a mut Meter<'b>,
+    budget: Budget,
     graphs: Vec<Labelled<Tag>>,
     seen: GraphSet,
     tags: IndexSet<Tag>,
     weight: usize,
-    /// By declaration and graph.
-    successors: HashMap<(usize, usize), Graphs>,
+    /// By declaration and graph. Nothing where the rule runs into an error.
+    successors: HashMap<(usize, usize), Option<Graphs>>,
+    error: Option<Error>,
+    /// The most graphs that a loop goes on from. With none, only known steps are taken.
+    width: Option<usize>,
+    is_cut_off: bool,
 }
 
 pub(super) fn results(
@@ -46,27 +60,50 @@ pub(super) fn results(
     main: &Command,
     start: Labelled<Tag>,
     meter: &mut Meter,
+    budget: &Budget,
 ) -> Result<(), Halt> {
-    let (graphs, seen, tags, successors) = Default::default();
-    let mut runs = Runs { program, meter, graphs, seen, tags, weight: 0, successors };
-    let start = runs.number(start)?;
-    let ends = runs.execute(main, Graphs::from([start]))?;
-    runs.meter.run.results =
-        ends.done.iter().map(|&graph| runs.graphs[graph].show(Tag::show)).collect();
-    runs.meter.run.fails = ends.fails;
-    Ok(())
+    let mut runs = Runs {
+        program,
+        meter,
+        budget: budget.clone(),
+        graphs: Vec::new(),
+        seen: GraphSet::default(),
+        tags: IndexSet::new(),
+        weight: 0,
+        successors: HashMap::new(),
+        error: None,
+        width: Some(FIRST_WIDTH),
+        is_cut_off: false,
+    };
+    let (start, mut ends) = (Graphs::from([runs.number(start)?]), Ends::default());
+    let outcome = runs.widen(main, &start, &mut ends);
+    if outcome.is_err() {
+        (runs.width, runs.budget) = (None, Budget::with_timeout(None).with_steps(STEPS_TO_GATHER));
+        ends.add(runs.execute(main, start).unwrap_or_default());
+    }
+    let show = |&graph: &usize| runs.graphs[graph].show(Tag::show);
+    (runs.meter.run.results, runs.meter.run.fails) =
+        (ends.done.iter().map(show).collect(), ends.fails);
+    runs.error.map_or(outcome.map_err(Halt::Spent), |error| Err(Halt::Error(error)))
 }
 
 impl Runs<'_, '_> {
-    fn number(&mut self, graph: Labelled<Tag>) -> Result<usize, Halt> {
+    fn widen(&mut self, main: &Command, start: &Graphs, ends: &mut Ends) -> Result<(), Spent> {
+        loop {
+            ends.add(self.execute(main, start.clone())?);
+            if !std::mem::take(&mut self.is_cut_off) {
+                return Ok(());
+            }
+            self.width = self.width.map(|width| width.saturating_mul(4));
+        }
+    }
+
+    fn number(&mut self, graph: Labelled<Tag>) -> Result<usize, Spent> {
         let tags = graph.labels.nodes.iter().chain(&graph.labels.edges);
-        self.meter
-            .budget
-            .charge(32 * graph.shape.weight() + tags.map(Tag::weight).sum::<usize>())?;
+        self.budget.charge(32 * graph.shape.weight() + tags.map(Tag::weight).sum::<usize>())?;
         let known = self.tags.len();
-        let (number, is_new) = self
-            .seen
-            .insert_with(&mut self.meter.budget, |key| graph.write_key(&mut self.tags, key))?;
+        let (number, is_new) =
+            self.seen.insert_with(&mut self.budget, |key| graph.write_key(&mut self.tags, key))?;
         if is_new {
             self.weight +=
                 graph.shape.weight() + self.tags[known..].iter().map(Tag::weight).sum::<usize>();
@@ -75,23 +112,27 @@ impl Runs<'_, '_> {
         self.meter.check_size(self.weight).map(|()| number)
     }
 
-    fn execute(&mut self, command: &Command, graphs: Graphs) -> Result<Ends, Halt> {
+    fn execute(&mut self, command: &Command, graphs: Graphs) -> Result<Ends, Spent> {
         let mut ends = Ends::default();
         if graphs.is_empty() {
             return Ok(ends);
         }
-        self.meter.count_command()?;
-        self.meter.budget.charge(graphs.len())?;
+        if self.width.is_some() {
+            self.meter.count_command()?;
+        }
+        self.budget.charge(8 + graphs.len())?;
         match command {
             Command::Call(declarations, _) => {
                 for graph in graphs {
-                    let mut applies = false;
+                    let mut fails = true;
                     for &declaration in declarations {
                         let next = self.successors(declaration, graph)?;
-                        applies |= !next.is_empty();
-                        ends.done.extend(next);
+                        fails &= next.is_some_and(Graphs::is_empty);
+                        let count = next.map_or(0, Graphs::len);
+                        ends.done.extend(next.into_iter().flatten());
+                        self.budget.charge(1 + count)?;
                     }
-                    ends.fails |= !applies;
+                    ends.fails |= fails;
                 }
             }
             Command::Procedure(procedure) => {
@@ -104,14 +145,7 @@ impl Runs<'_, '_> {
                     ends.add(next);
                 }
             }
-            Command::Loop(body, _) => {
-                let (mut waiting, mut met) = (Vec::from_iter(graphs.clone()), graphs);
-                while let Some(graph) = waiting.pop() {
-                    let round = self.execute(body, Graphs::from([graph]))?;
-                    ends.done.extend(round.broken.into_iter().chain(round.fails.then_some(graph)));
-                    waiting.extend(round.done.into_iter().filter(|&next| met.insert(next)));
-                }
-            }
+            Command::Loop(body, _) => ends.done = self.repeat(body, graphs)?,
             Command::Or(choices, _) => {
                 ends = self.execute(&choices[0], graphs.clone())?;
                 ends.add(self.execute(&choices[1], graphs)?);
@@ -134,34 +168,62 @@ impl Runs<'_, '_> {
         Ok(ends)
     }
 
-    fn successors(&mut self, declaration: usize, graph: usize) -> Result<&Graphs, Halt> {
-        if !self.successors.contains_key(&(declaration, graph)) {
-            let mut next = Graphs::new();
-            for rule in self.program.declarations[declaration].variants.clone() {
-                let (mut found, room) =
-                    (Vec::new(), self.meter.options.max_steps - self.meter.run.steps);
-                let keep = |at: &Morphism, tags| {
-                    found.push((at.clone(), tags));
-                    if found.len() as u64 > room { Err(Spent::Steps.into()) } else { Ok(()) }
-                };
-                self.program.matches(
-                    rule,
-                    &mut self.graphs[graph],
-                    Start::default(),
-                    &mut self.meter.budget,
-                    keep,
-                )?;
-                for (at, tags) in found {
-                    self.meter.count_step()?;
-                    next.insert(self.number(self.graphs[graph].rewritten(
-                        &self.program.rules[rule],
-                        &at,
-                        tags,
-                    ))?);
-                }
+    /// The graphs in which a loop ends.
+    fn repeat(&mut self, body: &Command, graphs: Graphs) -> Result<Graphs, Spent> {
+        let (mut met, mut ends) = (IndexSet::<_>::from_iter(graphs), Graphs::new());
+        let (mut from, mut rounds) = (0, Vec::new());
+        while let Some(&graph) = met.get_index(from) {
+            if self.width == Some(from) {
+                self.is_cut_off = true;
+                break;
             }
+            let round = self.execute(body, Graphs::from([graph]))?;
+            ends.extend(round.broken.into_iter().chain(round.fails.then_some(graph)));
+            let number = |next| (from as u32, met.insert_full(next).0 as u32);
+            rounds.extend(round.done.into_iter().map(number));
+            from += 1;
+        }
+        self.meter.look_for_cycle(&rounds);
+        Ok(ends)
+    }
+
+    /// Nothing if they are not known.
+    fn successors(&mut self, declaration: usize, graph: usize) -> Result<Option<&Graphs>, Spent> {
+        if self.width.is_some() && !self.successors.contains_key(&(declaration, graph)) {
+            let next = match self.apply(declaration, graph) {
+                Ok(next) => Some(next),
+                Err(Halt::Spent(spent)) => return Err(spent),
+                Err(Halt::Error(error)) => {
+                    self.error.get_or_insert(error);
+                    None
+                }
+            };
             self.successors.insert((declaration, graph), next);
         }
-        Ok(&self.successors[&(declaration, graph)])
+        Ok(self.successors.get(&(declaration, graph)).and_then(Option::as_ref))
+    }
+
+    fn apply(&mut self, declaration: usize, graph: usize) -> Result<Graphs, Halt> {
+        let (program, mut next) = (self.program, Graphs::new());
+        for rule in program.declarations[declaration].variants.clone() {
+            let (mut found, room) = (Vec::new(), self.meter.steps_left());
+            let keep = |at: &Morphism, tags| {
+                found.push((at.clone(), tags));
+                if found.len() as u64 > room { Err(Spent::Steps.into()) } else { Ok(()) }
+            };
+            program.matches(
+                rule,
+                &mut self.graphs[graph],
+                Start::default(),
+                &mut self.budget,
+                keep,
+            )?;
+            for (at, tags) in found {
+                self.meter.count_step()?;
+                let result = self.graphs[graph].rewritten(&program.rules[rule], &at, tags);
+                next.insert(self.number(result)?);
+            }
+        }
+        Ok(next)
     }
 }

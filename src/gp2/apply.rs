@@ -4,27 +4,13 @@ use indexmap::IndexSet;
 
 use super::value::{Assignment, Fault, Scope};
 use super::{Labelled, Program, Tag};
-use crate::analysis::Show;
+use crate::analysis::{Halt, Show};
 use crate::budget::{Budget, Spent};
 use crate::graph::{Graph, Host, Item, Morphism, Node, Stop};
 use crate::names::Name;
 use crate::rewrite::{Move, Rules};
 use crate::system::Rule;
 use crate::{Error, HostGraph, Place, limits};
-
-/// Why a run cannot go on.
-pub(super) enum Halt {
-    Spent(Spent),
-    /// Its graphs are too large, as the run has noted.
-    Full,
-    Error(Error),
-}
-
-impl From<Spent> for Halt {
-    fn from(spent: Spent) -> Self {
-        Self::Spent(spent)
-    }
-}
 
 /// Where a search for matches begins.
 #[derive(Clone, Copy, Default)]
@@ -72,7 +58,7 @@ impl Program {
             if !items.all(|item| assignment.fit(&rule.left[item], &labels[at.image(item)])) {
                 return Ok(());
             }
-            let outcome = Scope { assignment, shape, labels, at }.outcome();
+            let outcome = Scope { assignment, shape, labels, at, budget: budget.into() }.outcome();
             let Some(tags) =
                 outcome.inspect_err(|&found| fault = Some(found)).map_err(|_| Stop::Found)?
             else {
@@ -81,10 +67,10 @@ impl Program {
             budget.charge(tags.iter().map(Tag::weight).sum())?;
             visit(at, tags)
         })?;
-        fault.map_or(Ok(()), |fault| Err(Halt::Error(self.error(number, fault))))
+        fault.map_or(Ok(()), |fault| Err(self.halt(number, fault)))
     }
 
-    fn error(&self, rule: usize, fault: Fault) -> Error {
+    fn halt(&self, rule: usize, fault: Fault) -> Halt {
         let (name, place) = self.name_and_place(rule);
         let error = match fault {
             Fault::Overflow => Error::invalid(format!(
@@ -92,8 +78,9 @@ impl Program {
             )),
             Fault::DivisionByZero => Error::invalid(format!("division by zero in `{name}`")),
             Fault::TooLong => limits::LABEL_LENGTH.exceeded(),
+            Fault::Spent(spent) => return Halt::Spent(spent),
         };
-        error.at(place)
+        Halt::Error(error.at(place))
     }
 }
 
@@ -129,7 +116,7 @@ impl Rules for Concrete<'_> {
             self.program.matches(rule, state, Start::default(), budget, keep).map_err(|halt| {
                 match halt {
                     Halt::Spent(spent) => spent,
-                    _ => Spent::Steps,
+                    Halt::Error(_) => Spent::Steps,
                 }
             })?;
             budget.charge(found.len() * weight)?;
@@ -151,5 +138,26 @@ impl Show<Labelled<Tag>> for Concrete<'_> {
 
     fn rule(&self, rule: usize) -> (Name, Place) {
         self.program.name_and_place(rule)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Budget, Halt, Labelled, Program, Spent, Start, Tag};
+
+    #[test]
+    fn a_condition_pays_for_the_edges_that_it_looks_at() {
+        let mut graph = Labelled::default();
+        let [hub, other] = [(); 2].map(|()| graph.add_node(Tag::default()));
+        (0..5_000).for_each(|_| graph.add_edge([hub, other], Tag::default()));
+        for condition in ["indeg(a) = 1", "edge(a, a)"] {
+            let text = format!(
+                "Main = r r() [(a, empty)|] => [(a, 1)|] interface = {{a}} where {condition}"
+            );
+            let program = Program::parse(text, "test.gp2").unwrap();
+            let budget = &mut Budget::with_timeout(None).with_steps(1_000);
+            let outcome = program.matches(0, &mut graph, Start::default(), budget, |_, _| Ok(()));
+            assert!(matches!(outcome, Err(Halt::Spent(Spent::Steps))), "{condition}");
+        }
     }
 }

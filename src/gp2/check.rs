@@ -35,12 +35,7 @@ impl Program {
     ///
     /// If the options name a rule or a pair that there is not.
     pub fn check(&self, options: &AnalysisOptions) -> Result<Analysis, Error> {
-        let mut analysis = Analysis {
-            file: self.name.clone(),
-            rules: self.shown_rules(),
-            warnings: self.warnings.clone(),
-            ..Analysis::default()
-        };
+        let mut analysis = Analysis::new(&self.name, self.shown_rules(), &self.warnings);
         let (choices, budget) = (self.choices(), options.budget());
         let sets = match &options.rules {
             Some(names) => vec![self.positions(names)?],

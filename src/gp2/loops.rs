@@ -12,13 +12,13 @@ pub(super) struct Choices {
     /// The declarations of each, sorted.
     pub loops: IndexSet<Vec<usize>>,
     pub others: IndexSet<String>,
-    visited: HashSet<usize>,
+    visited: HashSet<(usize, bool)>,
 }
 
 impl Program {
     pub(super) fn choices(&self) -> Choices {
         let mut choices = Choices::default();
-        self.visit(&Command::Procedure(self.main), &mut choices);
+        self.visit(&Command::Procedure(self.main), true, &mut choices);
         choices
     }
 
@@ -37,39 +37,46 @@ impl Program {
         }
     }
 
-    fn visit(&self, command: &Command, choices: &mut Choices) {
+    /// Unless its result `is_kept`, all that matters of a command is whether it can fail.
+    fn visit(&self, command: &Command, is_kept: bool, choices: &mut Choices) {
         let mut note = |what: &str, place: &crate::Place| {
             choices.others.insert(format!("{what} (line {})", place.line()))
         };
-        let parts: &[Command] = match command {
+        match command {
             Command::Call(declarations, place) => {
                 let has_one_match = |&rule: &usize| self.rules[rule].left.nodes.is_empty();
-                if !matches!(&self.variants(declarations)[..], [only] if has_one_match(only)) {
+                if is_kept
+                    && !matches!(&self.variants(declarations)[..], [only] if has_one_match(only))
+                {
                     note(&format!("the match of {}", self.set_text(declarations)), place);
                 }
-                &[]
             }
-            Command::Procedure(procedure) if choices.visited.insert(*procedure) => {
-                std::slice::from_ref(&self.procedures[*procedure])
+            Command::Procedure(procedure) if choices.visited.insert((*procedure, is_kept)) => {
+                self.visit(&self.procedures[*procedure], is_kept, choices);
             }
-            Command::Sequence(commands) => commands,
+            Command::Sequence(commands) => {
+                for (count, command) in (1..).zip(commands) {
+                    self.visit(command, is_kept || count < commands.len(), choices);
+                }
+            }
             Command::Loop(body, place) => match self.as_set(body) {
                 Some(set) => {
-                    choices.loops.insert(set.iter().copied().sorted().dedup().collect());
-                    &[]
+                    _ = choices.loops.insert(set.iter().copied().sorted().dedup().collect())
                 }
                 None => {
                     note("a loop over more than a rule set", place);
-                    std::slice::from_ref(body)
+                    self.visit(body, true, choices);
                 }
             },
             Command::Or(parts, place) => {
                 note("`or`", place);
-                &parts[..]
+                parts.iter().for_each(|part| self.visit(part, is_kept, choices));
             }
-            Command::Branch { parts, .. } => &parts[..],
-            Command::Procedure(_) | Command::Fail | Command::Break(_) => &[],
-        };
-        parts.iter().for_each(|part| self.visit(part, choices));
+            Command::Branch { is_try, parts } => {
+                self.visit(&parts[0], *is_try, choices);
+                parts[1..].iter().for_each(|part| self.visit(part, is_kept, choices));
+            }
+            Command::Procedure(_) | Command::Fail | Command::Break(_) => {}
+        }
     }
 }

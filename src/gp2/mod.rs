@@ -6,7 +6,6 @@ mod check;
 mod graph;
 mod labels;
 mod loops;
-mod meter;
 mod run;
 mod symbolic;
 pub(crate) mod syntax;

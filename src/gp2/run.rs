@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::apply::{Halt, Start};
-use super::meter::Meter;
+use super::apply::Start;
 use super::syntax::Command;
 use super::{Labelled, Program, Tag, all};
-use crate::analysis::{Run, RunOptions};
+use crate::analysis::{Halt, Meter, Run, RunOptions};
+use crate::budget::Budget;
 use crate::graph::{Item, Morphism, Node, Stop};
 use crate::{Error, Place};
 
@@ -23,26 +23,15 @@ impl Program {
                 Command::Loop(Command::Call(self.positions(names)?, place.clone()).into(), place)
             }
         };
-        let budget = options.budget();
-        let meter = || Meter::new(options, budget.clone());
-        let mut machine = Machine::new(self, graph.clone(), meter());
-        let end = machine.execute(&main);
-        let Machine { graph: result, meter: mut once, .. } = machine;
-        match end {
-            Ok(End::Failed) => once.run.fails = true,
-            Ok(_) => once.run.results.push(result.compacted().show(Tag::show)),
-            Err(halt) => once.stop(halt)?,
-        }
-        if !options.all {
-            return Ok(once.run);
-        }
-        // If not all results are found, there is at least the first.
-        let mut every = meter();
-        if let Err(halt) = all::results(self, &main, graph, &mut every) {
-            every.stop(halt)?;
-            (every.run.results, every.run.fails) = (once.run.results, once.run.fails);
-        }
-        Ok(every.run)
+        let once = |meter: &mut Meter, budget: &mut Budget| {
+            let mut machine = Machine::new(self, graph.clone(), meter, budget);
+            match machine.execute(&main)? {
+                End::Failed => meter.run.fails = true,
+                _ => machine.meter.run.results.push(machine.graph.compacted().show(Tag::show)),
+            }
+            Ok(())
+        };
+        options.drive(once, |meter, budget| all::results(self, &main, graph.clone(), meter, budget))
     }
 }
 
@@ -53,10 +42,11 @@ enum End {
     Broken,
 }
 
-struct Machine<'a> {
+struct Machine<'a, 'b> {
     program: &'a Program,
     graph: Labelled<Tag>,
-    meter: Meter<'a>,
+    meter: &'a mut Meter<'b>,
+    budget: &'a mut Budget,
     /// Every root, and some former ones.
     roots: BTreeSet<Node>,
     /// For each rule, where its last match was. The next search starts there.
@@ -68,13 +58,19 @@ struct Machine<'a> {
     weights: [usize; 2],
 }
 
-impl<'a> Machine<'a> {
-    fn new(program: &'a Program, graph: Labelled<Tag>, meter: Meter<'a>) -> Self {
+impl<'a, 'b> Machine<'a, 'b> {
+    fn new(
+        program: &'a Program,
+        graph: Labelled<Tag>,
+        meter: &'a mut Meter<'b>,
+        budget: &'a mut Budget,
+    ) -> Self {
         let (roots, journal, offsets) = (BTreeSet::new(), Vec::new(), vec![0; program.rules.len()]);
         let mut this = Self {
             program,
             graph,
             meter,
+            budget,
             roots,
             offsets,
             journal,
@@ -86,6 +82,7 @@ impl<'a> Machine<'a> {
     }
 
     fn execute(&mut self, command: &Command) -> Result<End, Halt> {
+        self.budget.charge(8)?;
         self.meter.count_command()?;
         match command {
             Command::Call(declarations, _) => self.call(declarations),
@@ -111,6 +108,7 @@ impl<'a> Machine<'a> {
     /// Executes a command, and undoes it unless it succeeds and `keeps` is set.
     fn attempt(&mut self, command: &Command, keeps: bool) -> Result<End, Halt> {
         let (mark, entries) = (self.graph.shape.mark(), self.journal.len());
+        let traced = self.meter.run.trace.len();
         self.open_attempts += 1;
         let end = self.execute(command)?;
         self.open_attempts -= 1;
@@ -121,6 +119,7 @@ impl<'a> Machine<'a> {
                 labels.nodes[node as usize] = tag;
             }
             shape.undo(mark);
+            self.meter.run.trace.truncate(traced);
             labels.nodes.truncate(shape.bounds().nodes as usize);
             labels.edges.truncate(shape.bounds().edges as usize);
         }
@@ -161,6 +160,8 @@ impl<'a> Machine<'a> {
             self.roots.extend(touched.filter(|&node| self.graph.labels[Item::Node(node)].is_root));
             self.offsets[number] = at.offset();
             self.meter.check_size(self.weights[0] + self.weights[1] / 4)?;
+            let shown = || self.graph.compacted().show(Tag::show);
+            self.meter.trace(self.budget, || (program.name_and_place(number), shown()))?;
             return Ok(End::Done);
         }
         Ok(End::Failed)
@@ -173,13 +174,7 @@ impl<'a> Machine<'a> {
                 found = Some((at.clone(), tags));
                 Err(Stop::Found)
             };
-            self.program.matches(
-                rule,
-                graph,
-                Start { root, offset },
-                &mut self.meter.budget,
-                keep,
-            )?;
+            self.program.matches(rule, graph, Start { root, offset }, self.budget, keep)?;
             Ok(found.take())
         };
         if self.program.rules[rule].root().is_none() {

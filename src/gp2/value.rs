@@ -1,5 +1,6 @@
 //! The labels of host graphs: matching them against patterns, and computing them.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -11,7 +12,8 @@ use super::labels::Labels;
 use super::syntax::{
     Condition, Int, Label, MARKS, Mark, Marking, Operator, Rule, Term, split_pattern,
 };
-use crate::graph::{Host, Item, Morphism};
+use crate::budget::{Budget, Spent};
+use crate::graph::{Host, Item, Morphism, Node};
 use crate::limits;
 use crate::names::Name;
 
@@ -73,6 +75,7 @@ pub(super) enum Fault {
     Overflow,
     DivisionByZero,
     TooLong,
+    Spent(Spent),
 }
 
 /// The values of a rule's variables.
@@ -133,6 +136,7 @@ pub(super) struct Scope<'a> {
     pub shape: &'a Host,
     pub labels: &'a Labels<Tag>,
     pub at: &'a Morphism,
+    pub budget: RefCell<&'a mut Budget>,
 }
 
 impl Scope<'_> {
@@ -157,6 +161,16 @@ impl Scope<'_> {
         rule.right.iter().map(tag).collect::<Result<_, _>>().map(Some)
     }
 
+    fn charge(&self, steps: usize) -> Result<(), Fault> {
+        self.budget.borrow_mut().charge(steps).map_err(Fault::Spent)
+    }
+
+    /// The image of a node whose edges are to be gone through.
+    fn surveyed(&self, node: Node) -> Result<Node, Fault> {
+        let image = self.at.nodes[node as usize];
+        self.charge(self.shape.degree(image) as usize).map(|()| image)
+    }
+
     fn value(&self, variable: usize) -> &[Value] {
         self.assignment.values[variable].expect("it is on the left side")
     }
@@ -172,10 +186,11 @@ impl Scope<'_> {
             }
             limits::LABEL_LENGTH.check(values.len()).map_err(|_| Fault::TooLong)?;
         }
-        Ok(values)
+        self.charge(1 + values.len()).map(|()| values)
     }
 
     fn int(&self, int: &Int) -> Result<i32, Fault> {
+        self.charge(1)?;
         let wide = match int {
             Int::Constant(number) => *number,
             Int::Variable(variable) => match self.value(*variable) {
@@ -183,7 +198,7 @@ impl Scope<'_> {
                 _ => unreachable!("the reader has checked its sort"),
             },
             Int::Degree(node, end) => {
-                edges_with(self.shape, self.at.nodes[*node as usize], *end).count() as i64
+                edges_with(self.shape, self.surveyed(*node)?, *end).count() as i64
             }
             Int::Length(term) => match &self.list(std::slice::from_ref(term))?[..] {
                 [Value::Text(letters)] => letters.len() as i64,
@@ -214,7 +229,8 @@ impl Scope<'_> {
                     .as_ref()
                     .map(|label| Ok((self.list(&label.list)?, label.mark)))
                     .transpose()?;
-                edges_between(self.shape, ends.map(|end| self.at.nodes[end as usize])).any(|edge| {
+                let ends = [self.surveyed(ends[0])?, self.at.nodes[ends[1] as usize]];
+                edges_between(self.shape, ends).any(|edge| {
                     let tag = &self.labels[Item::Edge(edge)];
                     wanted
                         .as_ref()

@@ -35,9 +35,7 @@ impl System {
     ///
     /// If the options name a rule or a pair that there is not.
     pub fn check(&self, options: &AnalysisOptions) -> Result<Analysis, Error> {
-        let (file, warnings) = (self.name.clone(), self.warnings.clone());
-        let mut analysis =
-            Analysis { file, rules: self.shown_rules(), warnings, ..Analysis::default() };
+        let mut analysis = Analysis::new(&self.name, self.shown_rules(), &self.warnings);
         let rules = self.positions(options.rules.as_deref())?;
         let title = options.rules.as_ref().map(|names| format!("{{{}}}", names.join(", ")));
         let theory = Plain {

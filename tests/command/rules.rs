@@ -65,6 +65,21 @@ fn run_reports_results_failure_and_limits() {
 }
 
 #[test]
+fn run_traces_a_system_from_its_start_graph_and_tells_of_cycles() {
+    let text = "start A(p)\nrule b: A(x) => B(x)\nrule cc: B(x) => C(x)\nrule a: B(x) => A(x)";
+    let line = "run - --from gts";
+    let traced = run_with_input(&format!("{line} --trace"), text);
+    assert_eq!(traced.out, "by b  to  B(p)\nby cc to  C(p)\nC(p)\n");
+    let found = run_with_input(&format!("{line} --trace --json"), text).json();
+    assert_eq!(
+        (&found["trace"], &found["steps"][0]["result_text"]),
+        (&json!(["b", "cc"]), &json!("B(p)"))
+    );
+    let all = run_with_input(&format!("{line} --all"), text);
+    assert!(all.status == 0 && all.out == "C(p)\n" && all.err.contains("never end"));
+}
+
+#[test]
 fn conflicts_lists_cells_and_draws_each_overlap() {
     let folder = Scratch::new();
     let found = folder.run("conflicts examples/systems/turn.gts --json --report ~/r.html").json();
@@ -98,6 +113,7 @@ fn options_and_commands_for_another_kind_of_file_are_refused() {
         ("props examples/systems/turn.gts", "reads .hrg"),
         ("run examples/list.hrg '[|]'", "reads .gp2, .gts"),
         ("run examples/gp2/gcd.gp2 missing.host", "missing.host: "),
+        ("run examples/gp2/gcd.gp2", "give the host graph"),
         ("convert examples/systems/turn.gts -o - --to hrg", "gts or ggx"),
     ] {
         let found = run(line);

@@ -1,25 +1,34 @@
 //! `grafold run`
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use grafold::analysis::RunOptions;
+use grafold::analysis::{Application, Run, RunOptions};
+use serde_json::{Value, json};
 
 use crate::common::Common;
 use crate::console::{Result, Status, note, print, print_json};
 use crate::input;
 use crate::input::Graph;
 use crate::notation::graph_text;
-use crate::rule_file::{RuleFile, Selection};
+use crate::rule_file::{RuleFile, Selection, application_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A GP 2 program, or the rules of a .gts or .ggx file
     program: PathBuf,
     /// The graph to start from: a file, - for standard input, or text such as '[ (0, 5) | ]'
-    host: PathBuf,
+    /// [default: the system's start graph]
+    host: Option<PathBuf>,
+    /// Which of a system's start graphs to take
+    #[arg(long, value_name = "NAME", conflicts_with = "host")]
+    start: Option<String>,
     /// Find every result, up to isomorphism
     #[arg(long)]
     all: bool,
+    /// Show each rule that is applied, and the graph after it
+    #[arg(long, conflicts_with = "all")]
+    trace: bool,
     /// Stop after so many applications of rules
     #[arg(long, value_name = "N", default_value_t = 1_000_000)]
     max_steps: u64,
@@ -27,42 +36,33 @@ pub struct Arguments {
     selection: Selection,
 }
 
-pub fn run(
-    Arguments { program, host, all, max_steps, selection }: &Arguments,
-    common: &Common,
-) -> Result<Status> {
-    input::require_one_standard(&[program, host])?;
+pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
+    let Arguments { program, host, start, all, trace, max_steps, selection } = arguments;
+    host.iter().try_for_each(|host| input::require_one_standard(&[program, host]))?;
     let rules = RuleFile::open(program, common.from, selection)?;
-    let Graph { text, name, .. } = Graph::new(host, "<graph>")?;
-    let options = RunOptions::new().all(*all).max_steps(*max_steps);
+    let host = host.as_ref().map(|host| Graph::new(host, "<graph>")).transpose()?;
+    let options = RunOptions::new().all(*all).trace(*trace).max_steps(*max_steps);
     let options = selection.rules.iter().fold(options, RunOptions::rules);
     let options = common.timed(options, RunOptions::timeout);
-    let run = match &rules {
-        RuleFile::System(system) => system.run(text, &name, &options)?,
-        RuleFile::Program(program) => program.run(text, &name, &options)?,
+    let run = match (&rules, host) {
+        (RuleFile::System(system), Some(host)) => system.run(host.text, &host.name, &options)?,
+        (RuleFile::System(system), None) => system.run_start(start.as_deref(), &options)?,
+        (RuleFile::Program(program), Some(host)) => program.run(host.text, &host.name, &options)?,
+        (RuleFile::Program(_), None) => {
+            return Err("give the host graph: a file, or text such as '[ (0, 5) | ]'".into());
+        }
     };
 
     if common.json {
-        print_json(&serde_json::json!({
-            "graph": run.results().first(),
-            "graph_text": run.results().first().map(ToString::to_string),
-        "graphs": run.results(),
-        "graphs_text": Vec::from_iter(run.results().iter().map(ToString::to_string)),
-            "fails": run.fails(),
-            "complete": run.incomplete().is_none(),
-            "reason": run.incomplete(),
-            "step_count": run.steps(),
-            "warnings": rules.warnings(),
-        }))?;
+        print_json(&json(&run, *trace, rules.warnings()))?;
     } else {
-        print(|out| {
-            run.results().iter().try_for_each(|graph| writeln!(out, "{}", graph_text(graph)))?;
-            if run.fails() { writeln!(out, "fail") } else { Ok(()) }
-        })?;
-        match run.incomplete() {
-            Some(reason) => note(format_args!("incomplete: {reason}")),
-            None if run.results().is_empty() && !run.fails() => note("no run ends"),
-            None => {}
+        print(|out| write(out, &run))?;
+        if run.diverges() {
+            note("some runs never end: they come back to a graph");
+        }
+        if let Some(reason) = run.incomplete() {
+            let more = "; there may be more results, and runs that never end";
+            note(format_args!("incomplete: {reason}{}", if *all { more } else { "" }));
         }
     }
     Ok(match run.incomplete() {
@@ -70,4 +70,31 @@ pub fn run(
         None if run.results().is_empty() => Status::No,
         None => Status::Yes,
     })
+}
+
+fn json(run: &Run, is_traced: bool, warnings: &[String]) -> Value {
+    let steps = is_traced.then(|| run.trace().iter());
+    json!({
+        "graph": run.results().first(),
+        "graph_text": run.results().first().map(ToString::to_string),
+        "graphs": run.results(),
+        "graphs_text": Vec::from_iter(run.results().iter().map(ToString::to_string)),
+        "fails": run.fails(),
+        "diverges": run.diverges(),
+        "complete": run.incomplete().is_none(),
+        "reason": run.incomplete(),
+        "step_count": run.steps(),
+        "trace": steps.clone().map(|steps| Value::from_iter(steps.map(Application::rule))),
+        "steps": steps.map(|steps| Value::from_iter(steps.map(application_json))),
+        "warnings": warnings,
+    })
+}
+
+fn write(out: &mut dyn Write, run: &Run) -> io::Result<()> {
+    let width = run.trace().iter().map(|step| step.rule().chars().count()).max().unwrap_or(0);
+    for step in run.trace() {
+        writeln!(out, "by {:width$} to  {}", step.rule(), graph_text(step.result()))?;
+    }
+    run.results().iter().try_for_each(|graph| writeln!(out, "{}", graph_text(graph)))?;
+    if run.fails() { writeln!(out, "fail") } else { Ok(()) }
 }

@@ -1,5 +1,8 @@
 //! Host graphs that are instances of a case, and so may have two results.
 
+use std::cell::RefCell;
+
+use indexmap::IndexSet;
 use num_bigint::BigInt;
 
 use super::Symbolic;
@@ -9,6 +12,7 @@ use crate::budget::Budget;
 use crate::gp2::syntax::{Marking, Sort};
 use crate::gp2::{Labelled, Tag, Value};
 use crate::graph::Node;
+use crate::names::letter_names;
 use crate::smt::{Literal, Poly, Variable};
 
 /// A model with a longer list or more edges is of no use.
@@ -72,6 +76,8 @@ struct Instance<'a> {
     facts: &'a Facts,
     model: Vec<BigInt>,
     filling: Filling,
+    /// The variables that have been given a string, which is `"a"` for the first.
+    named: RefCell<IndexSet<Variable>>,
 }
 
 impl<'a> Instance<'a> {
@@ -91,7 +97,12 @@ impl<'a> Instance<'a> {
                 _ => continue,
             };
         }
-        Self { facts, model, filling }
+        Self { facts, model, filling, named: RefCell::default() }
+    }
+
+    fn name(&self, variable: Variable) -> Value {
+        let number = self.named.borrow_mut().insert_full(variable).0;
+        Value::text(&letter_names().nth(number).expect("there is no end of names"))
     }
 
     fn number<T: TryFrom<BigInt>>(&self, poly: &Poly) -> Option<T> {
@@ -106,14 +117,14 @@ impl<'a> Instance<'a> {
         let filler = |variable: Variable| match (self.filling, is_text) {
             (Filling::Least, false) => Value::Int(0),
             (Filling::Least, true) => Value::Letter('a'),
-            (Filling::Distinct, false) => Value::text(&self.facts.variables[variable as usize].0),
+            (Filling::Distinct, false) => self.name(variable),
             (Filling::Distinct, true) => Value::Letter(char::from(b'a' + (variable % 26) as u8)),
         };
         let mut values = Vec::new();
         for piece in pieces {
             match piece {
                 Piece::Many(variable) => {
-                    values.extend(vec![filler(*variable); self.count(*variable)?])
+                    values.extend((0..self.count(*variable)?).map(|_| filler(*variable)));
                 }
                 Piece::Atom(variable) => values.push(filler(*variable)),
                 Piece::Int(code) if is_text => {

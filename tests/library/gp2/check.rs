@@ -183,3 +183,33 @@ fn no_answer_and_a_false_model_both_mean_unknown() {
         "the time ran out"
     );
 }
+
+#[test]
+fn a_match_whose_result_is_thrown_away_is_no_choice() {
+    let rules = String::from_iter(
+        ["p", "q", "r"].map(|name| format!(" {name}() [(a, 1)|] => [|] interface = {{}}")),
+    );
+    for (main, expected) in [
+        ("if {p, q} then fail", &[][..]),
+        ("if (p; q) then r", &["p", "r"]),
+        ("if (if p then q else r) then skip", &[]),
+        ("if (try p then q) then skip", &["p"]),
+        ("try p", &["p"]),
+        ("if P then P P = q", &["q"]),
+    ] {
+        let analysis = check(&program(&format!("Main = {main}{rules}")), &options());
+        let expected = expected.iter().map(|name| format!("the match of {name} (line 1)"));
+        assert_eq!(analysis.other_choices(), Vec::from_iter(expected), "{main}");
+    }
+}
+
+#[test]
+fn a_witness_has_plain_labels_and_names_its_pair() {
+    let text = "Main = r!
+        r(e, x: list) [(a, x)|(l, a, a, e)] => [(a, e # red)|] interface = {a}";
+    let analysis = check(&program(text), &options());
+    let set = analysis.refuted().unwrap();
+    let graph = set.witness().unwrap().graph().to_string();
+    assert_eq!(graph, r#"[ (0, "a") | (0, 0, 0, "b") (1, 0, 0, "c") ]"#);
+    assert_eq!(set.witness_pair(), Some(analysis.pairs()[0].number()));
+}

@@ -1,6 +1,6 @@
 //! The interpreter.
 
-use grafold::analysis::RunOptions;
+use grafold::analysis::{Run, RunOptions};
 
 use super::{program, results};
 
@@ -180,5 +180,80 @@ fn a_run_that_does_not_end_stops_at_a_limit() {
             .unwrap_err()
             .message()
             .contains("limit of 100000 atoms")
+    );
+}
+
+const COUNTER: &str = "up(n: int) [(a, n)|] => [(a, n+1)|] interface = {a}
+    back(n: int) [(a, n)|] => [(a, 1-n)|] interface = {a}
+    square(n: int) [(a, n)|] => [(a, n*n+2)|] interface = {a}
+    stop(n: int) [(a, n)|] => [(a, n # red)|] interface = {a} where n < 2
+    done(n: int) [(a, n # red)|] => [(a, n # blue)|] interface = {a}";
+
+fn count(main: &str, options: &RunOptions) -> (Run, Vec<String>) {
+    let run =
+        program(&format!("Main = {main} {COUNTER}")).run("[(0, 0)|]", "host", options).unwrap();
+    let results = run.results().iter().map(ToString::to_string).collect();
+    (run, results)
+}
+
+#[test]
+fn an_order_that_does_not_end_hides_no_result_of_the_others() {
+    for (main, steps, reason, diverges) in [
+        ("{up, stop}!; done", 2_000, Some("the limit of 2000 steps was reached"), false),
+        (
+            "{square, back, stop}!; done",
+            2_000,
+            Some("ends in an error: test.gp2:3:5: overflow"),
+            true,
+        ),
+        ("{back, stop}!; done", 2_000, None, true),
+        ("(stop; break)! or (back; back; stop); done", 99, None, false),
+    ] {
+        let (run, results) = count(main, &RunOptions::new().all(true).max_steps(steps));
+        assert!(results.contains(&"[ (0, 0 # blue) | ]".into()), "{main}: {results:?}");
+        assert_eq!(
+            (run.incomplete().is_some(), run.diverges()),
+            (reason.is_some(), diverges),
+            "{main}"
+        );
+        assert!(run.incomplete().unwrap_or("").contains(reason.unwrap_or("")), "{main}: {run:?}");
+    }
+}
+
+#[test]
+fn what_was_found_before_a_limit_is_kept_and_nothing_else_is_made_up() {
+    let (run, results) = count("{up, stop}!", &RunOptions::new().all(true).max_steps(20));
+    assert_eq!(results, ["[ (0, 0 # red) | ]", "[ (0, 1 # red) | ]"]);
+    assert!(run.incomplete().is_some() && !run.fails());
+    let (run, results) = count("if up! then fail", &RunOptions::new().all(true).max_steps(999));
+    assert!(results.is_empty() && !run.fails());
+}
+
+#[test]
+fn a_loop_of_many_rounds_is_followed_to_its_end() {
+    let text = "Main = r! r(n: int) [(a, n)|] => [(a, n+1)|] interface = {a} where n < 1500";
+    assert_eq!(results(&program(text), "[(0, 0)|]"), ["[ (0, 1500) | ]"]);
+}
+
+#[test]
+fn a_trace_has_the_steps_that_are_not_undone() {
+    let main = "if up then up; try (up; stop); try stop; done";
+    let (run, results) = count(main, &RunOptions::new().trace(true));
+    let steps = run.trace().iter().map(|step| format!("{} {}", step.rule(), step.result()));
+    assert_eq!(
+        Vec::from_iter(steps),
+        ["up [ (0, 1) | ]", "stop [ (0, 1 # red) | ]", "done [ (0, 1 # blue) | ]"]
+    );
+    let (plain, same) = count(main, &RunOptions::new());
+    assert_eq!((plain.trace().len(), same), (0, results));
+}
+
+#[test]
+fn a_rule_that_there_is_not_is_refused_with_those_that_there_are() {
+    let program = program(&format!("Main = up {COUNTER}"));
+    let error = program.run("[|]", "host", &RunOptions::new().rules(["down"])).unwrap_err();
+    assert_eq!(
+        error.message(),
+        "test.gp2 has no rule `down`; its rules are up, back, square, stop, done"
     );
 }

@@ -199,3 +199,46 @@ fn a_run_keeps_names_and_stops_at_its_limit() {
         );
     }
 }
+
+#[test]
+fn an_order_that_does_not_end_hides_no_result_of_a_system() {
+    let ends = "rule b: A(x) => B(x); rule c: A(x) => C(x)";
+    for (first, is_incomplete) in
+        [("A(x) => D(x); rule d: D(x) => D(x) y", true), ("A(x) => A(x)", false)]
+    {
+        let system = gts(&format!("{ends}; rule a: {first}"));
+        let run = system.run("A(a)", "graph", &RunOptions::new().all(true).max_steps(50)).unwrap();
+        assert_eq!(Vec::from_iter(run.results().iter().map(ToString::to_string)), ["B(a)", "C(a)"]);
+        assert_eq!((run.incomplete().is_some(), run.diverges()), (is_incomplete, !is_incomplete));
+    }
+}
+
+#[test]
+fn a_run_takes_a_start_graph_unless_that_is_in_doubt() {
+    for (starts, name, expected) in [
+        ("start A(p)", None, "B(p)"),
+        ("start A(p); start A(q)", Some("2"), "B(q)"),
+        (
+            "start A(p); start A(q)",
+            None,
+            "test.gts has several start graphs; choose one of `1`, `2`",
+        ),
+        ("start A(p)", Some("2"), "test.gts has no start graph `2`, only `1`"),
+        ("", None, "test.gts has no start graph; give a graph to start from"),
+    ] {
+        let run =
+            gts(&format!("{starts}; rule r: A(x) => B(x)")).run_start(name, &RunOptions::new());
+        let found = run.map_or_else(|error| error.to_string(), |run| run.results()[0].to_string());
+        assert_eq!(found, expected);
+    }
+}
+
+#[test]
+fn a_search_that_stops_before_any_run_has_ended_still_gives_one_result() {
+    let options = RunOptions::new().all(true).max_steps(4);
+    let run = gts("rule r: A(x) => x").run("A(a) A(b) A(c)", "graph", &options).unwrap();
+    assert_eq!(
+        (run.results()[0].to_string().as_str(), run.incomplete().is_some()),
+        ("a b c", true)
+    );
+}

@@ -1,10 +1,11 @@
 //! The output of `grafold check --json` on a system or a program.
 
 use grafold::Joinability;
-use grafold::analysis::{Analysis, AnalyzedPair, Application, Fork, RuleSet};
+use grafold::analysis::{Analysis, AnalyzedPair, Fork, RuleSet};
 use serde_json::{Value, json};
 
 use crate::notation::{joinability_json, verdict_json};
+use crate::rule_file::application_json;
 
 /// Without `all_pairs`, it lists those that are not strongly joinable.
 pub fn json(analysis: &Analysis, warnings: &[String], all_pairs: bool) -> Value {
@@ -22,14 +23,13 @@ pub fn json(analysis: &Analysis, warnings: &[String], all_pairs: bool) -> Value 
         "rule_sets": Value::from_iter(analysis.rule_sets().iter().map(rule_set)),
         "critical_pairs": Value::from_iter(pairs.map(pair)),
         "other_choices": analysis.other_choices(),
-    "notes": analysis.notes(),
+        "notes": analysis.notes(),
         "warnings": warnings,
     })
 }
 
 fn traces(fork: &Fork) -> Value {
-    let step = |step: &Application| json!({"rule": step.rule(), "result": step.result(), "result_text": step.result().to_string()});
-    fork.paths().iter().map(|path| Value::from_iter(path.iter().map(step))).collect()
+    fork.paths().iter().map(|path| Value::from_iter(path.iter().map(application_json))).collect()
 }
 
 fn witness(set: &RuleSet) -> Option<Value> {
@@ -39,6 +39,7 @@ fn witness(set: &RuleSet) -> Option<Value> {
         "normal_forms": fork.ends(),
         "graph_text": fork.graph().to_string(),
         "normal_forms_text": fork.ends().map(ToString::to_string),
+        "pair": set.witness_pair(),
         "are_normal": set.has_two_normal_forms(),
         "rules": Vec::from_iter(set.rules()),
         "traces": traces(fork),

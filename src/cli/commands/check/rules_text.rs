@@ -65,7 +65,8 @@ fn witness(out: &mut dyn Write, run: &[&str], set: &RuleSet, fork: &Fork) -> io:
         true => "two normal forms",
         false => "two results that can be rewritten for ever, but never to the same graph",
     };
-    writeln!(out, "\nWitness, with {what}:\n  graph     {}", graph_text(fork.graph()))?;
+    let pair = set.witness_pair().map_or(String::new(), |pair| format!(" from pair {pair}"));
+    writeln!(out, "\nWitness{pair}, with {what}:\n  graph     {}", graph_text(fork.graph()))?;
     for (number, (end, path)) in (1..).zip(fork.ends().into_iter().zip(fork.paths())) {
         writeln!(out, "  result {number}  {}\n      by {}", graph_text(end), rules(path))?;
     }
