@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     let (status, word) = entails::verdict(result.verdict(), ["equivalent", "different"]);
     let comparisons = result.comparisons();
     if !common.json {
-        let names = paths.map(|path| input::name(path));
+        let names = paths.map(input::name);
         print(|out| {
             let why =
                 if comparisons.is_empty() { format!(": {NOTHING_SHARED}") } else { String::new() };
@@ -54,7 +54,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     let each = || comparisons.iter().flat_map(|c| [(c, "a", c.forward()), (c, "b", c.backward())]);
     let witness = each().find_map(|(comparison, side, inclusion)| {
         let heap = inclusion.counterexample()?;
-        Some(json!({"nonterminal": comparison.nonterminal(), "only_in": side, "graph": heap, "graph_text": heap_text(&grammars, heap)}))
+        Some(json!({
+            "nonterminal": comparison.nonterminal(),
+            "only_in": side,
+            "graph": heap,
+            "graph_text": heap_text(&grammars, heap),
+        }))
     });
     let reason = each().find_map(|(.., inclusion)| inclusion.reason()).unwrap_or(NOTHING_SHARED);
     let comparison = |c: &Comparison| {

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use grafold::explore::{ExploreOptions, Goal, Halt, Order, Progress, StateSpace, Trace};
+use grafold::explore::{ExploreOptions, Goal, Halt, Order, Progress, StateSpace, Trace, TraceStep};
 use grafold::{Format, Model, ReportOptions};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::common::Common;
 use crate::console::{Result, Status, print, print_json, warn};
@@ -119,7 +119,6 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     save_each(&reports, |format| space.report(format, &titled))?;
     if common.json {
         let steps = trace.as_ref().map(Trace::steps);
-        let step = |step: &grafold::explore::TraceStep| json!({"rule": step.rule(), "arguments": step.arguments(), "target": step.target()});
         print_json(&json!({
             "states": space.states(),
             "transitions": space.transitions(),
@@ -132,10 +131,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             "found": arguments.goal().map(|_| space.found().is_some()),
             "state": state,
             "trace": steps.map(|steps| steps.iter().map(|step| step.rule()).collect::<Vec<_>>()),
-            "steps": steps.map(|steps| steps.iter().map(step).collect::<Vec<_>>()),
+            "steps": steps.map(|steps| steps.iter().map(step_json).collect::<Vec<_>>()),
             "graph": trace.as_ref().map(Trace::graph),
             "graph_text": trace.as_ref().map(|trace| trace.graph().to_string()),
-        "warnings": space.warnings(),
+            "warnings": space.warnings(),
         }))?;
     } else {
         print(|out| write_text(out, arguments, &space, state.zip(trace.as_ref())))?;
@@ -166,6 +165,10 @@ fn explore(model: &Model, mut options: ExploreOptions) -> Result<StateSpace> {
 
 /// The most steps of a trace, and nodes and edges of a state, that are printed.
 const SHOWN: [usize; 2] = [200, 400];
+
+fn step_json(step: &TraceStep) -> Value {
+    json!({"rule": step.rule(), "arguments": step.arguments(), "target": step.target()})
+}
 
 fn write_text(
     out: &mut dyn Write,

@@ -56,9 +56,12 @@ pub fn run(Arguments { file, destination, step }: &Arguments, common: &Common) -
         Err(error) if error.kind() == ErrorKind::Limit => {
             note(format_args!("no normal form was written: {error}"));
             if common.json {
-                print_json(
-                    &json!({"steps": [], "complete": false, "reason": error.message(), "warnings": grammar.warnings()}),
-                )?;
+                print_json(&json!({
+                    "steps": [],
+                    "complete": false,
+                    "reason": error.message(),
+                    "warnings": grammar.warnings(),
+                }))?;
             }
             return Ok(Status::Unknown);
         }

@@ -54,7 +54,10 @@ fn report(grammar: &Grammar, found: &Properties) -> Value {
 
 fn finding_json(grammar: &Grammar, finding: &Finding) -> Value {
     let derivation = |derivation: &Expansion| {
-        let step = |(rule, heap)| json!({"rule": rule_json(grammar, rule), "result": heap, "result_text": grammar.write_heap(heap)});
+        let step = |(rule, heap)| {
+            let text = grammar.write_heap(heap);
+            json!({"rule": rule_json(grammar, rule), "result": heap, "result_text": text})
+        };
         json!({
             "start_text": grammar.write_heap(derivation.start()),
             "steps": derivation.steps().map(step).collect::<Value>(),
