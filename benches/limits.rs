@@ -63,7 +63,7 @@ fn hostile() -> Vec<(&'static str, &'static str, String)> {
     let cases = "(or (pto x x) (_ emp L L))".repeat(60);
     let calls = format!("Main = P0 {} P60 = skip", many("P$ = P%; P%\n", 60));
     vec![
-        ("Deep JSON", "check f.json", format!(r#"[{{"x":{}{}}}]"#, deep("["), deep("]"))),
+        ("Deep JSON", "check f.json", json("0", &format!(r#"{{"x":{}{}}}"#, deep("["), deep("]")))),
         ("Deep XML", "check f.ggx", deep("<a>")),
         ("Deep SMT-LIB", "entails f.smt2", deep("(")),
         ("Deep GP 2", "check f.gp2", format!("Main = {}", deep("("))),

@@ -25,6 +25,7 @@ limits! {
     FILE_TENTACLES = 6_000_000 "tentacles in a file";
     TYPES = 2_000 "node types";
     NESTING = 100 "levels of nesting";
+    JSON_NESTING = 127 "levels of nesting in a graph in JSON";
     JSON_SIGNS = 8_000_000 "commas and opening brackets in JSON";
     XML_NODES = 4_000_000 "elements and texts in XML";
     XML_ATTRIBUTES = 4_000_000 "attributes in XML";

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{
-    ALIASING, annotation_warning, ggx, hrg, json, read, require_no_blocked, sid, sl, smt, source,
+    ALIASING, annotation_warning, ggx, hrg, json, read, require_no_blocked, require_readable, sid,
+    sl, smt, source,
 };
 use crate::heap::Folding;
 use crate::logic::Problem;
-use crate::{Error, Format, Grammar, Heap, Rule, Written};
+use crate::{Error, Format, Grammar, Heap, Rule, System, Written};
 
 impl Grammar {
     /// Reads the file at `path`, in the format that its extension names.
@@ -59,7 +60,8 @@ impl Grammar {
     ///
     /// # Errors
     ///
-    /// If the format is another, or cannot hold something that affects what the grammar means.
+    /// If the format is another, or cannot hold something that affects what the grammar means, or
+    /// if the text would be past a limit of its reader.
     pub fn write(&self, format: Format) -> Result<Written, Error> {
         let mut warnings = Vec::new();
         let text = match format {
@@ -82,6 +84,11 @@ impl Grammar {
                 return Err(format.refused(rule));
             }
         };
+        match format {
+            Format::Sl | Format::Tex => {}
+            Format::Ggx => require_readable(format, System::parse(&text, format, ""))?,
+            _ => require_readable(format, Self::parse(&text, format, ""))?,
+        }
         Ok(Written { text, warnings })
     }
 

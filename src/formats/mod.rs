@@ -25,13 +25,23 @@ mod text_heap;
 mod verify;
 mod xml;
 
-use crate::{Error, Grammar};
+use crate::{Error, ErrorKind, Format, Grammar};
 
 /// What every translation into separation logic says of itself.
 const ALIASING: [&str; 2] = [
     "the translation keeps the models without aliasing:",
     "a grammar's new nodes are distinct, but existential variables may be equal",
 ];
+
+/// A format can be far wordier than another. What is past a limit of its reader is not written.
+fn require_readable<T>(format: Format, read_back: Result<T, Error>) -> Result<(), Error> {
+    let Some(error) = read_back.err().filter(|error| error.kind() == ErrorKind::Limit) else {
+        return Ok(());
+    };
+    let message =
+        format!("as .{} it could not be read again: {}", format.extension(), error.message());
+    Err(Error::new(ErrorKind::Limit, message))
+}
 
 fn annotation_warning(grammar: &Grammar, format: &str) -> Option<String> {
     let annotated =

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::source::{self, Source};
-use super::{ggx, gts, gtxl, xml};
+use super::{ggx, gts, gtxl, require_readable, xml};
 use crate::analysis::{Run, RunOptions};
 use crate::system::Named;
 use crate::{Error, Format, System, Written};
@@ -67,7 +67,8 @@ impl System {
     ///
     /// # Errors
     ///
-    /// If the format is another, or cannot hold something that affects what the system means.
+    /// If the format is another, or cannot hold something that affects what the system means, or
+    /// if the text would be past a limit of its reader.
     pub fn write(&self, format: Format) -> Result<Written, Error> {
         let mut warnings = Vec::new();
         let text = match format {
@@ -75,6 +76,7 @@ impl System {
             Format::Ggx => ggx::write_system(self, &mut warnings)?,
             _ => return Err(format.refused("a rewriting system is written as .gts or .ggx")),
         };
+        require_readable(format, Self::parse(&text, format, ""))?;
         Ok(Written { text, warnings })
     }
 }

@@ -29,6 +29,7 @@ mod net;
 mod never;
 mod options;
 mod outcome;
+mod part;
 mod path;
 mod plain;
 mod precision;

@@ -7,6 +7,7 @@ use petgraph::unionfind::UnionFind;
 use smallvec::SmallVec;
 
 use super::covering::{Covering, Event};
+use super::part::Parts;
 use super::plain::PlainRules;
 use super::precision::{Precision, Site, Tag, Tags};
 use super::{Effort, Exhausted, Invariant, Marking, Net, Shape, VerifyOptions, causality};
@@ -118,10 +119,14 @@ impl Unfolding<'_> {
         let events = self.covering.events.iter();
         let known: HashSet<Key> = events.map(|event| self.key(event.rule, &event.at)).collect();
         let (mut open, mut needs) = (Vec::new(), IndexSet::<Marking>::new());
+        let parts = Parts::new(&self.covering.graph);
         for (number, rule) in self.plain.system.rules.iter().enumerate() {
+            let (part, within) = parts.for_pattern(&rule.left);
             let mut visit = |nodes: &[u32], edges: &[u32], effort: &mut Effort| {
                 effort.charge(40 + (nodes.len() + edges.len()).pow(2))?;
-                let at = Morphism { nodes: nodes.into(), edges: edges.into() };
+                let nodes = nodes.iter().map(|&node| within.nodes[node as usize]).collect();
+                let edges = edges.iter().map(|&edge| within.edges[edge as usize]).collect();
+                let at = Morphism { nodes, edges };
                 let key = self.key(number, &at);
                 if !known.contains(&key) && !put_off.contains(&key) {
                     let need = needs.insert_full(self.covering.needs(self.plain, number, &at)).0;
@@ -133,8 +138,7 @@ impl Unfolding<'_> {
                     Ok(())
                 }
             };
-            let (left, graph) = (Shape(&rule.left), Shape(&self.covering.graph));
-            options.matcher.matches(left, graph, effort, &mut visit)?;
+            options.matcher.matches(Shape(&rule.left), Shape(&part), effort, &mut visit)?;
         }
         Ok((open, needs.into_iter().collect()))
     }

@@ -20,6 +20,7 @@ fn assert_past<T>(read: Result<T, Error>, limit: &str) {
 
 #[test]
 fn grammars() {
+    let deep = "[".repeat(127) + &"]".repeat(127);
     let rules =
         format!(r#"{{"nonterminal":"A","rank":0,"rules":[{}{{}}]}}"#, "{},".repeat(100_000));
     for (text, format, limit) in [
@@ -28,6 +29,11 @@ fn grammars() {
         (format!("A(a) -> a.n=a only {}", "[0],".repeat(3_000_001)), Format::Hrg, "tentacles"),
         (format!("[{rules},{rules}]"), Format::Json, "200000 rules"),
         ("[".repeat(8_000_001), Format::Json, "brackets in JSON"),
+        (
+            format!(r#"[{{"nonterminal":"A","rank":0,"rules":[{{"x":{deep}}}]}}]"#),
+            Format::Json,
+            "nesting",
+        ),
     ] {
         assert_past(Grammar::parse(text, format, "f"), limit);
     }
@@ -117,4 +123,16 @@ fn what_a_system_would_lose_in_writing_is_named() {
     lines.remove(lines.iter().rposition(|line| line.contains("<Mapping")).unwrap());
     let renewed = System::parse(lines.join("\n"), Format::Ggx, "f").unwrap();
     assert!(renewed.write(Format::Gts).unwrap().warnings()[0].contains("creates the same one"));
+}
+
+#[test]
+fn what_could_not_be_read_again_is_not_written() {
+    // Five nodes can be identified in 52 ways, and each is a rule for AGG.
+    let system = System::parse(many("rule r$: a b c d e =>\n", 100), Format::Gts, "f").unwrap();
+    let grammar = Grammar::parse(many("A$(a) -> a.n=a\n", 5001), Format::Hrg, "f").unwrap();
+    for written in [system.write(Format::Ggx), grammar.write(Format::Ggx)] {
+        let error = written.err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::Limit);
+        assert!(error.message().contains("could not be read again"), "{error}");
+    }
 }

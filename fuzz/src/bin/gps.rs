@@ -5,9 +5,14 @@
 #[path = "../../../tests/support/gps.rs"]
 mod gps;
 
+use std::time::Duration;
+
 use grafold::explore::ExploreOptions;
 use grafold::petri::PrefixOptions;
 use grafold::{ErrorKind, Model};
+
+/// A rule can have exponentially many matches in one state.
+const TIME: Duration = Duration::from_millis(50);
 
 /// Whether the line stays in the folder: it is a property, or a file with a short, plain name.
 fn is_harmless(line: &str) -> bool {
@@ -27,8 +32,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     let folder = gps::folder(text);
     let explored = Model::open(&folder, None).and_then(|model| {
-        _ = model.prefix(&PrefixOptions::new().max_events(3));
-        model.explore(&ExploreOptions::new().max_states(3))
+        _ = model.prefix(&PrefixOptions::new().max_events(3).timeout(TIME));
+        model.explore(&ExploreOptions::new().max_states(3).timeout(TIME))
     });
     assert!(explored.err().is_none_or(|error| error.kind() != ErrorKind::Internal));
 });

@@ -7,10 +7,11 @@ use quick_xml::escape::partial_escape;
 
 use super::aspects::{Aspects, Content};
 use crate::explore::StateSpace;
+use crate::formats::require_readable;
 use crate::groove::{Groove, Kind};
 use crate::state::{Shown, Value};
 use crate::words::printable;
-use crate::{Error, Format, Written};
+use crate::{Error, Format, Written, limits};
 
 /// A GXL file that is being written. A node is a letter and a number.
 pub(in crate::formats) struct Gxl {
@@ -64,6 +65,7 @@ impl StateSpace {
             Some(groove) => with_data(groove, code, &id)?,
             None => with_hubs(&self.model.space().show(code), &id, &mut warnings),
         };
+        require_readable(format, limits::FILE_BYTES.check(text.len()))?;
         Ok(Written { text, warnings })
     }
 }

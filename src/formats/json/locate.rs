@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use crate::formats::source::Source;
 use crate::heap::{Flaw, Part};
 use crate::names::Name;
-use crate::{Error, Place};
+use crate::{Error, Place, limits};
 
 pub(super) enum Problem {
     Syntax(serde_json::Error),
@@ -30,6 +30,7 @@ impl Problem {
             Self::Syntax(error) => {
                 let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
                 let within = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+                let offset = offset_in(source, text) + within;
                 let message =
                     error.to_string().replace("expected usize", "expected a whole number");
                 let message =
@@ -37,6 +38,10 @@ impl Problem {
                 let message = match error.classify() {
                     Category::Eof => {
                         "the JSON is cut off: it ends before all brackets are closed".into()
+                    }
+                    // The bound is that of serde_json.
+                    Category::Syntax if message == "recursion limit exceeded" => {
+                        return limits::JSON_NESTING.exceeded().at(source.place(offset));
                     }
                     Category::Syntax if message == "expected value" => {
                         let found =
@@ -48,7 +53,7 @@ impl Problem {
                     }
                     _ => message.to_owned(),
                 };
-                source.invalid(offset_in(source, text) + within, message)
+                source.invalid(offset, message)
             }
         }
     }
