@@ -117,7 +117,7 @@ const JOBS: &[Job] = &[
             String::from_iter((0..digits).map(digit))
         )
     }),
-    ("Rules, `verify`", "verify f.gts --never Bad", 100, |n| {
+    ("Rules, `verify`", "verify f.gts --never Bad", 50, |n| {
         format!(
             "start A0(a)\nrule bad: B(x) => Bad()\n{}",
             many("rule r$: A$(x) => A$(x) A%(y)\n", n)
