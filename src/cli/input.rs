@@ -112,6 +112,10 @@ impl Graph {
             let text = typed.as_bytes().to_vec();
             return Ok(Self { text, format: None, name: label.to_owned(), is_file: false });
         }
+        if typed.chars().all(char::is_alphanumeric) && !argument.exists() {
+            let hint = format!("for a graph that is just this node, add a space: '{typed} '");
+            return Err(format!("{typed}: No such file; {hint}").into());
+        }
         Ok(Self { text: read(argument)?, format, name: name(argument), is_file: true })
     }
 

@@ -39,6 +39,14 @@ impl Ends {
     }
 }
 
+/// What a rule makes of a graph.
+#[derive(Default)]
+struct Successors {
+    graphs: Graphs,
+    /// Whether some match runs into an error.
+    errs: bool,
+}
+
 struct Runs<'a, 'b> {
     program: &'a Program,
     meter: &'a mut Meter<'b>,
@@ -47,8 +55,8 @@ struct Runs<'a, 'b> {
     seen: GraphSet,
     tags: IndexSet<Tag>,
     weight: usize,
-    /// By declaration and graph. Nothing where the rule runs into an error.
-    successors: HashMap<(usize, usize), Option<Graphs>>,
+    /// By declaration and graph.
+    successors: HashMap<(usize, usize), Successors>,
     error: Option<Error>,
     /// The most graphs that a loop goes on from. With none, only known steps are taken.
     width: Option<usize>,
@@ -127,9 +135,9 @@ impl Runs<'_, '_> {
                     let mut fails = true;
                     for &declaration in declarations {
                         let next = self.successors(declaration, graph)?;
-                        fails &= next.is_some_and(Graphs::is_empty);
-                        let count = next.map_or(0, Graphs::len);
-                        ends.done.extend(next.into_iter().flatten());
+                        fails &= next.is_some_and(|next| next.graphs.is_empty() && !next.errs);
+                        let count = next.map_or(0, |next| next.graphs.len());
+                        ends.done.extend(next.into_iter().flat_map(|next| &next.graphs));
                         self.budget.charge(1 + count)?;
                     }
                     ends.fails |= fails;
@@ -188,40 +196,38 @@ impl Runs<'_, '_> {
     }
 
     /// Nothing if they are not known.
-    fn successors(&mut self, declaration: usize, graph: usize) -> Result<Option<&Graphs>, Spent> {
+    fn successors(
+        &mut self,
+        declaration: usize,
+        graph: usize,
+    ) -> Result<Option<&Successors>, Spent> {
         if self.width.is_some() && !self.successors.contains_key(&(declaration, graph)) {
-            let next = match self.apply(declaration, graph) {
-                Ok(next) => Some(next),
-                Err(Halt::Spent(spent)) => return Err(spent),
-                Err(Halt::Error(error)) => {
-                    self.error.get_or_insert(error);
-                    None
-                }
-            };
+            let next = self.apply(declaration, graph)?;
             self.successors.insert((declaration, graph), next);
         }
-        Ok(self.successors.get(&(declaration, graph)).and_then(Option::as_ref))
+        Ok(self.successors.get(&(declaration, graph)))
     }
 
-    fn apply(&mut self, declaration: usize, graph: usize) -> Result<Graphs, Halt> {
-        let (program, mut next) = (self.program, Graphs::new());
+    fn apply(&mut self, declaration: usize, graph: usize) -> Result<Successors, Spent> {
+        let (program, mut next) = (self.program, Successors::default());
         for rule in program.declarations[declaration].variants.clone() {
             let (mut found, room) = (Vec::new(), self.meter.steps_left());
-            let keep = |at: &Morphism, tags| {
-                found.push((at.clone(), tags));
+            let keep = |at: &Morphism, outcome| {
+                match outcome {
+                    Ok(tags) => found.push((at.clone(), tags)),
+                    Err(error) => {
+                        self.error.get_or_insert(error);
+                        next.errs = true;
+                    }
+                }
                 if found.len() as u64 > room { Err(Spent::Steps.into()) } else { Ok(()) }
             };
-            program.matches(
-                rule,
-                &mut self.graphs[graph],
-                Start::default(),
-                &mut self.budget,
-                keep,
-            )?;
+            let host = &mut self.graphs[graph];
+            program.attempts(rule, host, Start::default(), &mut self.budget, keep)?;
             for (at, tags) in found {
                 self.meter.count_step()?;
                 let result = self.graphs[graph].rewritten(&program.rules[rule], &at, tags);
-                next.insert(self.number(result)?);
+                next.graphs.insert(self.number(result)?);
             }
         }
         Ok(next)

@@ -33,16 +33,36 @@ pub(super) fn fits_shape(
 }
 
 impl Program {
-    /// Visits each match with the labels that it makes.
+    /// Visits each match with the labels that it makes, until one runs into an error.
     pub(super) fn matches(
+        &self,
+        number: usize,
+        graph: &mut Labelled<Tag>,
+        start: Start,
+        budget: &mut Budget,
+        mut visit: impl FnMut(&Morphism, Vec<Tag>) -> Result<(), Stop>,
+    ) -> Result<(), Halt> {
+        let mut first = None;
+        self.attempts(number, graph, start, budget, |at, outcome| match outcome {
+            Ok(tags) => visit(at, tags),
+            Err(error) => {
+                first = Some(error);
+                Err(Stop::Found)
+            }
+        })?;
+        first.map_or(Ok(()), |error| Err(Halt::Error(error)))
+    }
+
+    /// Visits each match with the labels that it makes, or the error that it runs into.
+    pub(super) fn attempts(
         &self,
         number: usize,
         Labelled { shape, labels, .. }: &mut Labelled<Tag>,
         start: Start,
         budget: &mut Budget,
-        mut visit: impl FnMut(&Morphism, Vec<Tag>) -> Result<(), Stop>,
-    ) -> Result<(), Halt> {
-        let (rule, labels, mut fault) = (&self.rules[number], &*labels, None);
+        mut visit: impl FnMut(&Morphism, Result<Vec<Tag>, Error>) -> Result<(), Stop>,
+    ) -> Result<(), Spent> {
+        let (rule, labels) = (&self.rules[number], &*labels);
         let allows = |host: &Host, map: &Morphism, item, image| {
             Assignment::new(rule).fit(&rule.left[item], &labels[image])
                 && fits_shape(&rule.shape, host, map, item, image)
@@ -59,18 +79,19 @@ impl Program {
                 return Ok(());
             }
             let outcome = Scope { assignment, shape, labels, at, budget: budget.into() }.outcome();
-            let Some(tags) =
-                outcome.inspect_err(|&found| fault = Some(found)).map_err(|_| Stop::Found)?
-            else {
-                return Ok(());
-            };
-            budget.charge(tags.iter().map(Tag::weight).sum())?;
-            visit(at, tags)
+            match outcome {
+                Ok(None) => Ok(()),
+                Ok(Some(tags)) => {
+                    budget.charge(tags.iter().map(Tag::weight).sum())?;
+                    visit(at, Ok(tags))
+                }
+                Err(fault) => visit(at, Err(self.error(number, fault)?)),
+            }
         })?;
-        fault.map_or(Ok(()), |fault| Err(self.halt(number, fault)))
+        Ok(())
     }
 
-    fn halt(&self, rule: usize, fault: Fault) -> Halt {
+    fn error(&self, rule: usize, fault: Fault) -> Result<Error, Spent> {
         let (name, place) = self.name_and_place(rule);
         let error = match fault {
             Fault::Overflow => Error::invalid(format!(
@@ -78,9 +99,9 @@ impl Program {
             )),
             Fault::DivisionByZero => Error::invalid(format!("division by zero in `{name}`")),
             Fault::TooLong => limits::LABEL_LENGTH.exceeded(),
-            Fault::Spent(spent) => return Halt::Spent(spent),
+            Fault::Spent(spent) => return Err(spent),
         };
-        Halt::Error(error.at(place))
+        Ok(error.at(place))
     }
 }
 

@@ -37,7 +37,8 @@ impl Program {
         }
     }
 
-    /// Unless its result `is_kept`, all that matters of a command is whether it can fail.
+    /// Unless its result `is_kept`, all that matters of a command is whether it can fail, or
+    /// divide by zero.
     fn visit(&self, command: &Command, is_kept: bool, choices: &mut Choices) {
         let mut note = |what: &str, place: &crate::Place| {
             choices.others.insert(format!("{what} (line {})", place.line()))
@@ -45,9 +46,9 @@ impl Program {
         match command {
             Command::Call(declarations, place) => {
                 let has_one_match = |&rule: &usize| self.rules[rule].left.nodes.is_empty();
-                if is_kept
-                    && !matches!(&self.variants(declarations)[..], [only] if has_one_match(only))
-                {
+                let rules = self.variants(declarations);
+                let matters = is_kept || rules.iter().any(|&rule| self.rules[rule].divides);
+                if matters && !matches!(&rules[..], [only] if has_one_match(only)) {
                     note(&format!("the match of {}", self.set_text(declarations)), place);
                 }
             }

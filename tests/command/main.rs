@@ -168,6 +168,8 @@ fn a_heap_of_one_node_is_not_mistaken_for_a_file_nor_the_reverse() {
     let shown = run_with_input("check - --from hrg", "A() -> x\nB() -> x").out;
     assert!(shown.contains("grafold fold FILE 'a null' --all --from hrg"), "{shown}");
     assert!(run("fold examples/list.hrg myheap").err.contains("myheap: No such file"));
+    assert!(run("run examples/digraphs.gts a").err.contains("add a space: 'a '"));
+    assert_eq!(run("run examples/digraphs.gts 'a '").status, 0);
 }
 
 #[test]

@@ -188,13 +188,15 @@ fn no_answer_and_a_false_model_both_mean_unknown() {
 fn a_match_whose_result_is_thrown_away_is_no_choice() {
     let rules = String::from_iter(
         ["p", "q", "r"].map(|name| format!(" {name}() [(a, 1)|] => [|] interface = {{}}")),
-    );
+    ) + " divide(n: int) [(a, n)|] => [(a, 6/n)|] interface = {a}";
     for (main, expected) in [
         ("if {p, q} then fail", &[][..]),
         ("if (p; q) then r", &["p", "r"]),
         ("if (if p then q else r) then skip", &[]),
         ("if (try p then q) then skip", &["p"]),
         ("try p", &["p"]),
+        ("if divide then skip", &["divide"]),
+        ("if {p, divide} then skip", &["{p, divide}"]),
         ("if P then P P = q", &["q"]),
     ] {
         let analysis = check(&program(&format!("Main = {main}{rules}")), &options());

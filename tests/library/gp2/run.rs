@@ -249,6 +249,19 @@ fn a_trace_has_the_steps_that_are_not_undone() {
 }
 
 #[test]
+fn an_error_at_one_match_hides_no_result_of_the_others() {
+    let rule = "r(n: int) [(a, n)|] => [(a, 6/n)|] interface = {a}";
+    for (main, count) in [("r", 2), ("try r else fail", 2), ("if r then skip else fail", 1)] {
+        for host in ["[(0, 0) (1, 1) (2, 2)|]", "[(0, 2) (1, 1) (2, 0)|]"] {
+            let program = program(&format!("Main = {main} {rule}"));
+            let run = program.run(host, "host", &RunOptions::new().all(true)).unwrap();
+            assert_eq!((run.results().len(), run.fails()), (count, false), "{main} on {host}");
+            assert!(run.incomplete().unwrap().contains("division by zero in `r`"));
+        }
+    }
+}
+
+#[test]
 fn a_rule_that_there_is_not_is_refused_with_those_that_there_are() {
     let program = program(&format!("Main = up {COUNTER}"));
     let error = program.run("[|]", "host", &RunOptions::new().rules(["down"])).unwrap_err();
