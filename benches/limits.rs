@@ -102,7 +102,7 @@ const JOBS: &[Job] = &[
     ("Rules, `props`", "props f.hrg", 5_000, |n| {
         many("L$(a,b) -> a.n=b\nL$(a,b) -> a.n=x L$(x,b)\n", n / 2)
     }),
-    ("Rules, `convert`", "convert f.hrg --to json", 10_000, |n| {
+    ("Rules, `convert`", "convert f.hrg --to json", 5_000, |n| {
         many("L$(a,b) -> a.n=x L$(x,b)\n", n)
     }),
     ("Nodes, `fold`", "fold list.hrg f.hrg", 50_000, |n| many("x$.n=x% ", n)),
