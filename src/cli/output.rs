@@ -53,7 +53,7 @@ impl Outputs {
 
     pub fn spare(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let inputs = inputs.into_iter().map(|path| path.as_ref().to_owned());
-        self.inputs.extend(inputs.filter(|path| path.is_file()));
+        self.inputs.extend(inputs.filter(|path| path.is_file() || path.is_dir()));
         self
     }
 
@@ -95,8 +95,7 @@ impl Outputs {
     pub fn claim(&mut self, path: &Path) -> Result<()> {
         if is_stream(path) {
             return Ok(());
-        } else if self.inputs.iter().any(|own| same_file::is_same_file(own, path).unwrap_or(false))
-        {
+        } else if self.is_input(path) {
             return Err(format!("the output would overwrite the input {}", path.display()).into());
         }
         let place = signals::undisturbed(|| Ok(stage(path)?.1)).map_err(|e| failure(path, &e))?;
@@ -105,6 +104,15 @@ impl Outputs {
         }
         self.taken.push(place);
         Ok(())
+    }
+
+    /// Whether it is an input, or a file that is already in a folder that is one.
+    fn is_input(&self, path: &Path) -> bool {
+        let is_given = |place: &Path| {
+            self.inputs.iter().any(|own| same_file::is_same_file(own, place).unwrap_or(false))
+        };
+        let places = [Some(path), path.parent()].into_iter().flatten().flat_map(fs::canonicalize);
+        path.exists() && Vec::from_iter(places).iter().any(|place| place.ancestors().any(is_given))
     }
 }
 

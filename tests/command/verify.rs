@@ -115,6 +115,30 @@ fn an_output_never_replaces_an_input() {
 }
 
 #[test]
+fn an_output_never_replaces_a_file_of_a_groove_grammar() {
+    let scratch = Scratch::new();
+    scratch.run("example philosophers.gps -o ~/q.gps");
+    scratch.write("q.gps/net.gxl", "kept");
+    let start = scratch.read("q.gps/five.gst");
+    for line in [
+        "explore ~/q.gps --find-deadlock -o ~/q.gps/five.gst",
+        "draw ~/q.gps --to svg -o ~/q.gps/../q.gps/five.gst",
+        "prefix ~/q.gps -o ~/q.gps/net.gxl",
+        "verify ~/q.gps --never A -o ~/q.gps/net.gxl",
+    ] {
+        let found = scratch.run(line);
+        assert!(found.status == 2 && found.err.contains("would overwrite the input"), "{line}");
+    }
+    assert_eq!(
+        [scratch.read("q.gps/five.gst"), scratch.read("q.gps/net.gxl")],
+        [start, "kept".into()]
+    );
+    for output in ["q.gps/new.svg", "q.gps/../out.svg", "q.gps/../out.svg"] {
+        assert_eq!(scratch.run(&format!("draw ~/q.gps -o ~/{output}")).status, 0, "{output}");
+    }
+}
+
+#[test]
 fn a_message_says_what_is_missing() {
     let found = run_with_input("prefix - --from gts", "start A(a)\nstart B(a)");
     assert!(found.err.contains("--start"));
