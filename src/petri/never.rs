@@ -66,6 +66,17 @@ pub(super) fn path_name(text: &str) -> String {
 }
 
 impl Property {
+    /// A property for each label, graph and path, if there are several.
+    pub(super) fn singles(&self) -> Vec<Self> {
+        let labels =
+            self.labels.iter().map(|l| Self { labels: vec![l.clone()], ..Self::default() });
+        let graphs =
+            self.graphs.iter().map(|g| Self { graphs: vec![g.clone()], ..Self::default() });
+        let paths = self.paths.iter().map(|p| Self { paths: vec![p.clone()], ..Self::default() });
+        let singles = Vec::from_iter(labels.chain(graphs).chain(paths));
+        if singles.len() > 1 { singles } else { Vec::new() }
+    }
+
     /// What is bad in a real graph.
     pub(super) fn violation(
         &self,

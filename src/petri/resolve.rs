@@ -69,7 +69,7 @@ impl<'a> Resolver<'a> {
         let shown = all.take(LISTED).map(|(name, rank)| format!("`{name}` ({rank})")).join(", ");
         let known = match self.labels.len() {
             0 => String::new(),
-            ..=LISTED => format!("; the labels there, with their ranks, are {shown}"),
+            1..=LISTED => format!("; the labels there, with their ranks, are {shown}"),
             _ => format!("; the labels there, with their ranks, begin with {shown}"),
         };
         Error::invalid(format!(

@@ -105,6 +105,7 @@ impl<'a> Job<'a> {
         let end = self.approximate(steps);
         if matches!(end, End::Spent | End::Stuck(_)) {
             self.search(steps / 2);
+            self.try_singly(steps)?;
         }
         let mut finding = match (end, &self.bug) {
             (End::Rejected(flaw), _) => return Err(internal(flaw)),
@@ -128,6 +129,24 @@ impl<'a> Job<'a> {
         let states =
             if self.explorer.is_complete() { states } else { states.min(self.options.max_states) };
         Ok(Outcome { name, finding, rounds: self.rounds, states, is_at_most_states })
+    }
+
+    /// A part of the property that cannot be proved draws all refinement to itself, and so may
+    /// hide the bug that another part would show.
+    fn try_singly(&mut self, steps: u64) -> Result<(), Error> {
+        let (singles, options) = (self.property.singles(), self.options.clone().max_states(0));
+        for single in &singles {
+            if self.bug.is_some() || self.explorer.is_complete() || self.clock.check_time().is_err()
+            {
+                break;
+            }
+            let mut job = Job::new(self.plain, self.start, single, &options, self.clock);
+            if let End::Rejected(flaw) = job.approximate(steps / singles.len() as u64) {
+                return Err(internal(flaw));
+            }
+            self.bug = job.bug;
+        }
+        Ok(())
     }
 
     /// A round that is long in coming is put off for the search, and then gets more steps.

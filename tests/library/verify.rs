@@ -48,6 +48,15 @@ fn servers(options: VerifyOptions) -> Verification {
 }
 
 #[test]
+fn a_graph_that_cannot_be_ruled_out_hides_no_trace_to_another() {
+    let system = gts("start; rule r: => A(x); rule s: A(x) A(y) A(z) => B()");
+    let options = by_nets().max_refinements(6);
+    let verdict = |text: &str| system.verify(&graph(text), &options).unwrap().verdict();
+    assert_eq!(verdict("A(x) A(x)"), Safety::Unknown);
+    assert_eq!(verdict("A(x) A(x)\nstart B() B()"), Safety::Unsafe);
+}
+
+#[test]
 fn refinement_or_depth_removes_the_spurious_run_of_the_servers() {
     let first = servers(by_nets().max_refinements(0));
     let run = first.outcomes()[0].rounds()[0].spurious_run().unwrap();
