@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use hashbrown::HashSet;
+
 use super::{
     ALIASING, annotation_warning, ggx, hrg, json, read, require_no_blocked, require_readable, sid,
     sl, smt, source,
 };
-use crate::heap::Folding;
+use crate::heap::{Folding, is_constant};
 use crate::logic::Problem;
 use crate::{Error, Format, Grammar, Heap, Rule, System, Written};
 
@@ -131,6 +133,13 @@ fn logic_warnings(grammar: &Grammar) -> Result<Vec<String>, Error> {
     let folding = limited.or(marked).map(|place| {
         format!("{place}: predicates do not say how to fold; `unfold`, `only` and reduction tentacles are left out")
     });
+    let has_bare_constant = |Rule { body, .. }: &&Rule| {
+        let used = HashSet::<usize>::from_iter(body.tentacles().chain(body.pins()));
+        (0..).zip(&body.nodes).any(|(at, node)| is_constant(&node.ty) && !used.contains(&at))
+    };
+    let bare = grammar.rules().iter().find(has_bare_constant).map(|rule| {
+        format!("{}: a `null` on no edge only limits folding, and is left out", rule.place())
+    });
     let annotations = annotation_warning(grammar, "separation logic");
-    Ok([Some(ALIASING.join(" ")), folding, annotations].into_iter().flatten().collect())
+    Ok([Some(ALIASING.join(" ")), folding, bare, annotations].into_iter().flatten().collect())
 }

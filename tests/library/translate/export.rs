@@ -49,6 +49,9 @@ fn each_export_says_what_it_keeps() {
         assert!(aliasing.contains("models without aliasing"));
         assert!(folding.starts_with("test.hrg:2:2: predicates do not say how to fold"));
         assert!(annotations.contains("annotations"));
+        let bare = hrg("L(a,b) -> a.n=b null").write(format).unwrap();
+        assert!(bare.warnings()[1].contains("a `null` on no edge only limits folding"));
+        assert_eq!(hrg("L(a,null) -> a.n=a").write(format).unwrap().warnings().len(), 1);
     }
 }
 
