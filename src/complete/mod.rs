@@ -67,6 +67,10 @@ impl Grammar {
             let why = "the result has limits on folding, which only .hrg and .json can hold";
             return Err(Error::unsupported(format!("{name}: {why}")));
         }
+        if !found.grammar.blocked().is_empty() && format != Format::Json {
+            let why = "the result blocks heaps, which only .json can hold";
+            return Err(Error::unsupported(format!("{name}: {why}")));
+        }
         let written = found.grammar.write(format)?;
         let output = Self::parse(written.text(), format, name)?;
         let left = || {
