@@ -25,7 +25,8 @@ pub struct RuleSet {
     pub(crate) title: Option<String>,
     pub(crate) rules: Vec<Name>,
     pub(crate) counts: PairCounts,
-    pub(crate) is_complete: bool,
+    /// Why the counts are not final.
+    pub(crate) gap: Option<&'static str>,
     pub(crate) termination: Option<String>,
     /// What stands in the way of "confluent".
     pub(crate) missing: Vec<String>,
@@ -69,9 +70,11 @@ impl Analysis {
         }
     }
 
-    /// What is missing, if the verdict is "unknown".
+    /// What is missing, if the verdict is "unknown". With a witness, why the counts are incomplete.
     pub fn reason(&self) -> Option<String> {
-        if self.sets.is_empty() {
+        if self.refuted().is_some() {
+            return self.sets.iter().find_map(|set| set.gap).map(str::to_owned);
+        } else if self.sets.is_empty() {
             return Some("the program has no loop over a rule set".into());
         }
         let reason = |set: &RuleSet| match (&set.title, self.sets.len()) {
@@ -79,7 +82,7 @@ impl Analysis {
             _ => set.reason(),
         };
         let reasons = Vec::from_iter(self.sets.iter().filter_map(reason));
-        (self.refuted().is_none() && !reasons.is_empty()).then(|| reasons.join("; "))
+        (!reasons.is_empty()).then(|| reasons.join("; "))
     }
 
     /// For a program: what else it chooses, outside its loops over rule sets. The verdict says
@@ -122,7 +125,7 @@ impl Analysis {
 
     /// Whether all critical pairs were found.
     pub fn is_complete(&self) -> bool {
-        self.sets.iter().all(|set| set.is_complete)
+        self.sets.iter().all(|set| set.gap.is_none())
     }
 }
 

@@ -7,6 +7,8 @@ use crate::budget::{Budget, Spent};
 use crate::{Error, Joinability, PairCounts, parallel};
 
 pub(crate) const MOST_PAIRS: usize = 100_000;
+/// Of two rules whose overlaps take too many steps. They may still give a witness.
+const SALVAGED_PAIRS: usize = 1_000;
 /// Of the strongly joinable pairs, unless all are asked for.
 const LISTED_PAIRS: usize = 300;
 const STEPS_TO_OVERLAP: u64 = 400_000_000;
@@ -23,8 +25,13 @@ pub(crate) trait Theory: Sync {
 
     fn rules(&self) -> &[usize];
 
-    /// If the rules are the same, each pair comes in just one order.
-    fn pairs(&self, rules: [usize; 2], budget: &mut Budget) -> Result<Vec<Self::Pair>, Spent>;
+    /// Adds them to `pairs`. If the rules are the same, each pair comes in just one order.
+    fn pairs(
+        &self,
+        rules: [usize; 2],
+        budget: &mut Budget,
+        pairs: &mut Vec<Self::Pair>,
+    ) -> Result<(), Spent>;
 
     fn judge(&self, pair: &Self::Pair, budget: &mut Budget) -> Judged;
 
@@ -143,14 +150,12 @@ impl Analysis {
             ));
         }
 
-        let mut missing = Vec::new();
-        match budget.check_time().err().filter(|_| !open.is_empty()).or(gap) {
-            Some(Spent::Time) => missing.push("the time ran out".to_owned()),
-            Some(Spent::Steps) => {
-                missing.push("the search for critical pairs reached its bound".into())
-            }
-            None => {}
-        }
+        let why = |spent| match spent {
+            Spent::Time => "the time ran out",
+            Spent::Steps => "the search for critical pairs reached its bound",
+        };
+        let spent = budget.check_time().err().filter(|_| !open.is_empty()).or(gap);
+        let mut missing = Vec::from_iter(spent.map(|spent| why(spent).to_owned()));
         missing.extend(unjoined(&open.iter().map(|open| (open.1, open.2)).collect_vec()));
         missing.extend(theory.obstacles(&mut budget.with_steps(STEPS_TO_JUDGE[1])));
         let witness =
@@ -170,12 +175,12 @@ impl Analysis {
         }
         let missing = missing.into_iter().unique().collect();
         let rules = theory.rules().iter().map(|&rule| self.rules[rule].name.clone()).collect();
-        let (is_complete, termination) = (gap.is_none(), termination.ok());
+        let (gap, termination) = (gap.map(why), termination.ok());
         self.sets.push(RuleSet {
             title,
             rules,
             counts,
-            is_complete,
+            gap,
             termination,
             missing,
             witness,
@@ -232,13 +237,14 @@ fn find<T: Theory>(theory: &T, budget: &Budget) -> (Vec<Found<T::Pair>>, Option<
     let row = |_: &mut (), first: usize| {
         let (mut found, mut gap) = (Vec::new(), None);
         for rules in rules[first..].iter().map(|&second| [rules[first], second]) {
-            let pairs = budget
-                .check_time()
-                .and_then(|()| theory.pairs(rules, &mut budget.with_steps(STEPS_TO_OVERLAP)));
-            match pairs {
-                Ok(pairs) => found.extend(pairs.into_iter().map(|pair| (rules, pair))),
-                Err(spent) => gap = gap.or(Some(spent)),
+            let (mut pairs, budget) = (Vec::new(), &mut budget.with_steps(STEPS_TO_OVERLAP));
+            if let Err(spent) =
+                budget.check_time().and_then(|()| theory.pairs(rules, budget, &mut pairs))
+            {
+                pairs.truncate(SALVAGED_PAIRS);
+                gap = gap.or(Some(spent));
             }
+            found.extend(pairs.into_iter().map(|pair| (rules, pair)));
             if gap == Some(Spent::Time) || found.len() > MOST_PAIRS {
                 break;
             }

@@ -114,14 +114,19 @@ impl Theory for Loop<'_> {
         &self.declarations
     }
 
-    fn pairs(&self, [a, b]: [usize; 2], budget: &mut Budget) -> Result<Vec<Pair>, Spent> {
-        let (oracle, mut pairs) = (Oracle::new(self.solver), Vec::new());
+    fn pairs(
+        &self,
+        [a, b]: [usize; 2],
+        budget: &mut Budget,
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), Spent> {
+        let oracle = Oracle::new(self.solver);
         let variants =
             self.program.variants(&[a]).into_iter().cartesian_product(self.program.variants(&[b]));
         for (first, second) in variants.filter(|(first, second)| a != b || first <= second) {
-            symbolic::critical_pairs(self.program, [first, second], &oracle, budget, &mut pairs)?;
+            symbolic::critical_pairs(self.program, [first, second], &oracle, budget, pairs)?;
         }
-        Ok(pairs)
+        Ok(())
     }
 
     fn judge(&self, pair: &Pair, budget: &mut Budget) -> Judged {

@@ -82,8 +82,13 @@ impl Theory for Plain<'_> {
         self.rules.rules
     }
 
-    fn pairs(&self, rules: [usize; 2], budget: &mut Budget) -> Result<Vec<Pair>, Spent> {
-        self.rules.system.critical_pairs(rules, budget)
+    fn pairs(
+        &self,
+        rules: [usize; 2],
+        budget: &mut Budget,
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), Spent> {
+        self.rules.system.critical_pairs(rules, budget, pairs)
     }
 
     fn judge(&self, pair: &Pair, budget: &mut Budget) -> Judged {

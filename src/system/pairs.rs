@@ -21,8 +21,9 @@ impl System {
         &self,
         rules: [usize; 2],
         budget: &mut Budget,
-    ) -> Result<Vec<Pair>, Spent> {
-        let (mut pairs, mut seen) = (Vec::new(), GraphSet::default());
+        pairs: &mut Vec<Pair>,
+    ) -> Result<(), Spent> {
+        let mut seen = GraphSet::default();
         let is_one_rule = rules[0] == rules[1];
         for first in 0..if is_one_rule { 1 } else { 2 } {
             let both = [first, 1 - first].map(|side| &self.rules[rules[side]]);
@@ -47,7 +48,7 @@ impl System {
                 })?;
             }
         }
-        Ok(pairs)
+        Ok(())
     }
 
     /// The graph with what each side uses, deletes and creates. Negative conditions tell the nodes

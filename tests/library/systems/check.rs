@@ -25,6 +25,13 @@ fn witness(text: &str) -> String {
 }
 
 #[test]
+fn rules_with_too_many_overlaps_still_give_a_witness_and_say_what_is_missing() {
+    let analysis = check("rule r: E(a,b) E(b,c) E(c,d) E(d,e) E(e,f) E(f,g) => F(a,g)");
+    assert_eq!((analysis.verdict(), analysis.is_complete()), (Verdict::NotConfluent, false));
+    assert_eq!(analysis.reason().unwrap(), "the search for critical pairs reached its bound");
+}
+
+#[test]
 fn a_weakly_joinable_pair_needs_surroundings_that_tell_its_sides_apart() {
     let turn = "matching injective; rule keep: U(a,b) => E(a,b); rule turn: U(a,b) => E(b,a)";
     assert_eq!((check(turn).counts().weak, witness(turn).as_str()), (1, "U(a,b) U(c,a)"));
