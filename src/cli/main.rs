@@ -38,8 +38,13 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse_from(attestor::respell(std::env::args_os().collect()));
-    let status = run(&arguments).unwrap_or_else(|error| {
+    let outcome = match Arguments::try_parse_from(attestor::respell(std::env::args_os().collect()))
+    {
+        Ok(arguments) => run(&arguments),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => console::print(|_| help.print()).map(|()| Status::Yes),
+    };
+    let status = outcome.unwrap_or_else(|error| {
         console::note(format_args!("error: {error}"));
         Status::BadInput
     });

@@ -164,6 +164,30 @@ fn a_witness_can_be_pasted_into_fold_as_text_or_json() {
 }
 
 #[test]
+fn the_list_of_pairs_ends_with_the_timeout_and_counts_the_rest() {
+    use std::io::Read;
+
+    let folder = Scratch::new();
+    let rules = "R(a,b,c,d,e) -> E(a,b) E(b,c) E(c,d) E(d,e) E(e,a)\nE(a,b) -> x.p=a x.q=b";
+    std::fs::write(folder.path("ring.hrg"), rules).unwrap();
+    let mut command = Command::new(binary());
+    command.args(["check", "--pairs", "--json", "--timeout", "2"]).arg(folder.path("ring.hrg"));
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    // The list does not fit into the pipe, so it waits there until the time is over.
+    let (mut out, mut text) = (child.stdout.take().unwrap(), vec![0]);
+    out.read_exact(&mut text).unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(2_600));
+    out.read_to_end(&mut text).unwrap();
+    child.wait().unwrap();
+
+    let found: Value = serde_json::from_slice(&text).unwrap();
+    let counts = found["pairs"].as_object().unwrap().values().map(|count| count.as_u64().unwrap());
+    let listed = found["critical_pairs"].as_array().unwrap().len() as u64;
+    let unlisted = found["unlisted_pairs"].as_u64().unwrap();
+    assert!(unlisted > 0 && listed + unlisted == counts.sum::<u64>(), "{listed} and {unlisted}");
+}
+
+#[test]
 fn a_heap_of_one_node_is_not_mistaken_for_a_file_nor_the_reverse() {
     let shown = run_with_input("check - --from hrg", "A() -> x\nB() -> x").out;
     assert!(shown.contains("grafold fold FILE 'a null' --all --from hrg"), "{shown}");

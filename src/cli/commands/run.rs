@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             note("some runs never end: they come back to a graph");
         }
         if let Some(reason) = run.incomplete() {
-            let more = "; there may be more results, and runs that never end";
+            let more = "; what other runs do is not known";
             note(format_args!("incomplete: {reason}{}", if *all { more } else { "" }));
         }
     }

@@ -171,7 +171,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         _ => (None, None),
     };
     let name = arguments.name.clone().unwrap_or_else(names);
-    let checked = Checked { name, origin, question, pairs: false, result };
+    let checked =
+        Checked { name, origin, question, pairs: false, deadline: Default::default(), result };
     let completion = arguments.complete(&grammar, common)?;
     let last = completion.as_ref().map_or(&checked.result, Completion::confluence);
     export::run(arguments, &checked.name, last)?;

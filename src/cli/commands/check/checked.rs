@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use grafold::{CheckOptions, Confluence, Format, Grammar};
 
+use super::deadline::Deadline;
 use super::question::HeapQuestion;
 use crate::console::Result;
 use crate::progress;
@@ -16,6 +17,7 @@ pub struct Checked {
     pub origin: (Option<PathBuf>, Option<Format>),
     pub question: HeapQuestion,
     pub pairs: bool,
+    pub deadline: Deadline,
     pub result: Confluence,
 }
 

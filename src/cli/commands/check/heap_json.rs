@@ -1,7 +1,9 @@
 //! The output of `grafold check --json`.
 
+use std::cell::Cell;
+
 use grafold::{Cause, Grammar, Level, Stats, Witness};
-use serde::ser::SerializeSeq;
+use serde::ser::{SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -12,12 +14,18 @@ use crate::notation::{pair_json, rule_json, steps_json, verdict_json};
 pub struct Report<'a> {
     #[serde(flatten)]
     summary: Value,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    critical_pairs: Option<Pairs<'a>>,
+    #[serde(flatten)]
+    listing: Option<Listing<'a>>,
 }
 
+/// The fields that `--pairs` adds.
+struct Listing<'a>(&'a Checked);
+
 /// Written one at a time, since there may be millions.
-struct Pairs<'a>(&'a Checked);
+struct Pairs<'a> {
+    checked: &'a Checked,
+    unlisted: Cell<usize>,
+}
 
 /// There can be as many causes as pairs; these are the ones with the smallest heaps.
 const MOST_CAUSES: usize = 1000;
@@ -45,7 +53,7 @@ pub fn report<'a>(checked: &'a Checked, remarks: &[String]) -> Report<'a> {
     if let Some(figures) = result.stats() {
         summary["stats"] = stats(figures);
     }
-    Report { summary, critical_pairs: pairs.then_some(Pairs(checked)) }
+    Report { summary, listing: pairs.then_some(Listing(checked)) }
 }
 
 fn witness(grammar: &Grammar, witness: &Witness) -> Value {
@@ -68,14 +76,25 @@ fn cause(grammar: &Grammar, cause: &Cause) -> Value {
     })
 }
 
+impl Serialize for Listing<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let pairs = Pairs { checked: self.0, unlisted: Cell::new(0) };
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("critical_pairs", &pairs)?;
+        fields.serialize_entry("unlisted_pairs", &pairs.unlisted)?;
+        fields.end()
+    }
+}
+
 impl Serialize for Pairs<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(None)?;
-        for (number, found) in (1u64..).zip(self.0.result.pairs()) {
-            let mut pair = pair_json(self.0.result.grammar(), found);
+        let Checked { deadline, result, .. } = self.checked;
+        self.unlisted.set(deadline.list((1u64..).zip(result.pairs()), |(number, found)| {
+            let mut pair = pair_json(result.grammar(), found);
             pair["number"] = number.into();
-            list.serialize_element(&pair)?;
-        }
+            list.serialize_element(&pair)
+        })?);
         list.end()
     }
 }

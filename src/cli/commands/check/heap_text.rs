@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use grafold::{Joinability, Stats, Verdict, Witness};
 
 use super::checked::Checked;
+use super::deadline::write_unlisted;
 use crate::common::MergeMode;
 use crate::notation::{counted, rule_with_place, shell_line, step_line};
 
@@ -139,9 +140,9 @@ fn causes(out: &mut dyn Write, Checked { pairs, result, .. }: &Checked) -> io::R
     Ok(())
 }
 
-fn pairs(out: &mut dyn Write, Checked { result, .. }: &Checked) -> io::Result<()> {
-    let grammar = result.grammar();
-    for (number, pair) in (1..).zip(result.pairs()) {
+fn pairs(out: &mut dyn Write, checked: &Checked) -> io::Result<()> {
+    let grammar = checked.result.grammar();
+    let unlisted = checked.deadline.list((1..).zip(checked.result.pairs()), |(number, pair)| {
         let note = if pair.is_consistent() { "" } else { " (inconsistent heap)" };
         writeln!(out, "\nPair {number}: {}{note}", pair.joinability())?;
         writeln!(out, "  {}", grammar.write_heap(&pair.heap()))?;
@@ -150,8 +151,9 @@ fn pairs(out: &mut dyn Write, Checked { result, .. }: &Checked) -> io::Result<()
                 (rule_with_place(grammar, step.rule()), grammar.write_heap(step.result()));
             writeln!(out, "  {rule} folds it to  {heap}")?;
         }
-    }
-    Ok(())
+        io::Result::Ok(())
+    })?;
+    write_unlisted(out, unlisted)
 }
 
 fn stats(out: &mut dyn Write, stats: &Stats) -> io::Result<()> {

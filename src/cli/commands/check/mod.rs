@@ -1,6 +1,7 @@
 //! `grafold check`
 
 pub mod checked;
+mod deadline;
 pub mod heap_json;
 pub mod heap_text;
 pub mod question;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use grafold::ReportOptions;
 
 use self::checked::{Checked, check};
+use self::deadline::Deadline;
 use self::question::Question;
 use crate::common::Common;
 use crate::console::{Result, Status, print, print_json, warn};
@@ -46,11 +48,12 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     let (grammar, remarks) = question.subject(input::grammar(file, common.from)?, format);
     warn(&remarks);
     let options = question.options(common).stats(*stats).strong_pairs(*pairs);
+    let deadline = Deadline::after(common.timeout);
     let result = check(&grammar, options.for_report(!reports.is_empty()))?;
     let options = ReportOptions::new().title(&name).all_pairs(*pairs);
     save_each(&reports, |format| result.report(format, &options))?;
     let origin = ((!input::is_standard(file)).then(|| file.clone()), common.from);
-    let checked = Checked { name, origin, question, pairs: *pairs, result };
+    let checked = Checked { name, origin, question, pairs: *pairs, deadline, result };
     if common.json {
         print_json(&heap_json::report(&checked, &remarks))?;
     } else {
@@ -71,15 +74,16 @@ fn run_on_rules(arguments: &Arguments, reports: &[Target], common: &Common) -> R
     let (name, rules) =
         (input::name(file), RuleFile::open(file, common.from, &question.selection)?);
     let options = question.options(common)?.strong_pairs(*pairs);
+    let deadline = Deadline::after(common.timeout);
     let analysis = progress::open_ended("critical pairs", |_| rules.check(&options))?;
     save_each(reports, |format| analysis.report(format, &ReportOptions::new().all_pairs(*pairs)))?;
     if common.json {
-        print_json(&rules_json::json(&analysis, rules.warnings(), *pairs))?;
+        print_json(&rules_json::json(&analysis, rules.warnings(), *pairs, deadline))?;
     } else {
         let mut run = vec!["grafold", "run", if input::is_standard(file) { "FILE" } else { &name }];
         run.extend(common.from.into_iter().flat_map(|format| ["--from", format.extension()]));
         run.extend(question.selection.reflect_roots.then_some("--reflect-roots"));
-        print(|out| rules_text::write(out, &name, &run, &analysis, *pairs))?;
+        print(|out| rules_text::write(out, &name, &run, &analysis, pairs.then_some(deadline)))?;
     }
     Ok(analysis.verdict().into())
 }

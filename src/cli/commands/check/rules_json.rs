@@ -4,16 +4,27 @@ use grafold::Joinability;
 use grafold::analysis::{Analysis, AnalyzedPair, Fork, RuleSet};
 use serde_json::{Value, json};
 
+use super::deadline::Deadline;
 use crate::notation::{joinability_json, verdict_json};
 use crate::rule_file::application_json;
 
 /// Without `all_pairs`, it lists those that are not strongly joinable.
-pub fn json(analysis: &Analysis, warnings: &[String], all_pairs: bool) -> Value {
+pub fn json(
+    analysis: &Analysis,
+    warnings: &[String],
+    all_pairs: bool,
+    deadline: Deadline,
+) -> Value {
     let pairs = analysis
         .pairs()
         .iter()
         .filter(|pair| all_pairs || pair.joinability() != Joinability::Strong);
-    json!({
+    let mut listed = Vec::new();
+    let Ok(unlisted) = deadline.list(pairs, |found| {
+        listed.push(pair(found));
+        Ok::<_, std::convert::Infallible>(())
+    });
+    let mut fields = json!({
         "verdict": verdict_json(analysis.verdict()),
         "complete": analysis.is_complete(),
         "reason": analysis.reason(),
@@ -21,11 +32,15 @@ pub fn json(analysis: &Analysis, warnings: &[String], all_pairs: bool) -> Value 
         "pairs": analysis.counts(),
         "witness": analysis.refuted().and_then(witness),
         "rule_sets": Value::from_iter(analysis.rule_sets().iter().map(rule_set)),
-        "critical_pairs": Value::from_iter(pairs.map(pair)),
+        "critical_pairs": null,
+        "unlisted_pairs": unlisted,
         "other_choices": analysis.other_choices(),
         "notes": analysis.notes(),
         "warnings": warnings,
-    })
+    });
+    // `json!` would copy the list.
+    fields["critical_pairs"] = Value::Array(listed);
+    fields
 }
 
 fn traces(fork: &Fork) -> Value {

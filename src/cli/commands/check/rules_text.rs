@@ -5,24 +5,27 @@ use std::io::{self, Write};
 use grafold::analysis::{Analysis, AnalyzedPair, Application, Fork, RuleSet};
 use grafold::{Joinability, Verdict};
 
+use super::deadline::{Deadline, write_unlisted};
 use crate::notation::{counted, graph_text, shell_line};
 
 const MOST_PAIRS: usize = 3;
 const MOST_STEPS: usize = 8;
 
 /// `run` is the start of a command that runs the rules: up to the file and its options.
+/// `all_pairs` says until when all pairs are listed, if they are.
 pub fn write(
     out: &mut dyn Write,
     name: &str,
     run: &[&str],
     analysis: &Analysis,
-    all_pairs: bool,
+    all_pairs: Option<Deadline>,
 ) -> io::Result<()> {
     let is_partial =
         analysis.verdict() == Verdict::Confluent && !analysis.other_choices().is_empty();
     let scope = if is_partial { " in its loops, but it makes other choices too" } else { "" };
     writeln!(out, "{name}: {}{scope}", analysis.verdict())?;
-    analysis.reason().iter().try_for_each(|reason| writeln!(out, "  because {reason}"))?;
+    let lead = if analysis.refuted().is_some() { "the counts are incomplete:" } else { "because" };
+    analysis.reason().iter().try_for_each(|reason| writeln!(out, "  {lead} {reason}"))?;
     analysis.assumptions().iter().try_for_each(|text| writeln!(out, "  assuming that {text}"))?;
     for set in analysis.rule_sets() {
         let lead = match set.title() {
@@ -41,10 +44,14 @@ pub fn write(
 
     let refuted = analysis.refuted().and_then(|set| Some((set, set.witness()?)));
     refuted.iter().try_for_each(|(set, fork)| witness(out, run, set, fork))?;
+    if let Some(deadline) = all_pairs {
+        let unlisted = deadline.list(analysis.pairs().iter(), |found| pair(out, found))?;
+        return write_unlisted(out, unlisted);
+    }
     let is_open =
         |pair: &&AnalyzedPair| refuted.is_none() && pair.joinability() != Joinability::Strong;
-    let pairs = Vec::from_iter(analysis.pairs().iter().filter(|pair| all_pairs || is_open(pair)));
-    let shown = if all_pairs { pairs.len() } else { pairs.len().min(MOST_PAIRS) };
+    let pairs = Vec::from_iter(analysis.pairs().iter().filter(is_open));
+    let shown = pairs.len().min(MOST_PAIRS);
     pairs[..shown].iter().try_for_each(|found| pair(out, found))?;
     if shown < pairs.len() {
         writeln!(out, "\nAnd {} more; --pairs lists all.", pairs.len() - shown)?;
