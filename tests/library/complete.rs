@@ -96,7 +96,9 @@ fn blocked_heaps_are_stored_and_never_give_a_plain_verdict() {
     assert_eq!(normal_forms(&again, "p.n=p q.n=p", FoldOptions::new()), ["p.n=p q.n=p"]);
     assert_eq!(normal_forms(&again, "q.n=p", FoldOptions::new()), ["L(q,p)"]);
     assert_eq!(again.complete(&CompleteOptions::new()).unwrap_err().kind(), ErrorKind::Unsupported);
-    let as_hrg = only(Heuristic::AbstractionBlocking).output(Format::Hrg, "out.hrg");
+    let as_hrg = CompleteOptions::new()
+        .algorithm(only(Heuristic::AbstractionBlocking))
+        .output(Format::Hrg, "out.hrg");
     let refusal = hrg(RING).complete(&as_hrg).unwrap_err().to_string();
     assert_eq!(refusal, "out.hrg: the result blocks heaps, which only .json can hold");
     // Each pair of this grammar has a nonterminal edge.
