@@ -175,9 +175,10 @@ fn each_example_has_the_verdict_that_its_comment_gives() {
         let (text, grammar) =
             (std::fs::read_to_string(&path).unwrap(), Grammar::open(&path).unwrap());
         let claim = match check(&grammar).verdict() {
-            Verdict::Confluent => "\n# Confluent",
-            _ => "\n# Not confluent",
+            Verdict::Confluent => "# Confluent",
+            _ => "# Not confluent",
         };
-        assert!(text.contains(claim) && grammar.warnings().is_empty(), "{}", path.display());
+        let claimed = text.lines().any(|line| line.starts_with(claim));
+        assert!(claimed && grammar.warnings().is_empty(), "{}", path.display());
     }
 }

@@ -120,13 +120,14 @@ impl Graph {
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         let mut graph = Self::constants();
         let mut add = |node: &Value| {
-            assert_eq!(node["number"], 1);
             CONSTANTS
                 .iter()
                 .position(|c| node["type"] == *c)
                 .unwrap_or_else(|| graph.add_node(&text(&node["type"])))
         };
-        let nodes: Vec<usize> = list("nodes").map(&mut add).collect();
+        let members =
+            list("nodes").flat_map(|group| vec![group; group["number"].as_u64().unwrap() as usize]);
+        let nodes: Vec<usize> = members.map(&mut add).collect();
         let node = |value: &Value| nodes[value.as_u64().unwrap() as usize];
         list("variables").for_each(|v| graph.pins[node(&v["target"])] = text(&v["name"]));
         let selector =
