@@ -130,8 +130,9 @@ fn what_could_not_be_read_again_is_not_written() {
     // Five nodes can be identified in 52 ways, and each is a rule for AGG.
     let system = System::parse(many("rule r$: a b c d e =>\n", 100), Format::Gts, "f").unwrap();
     let grammar = Grammar::parse(many("A$(a) -> a.n=a\n", 5001), Format::Hrg, "f").unwrap();
-    for written in [system.write(Format::Ggx), grammar.write(Format::Ggx)] {
+    for (written, line) in [(system.write(Format::Ggx), 97), (grammar.write(Format::Ggx), 5001)] {
         let error = written.err().unwrap();
+        assert!(error.to_string().starts_with(&format!("f:{line}:")), "{error}");
         assert_eq!(error.kind(), ErrorKind::Limit);
         assert!(error.message().contains("could not be read again"), "{error}");
     }

@@ -6,9 +6,10 @@ use indexmap::IndexSet;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, Event};
 
+use crate::formats::require_readable;
 use crate::names::Name;
 use crate::words::printable;
-use crate::{Error, limits};
+use crate::{Error, Format, limits};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
@@ -75,6 +76,8 @@ impl Contents {
     }
 
     pub fn add_rule(&mut self, make: impl FnOnce(&mut Types) -> Span) -> Result<(), Error> {
+        // Reading the text back would tell as well, but only when all of it is written.
+        require_readable(Format::Ggx, limits::SYSTEM_RULES.check(self.rules.len() + 1))?;
         let rule = make(&mut self.types);
         let mapped =
             [&rule.right].into_iter().chain(&rule.forbidden).map(|(graph, _)| graph.size());
