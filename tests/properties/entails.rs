@@ -63,14 +63,8 @@ pub fn has_no_bare_nodes(model: &Grammar) -> bool {
 pub fn with_external_pins(heap: &Heap) -> Graph {
     let mut json = serde_json::to_value(heap).unwrap();
     let externals = json["externals"].take();
-    let (mut graph, mut image) = (Graph::constants(), Vec::new());
-    for entry in json["nodes"].as_array().unwrap() {
-        let ty = entry["type"].as_str().unwrap();
-        for _ in 0..entry["number"].as_u64().unwrap() {
-            let constant = crate::model::CONSTANTS.iter().position(|own| *own == ty);
-            image.push(constant.unwrap_or_else(|| graph.add_node(ty)));
-        }
-    }
+    let mut graph = Graph::constants();
+    let image = graph.add_nodes_of(&json);
     let node = |value: &serde_json::Value| image[value.as_u64().unwrap() as usize];
     for (position, external) in (1..).zip(externals.as_array().unwrap()) {
         add_pin(&mut graph, node(external), &position.to_string());

@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 
 use crate::model::{
     CONSTANTS, Classes, Edge, Grammar, Graph, NULL, Nonterminal, Rule, image_of, is_selector,
+    node_types,
 };
 
 /// Past so many steps, the enumeration gives up.
@@ -214,9 +215,7 @@ pub fn model_of(grammar: &grafold::Grammar) -> Grammar {
         let (name, rank) = (text(&entry["nonterminal"]), number(&entry["rank"]));
         for rule in list(&entry["rules"]) {
             let mut body = Graph::default();
-            for node in list(&rule["nodes"]) {
-                (0..number(&node["number"])).for_each(|_| _ = body.add_node(&text(&node["type"])));
-            }
+            node_types(&rule).for_each(|ty| _ = body.add_node(ty));
             for s in list(&rule["selectors"]) {
                 body.edges
                     .push((text(&s["label"]), vec![number(&s["origin"]), number(&s["target"])]));

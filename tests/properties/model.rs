@@ -62,6 +62,12 @@ impl Graph {
         self.types.len() - 1
     }
 
+    /// Adds the nodes of a heap in JSON, except the constants, and returns where each one is.
+    pub fn add_nodes_of(&mut self, heap: &Value) -> Vec<usize> {
+        let add = |ty| CONSTANTS.iter().position(|&c| c == ty).unwrap_or_else(|| self.add_node(ty));
+        node_types(heap).map(add).collect()
+    }
+
     pub fn is_constant(&self, node: usize) -> bool {
         CONSTANTS.contains(&self.types[node].as_str())
     }
@@ -119,15 +125,7 @@ impl Graph {
         let list = |key: &str| value[key].as_array().unwrap().iter();
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         let mut graph = Self::constants();
-        let mut add = |node: &Value| {
-            CONSTANTS
-                .iter()
-                .position(|c| node["type"] == *c)
-                .unwrap_or_else(|| graph.add_node(&text(&node["type"])))
-        };
-        let members =
-            list("nodes").flat_map(|group| vec![group; group["number"].as_u64().unwrap() as usize]);
-        let nodes: Vec<usize> = members.map(&mut add).collect();
+        let nodes = graph.add_nodes_of(&value);
         let node = |value: &Value| nodes[value.as_u64().unwrap() as usize];
         list("variables").for_each(|v| graph.pins[node(&v["target"])] = text(&v["name"]));
         let selector =
@@ -138,6 +136,13 @@ impl Graph {
         graph.edges = list("selectors").map(selector).chain(list("hyperedges").map(call)).collect();
         graph
     }
+}
+
+/// The type of each node of a graph in JSON, where one entry can stand for several nodes.
+pub fn node_types(graph: &Value) -> impl Iterator<Item = &str> {
+    graph["nodes"].as_array().unwrap().iter().flat_map(|group| {
+        vec![group["type"].as_str().unwrap(); group["number"].as_u64().unwrap() as usize]
+    })
 }
 
 /// Graphs up to isomorphism.

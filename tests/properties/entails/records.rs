@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use grafold::entail::{Problem, Validity};
 
+use crate::model::node_types;
+
 /// Terms are nil, two parameters or free variables, and two existentials.
 const NAMES: [&str; 5] = ["(as nil L)", "x", "y", "u", "v"];
 const PREDICATES: usize = 3;
@@ -165,10 +167,7 @@ fn no_verdict_on_a_problem_is_refuted_by_small_heaps() {
         }
         if let Some(heap) = result.counterexample() {
             let (json, count) = (serde_json::to_value(heap).unwrap(), heap.node_count());
-            let nodes = json["nodes"].as_array().unwrap().iter();
-            let types = Vec::from_iter(
-                nodes.flat_map(|n| vec![&n["type"]; n["number"].as_u64().unwrap() as usize]),
-            );
+            let types = Vec::from_iter(node_types(&json));
             let value = |node: &serde_json::Value| {
                 let node = node.as_u64().unwrap() as usize;
                 if types[node] == "NULL" { 0 } else { node + 1 }

@@ -4,6 +4,8 @@ use fastrand::Rng;
 use grafold::HostGraph;
 use itertools::Itertools;
 
+use crate::model::node_types;
+
 /// Each with its rank.
 pub const LABELS: [(&str, usize); 7] =
     [("Z", 0), ("A", 1), ("B", 1), ("C", 1), ("E", 2), ("F", 2), ("T", 3)];
@@ -68,9 +70,7 @@ impl Graph {
         let json = serde_json::to_value(graph).unwrap();
         let list = |value: &serde_json::Value| value.as_array().unwrap().clone();
         let number = |value: &serde_json::Value| value.as_u64().unwrap() as usize;
-        let types = list(&json["nodes"]).into_iter().flat_map(|node| {
-            vec![TYPES.iter().position(|&ty| node["type"] == ty).unwrap(); number(&node["number"])]
-        });
+        let types = node_types(&json).map(|ty| TYPES.iter().position(|&own| own == ty).unwrap());
         let edges = list(&json["hyperedges"]).into_iter().map(|edge| {
             let label = LABELS.iter().position(|&(label, _)| edge["label"] == label).unwrap();
             (label, list(&edge["tentacles"]).iter().map(number).collect())
