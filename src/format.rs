@@ -59,6 +59,7 @@ const EXTENSIONS: &[(&str, Format)] = &[
     ("gtxl", Format::Gtxl),
     ("xml", Format::Gtxl),
     ("gp2", Format::Gp2),
+    ("gpr", Format::Gp2),
     ("gps", Format::Gps),
     ("gst", Format::Gst),
     ("gxl", Format::Gxl),

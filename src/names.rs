@@ -8,6 +8,30 @@ pub(crate) type Name = SmolStr;
 /// The type of a node of which nothing else is known.
 pub(crate) const DEFAULT_TYPE: &str = "Node";
 
+/// Whether a name is `null` or `nil`, in any letter case.
+pub(crate) fn sounds_null(name: &str) -> bool {
+    ["null", "nil"].iter().any(|word| name.trim().eq_ignore_ascii_case(word))
+}
+
+/// Whether people write this name for "nothing", which as a node would be something.
+pub(crate) fn sounds_empty(name: &str) -> bool {
+    ["emp", "empty", "eps", "epsilon", "ε"].iter().any(|word| name.eq_ignore_ascii_case(word))
+}
+
+/// Whether one name may be a slip for the other: they differ in letter case and, unless they are
+/// short, in one letter. Names that differ in a digit are taken to be numbered on purpose.
+pub(crate) fn resemble(a: &str, b: &str) -> bool {
+    const SHORTEST_WITH_TYPO: usize = 4;
+    let [a, b] = [a, b].map(|name| name.trim().to_lowercase());
+    let lengths = [&a, &b].map(|name| name.chars().count());
+    let digits = |name: &str| String::from_iter(name.chars().filter(char::is_ascii_digit));
+    a == b
+        || lengths[0].max(lengths[1]) >= SHORTEST_WITH_TYPO
+            && lengths[0].abs_diff(lengths[1]) <= 1
+            && digits(&a) == digits(&b)
+            && strsim::osa_distance(&a, &b) == 1
+}
+
 /// `a` to `z`, then `a1` to `z1`, and so on.
 pub(crate) fn letter_names() -> impl Iterator<Item = Name> {
     const LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";

@@ -9,7 +9,8 @@ use super::{
     sl, smt, source,
 };
 use crate::heap::{Folding, is_constant};
-use crate::logic::Problem;
+use crate::logic::{Predicates, Problem};
+use crate::translate::Models;
 use crate::{Error, Format, Grammar, Heap, Rule, System, Written};
 
 impl Grammar {
@@ -36,12 +37,23 @@ impl Grammar {
 
     /// Makes one grammar of several texts, each with its format and name as for
     /// [`parse`](Self::parse). One in Attestor's formats may use the nonterminals of the others.
+    /// Their rules are united, but as in Attestor, a `.sid` replaces what earlier texts define.
     ///
     /// # Errors
     ///
     /// As for [`parse`](Self::parse), or if two texts disagree on a nonterminal.
     pub fn parse_all(inputs: &[(&[u8], Format, &str)]) -> Result<Self, Error> {
-        read::grammar(inputs)
+        read::grammar(inputs, Models::All)
+    }
+
+    /// Parses `.smt2` as the grammar of its predicates' non-empty heaps, also where
+    /// [`parse`](Self::parse) refuses since they have more models. Its warnings say what is left out.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse`](Self::parse).
+    pub fn parse_non_empty(text: impl AsRef<[u8]>, name: &str) -> Result<Self, Error> {
+        read::grammar(&[(text.as_ref(), Format::Smt2, name)], Models::NonEmpty)
     }
 
     /// Parses a heap over this grammar: a right-hand side, with program variables.
@@ -89,6 +101,7 @@ impl Grammar {
         match format {
             Format::Sl | Format::Tex => {}
             Format::Ggx => require_readable(format, System::parse(&text, format, ""))?,
+            Format::Smt2 => require_readable(format, Self::parse_non_empty(&text, ""))?,
             _ => require_readable(format, Self::parse(&text, format, ""))?,
         }
         Ok(Written { text, warnings })
@@ -113,7 +126,7 @@ impl Heap {
 }
 
 impl Problem {
-    /// Parses an entailment in SL-COMP's SMT-LIB: at the last `check-sat`, the positive assertions
+    /// Parses an entailment in SL-COMP's SMT-LIB: at each `check-sat`, the positive assertions
     /// are its left side, and the negated ones its right side. `name` is the file in messages.
     ///
     /// # Errors
@@ -122,6 +135,18 @@ impl Problem {
     /// past a limit.
     pub fn parse(text: impl AsRef<[u8]>, name: &str) -> Result<Self, Error> {
         smt::read_problem(&source::Source::new(name, &source::decode(text.as_ref(), name)?))
+    }
+}
+
+impl Predicates {
+    /// Parses the definitions of a script in SL-COMP's SMT-LIB. Its assertions play no part. `name`
+    /// is the file in messages.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Problem::parse`].
+    pub fn parse(text: impl AsRef<[u8]>, name: &str) -> Result<Self, Error> {
+        smt::read_predicates(&source::Source::new(name, &source::decode(text.as_ref(), name)?))
     }
 }
 

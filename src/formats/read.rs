@@ -1,12 +1,20 @@
 //! Hands each input to the reader of its format.
 
+use std::borrow::Cow;
+
 use super::source::{self, Locator, Source};
 use super::{hrg, json, sid, smt};
 use crate::heap::Draft;
+use crate::translate::Models;
 use crate::{Error, Format, Grammar, Heap};
 
-pub(super) fn grammar(inputs: &[(&[u8], Format, &str)]) -> Result<Grammar, Error> {
-    let texts = inputs.iter().map(|&(bytes, _, name)| source::decode(bytes, name));
+fn decode<'a>(bytes: &'a [u8], format: Format, name: &str) -> Result<Cow<'a, str>, Error> {
+    let text = source::decode(bytes, name)?;
+    Ok(if format == Format::Json { json::without_trailing_commas(&text).into() } else { text })
+}
+
+pub(super) fn grammar(inputs: &[(&[u8], Format, &str)], models: Models) -> Result<Grammar, Error> {
+    let texts = inputs.iter().map(|&(bytes, format, name)| decode(bytes, format, name));
     let texts = texts.collect::<Result<Vec<_>, _>>()?;
     let sources: Vec<_> =
         inputs.iter().zip(&texts).map(|((.., name), text)| Source::new(name, text)).collect();
@@ -24,7 +32,7 @@ pub(super) fn grammar(inputs: &[(&[u8], Format, &str)]) -> Result<Grammar, Error
             }
             Format::Json => json::read_rules(source, &mut draft)?,
             Format::Sid => sid::read_rules(source, &mut draft)?,
-            Format::Smt2 => smt::read_rules(source, &mut draft)?,
+            Format::Smt2 => smt::read_rules(source, &mut draft, models)?,
             _ => {
                 let rule =
                     format!("{name}: a heap grammar is read from .hrg, .json, .sid or .smt2");
@@ -46,7 +54,7 @@ pub(super) fn heap(
     name: &str,
     grammar: Option<&Grammar>,
 ) -> Result<Heap, Error> {
-    let text = source::decode(bytes, name)?;
+    let text = decode(bytes, format, name)?;
     let source = Source::new(name, &text);
     match format {
         Format::Hrg => hrg::read_heap(&source, grammar),

@@ -34,6 +34,8 @@ pub(super) struct TextHeap {
     pub node_offsets: Vec<usize>,
     /// `None` stands for the word `null`.
     pub numbers: HashMap<Option<Name>, usize>,
+    /// The nodes that are called `nil`, `NULL` or the like, without quotes.
+    pub nils: Vec<usize>,
 }
 
 impl TextHeap {
@@ -55,6 +57,24 @@ impl TextHeap {
         self.node_offsets.push(offset);
         self.numbers.insert(name, self.heap.nodes.len() - 1);
         Ok(self.heap.nodes.len() - 1)
+    }
+
+    /// One of the `nils` that has a selector or a type of its own, as NULL cannot.
+    pub fn ordinary_nil(&self) -> Option<usize> {
+        let Heap { nodes, selectors, .. } = &self.heap;
+        self.nils.iter().copied().find(|&node| {
+            !["", NULL].contains(&&*nodes[node].ty) || selectors.iter().any(|s| s.source == node)
+        })
+    }
+
+    /// Takes the `nils` for NULL, but for those with a name that `is_ordinary`.
+    pub fn settle_nils(&mut self, is_ordinary: impl Fn(&Name) -> bool) {
+        for &node in &self.nils {
+            let node = &mut self.heap.nodes[node];
+            if !is_ordinary(&node.name) {
+                *node = HeapNode { name: "null".into(), ty: NULL.into() };
+            }
+        }
     }
 
     pub fn add_external(&mut self, node: usize, offset: usize) {

@@ -1,7 +1,7 @@
 //! Turns a grammar into kernel rules, which match injectively and by equal colours alone.
 //!
 //! Each merged instance becomes one kernel rule, and one more for each of its nodes that may lie on
-//! NULL, with that node replaced by NULL. Constants become the kernel's global nodes.
+//! NULL, with that node replaced by NULL. No other constant may. Constants become the kernel's global nodes.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -60,7 +60,8 @@ impl Instances {
                 blind_to_null &= !(has_null || null_inside || has_isolated);
                 // Only `Merge::All` lets two nodes of an instance match one node, even NULL.
                 let may_place = !has_null && (!null_inside || merge == Merge::All);
-                let free = (0..classes.len()).filter(|&c| may_place && !classes[c].has_selector);
+                let is_free = |c: usize| !classes[c].has_selector && !is_constant_color(colors[c]);
+                let free = (0..classes.len()).filter(|&c| may_place && is_free(c));
                 for class in [None].into_iter().chain(free.map(Some)) {
                     let mut colors = colors.clone();
                     let placed = class.map(|c| std::mem::replace(&mut colors[c], NULL_COLOR));
@@ -106,7 +107,7 @@ impl Instances {
     /// NULL. Any folds that join that pair therefore join the pair with NULL too.
     fn interchangeable(&self, mut placed: impl Iterator<Item = Color>) -> bool {
         let Some(first) = placed.next() else { return true };
-        self.blind_to_null && !is_constant_color(first) && placed.all(|color| color == first)
+        self.blind_to_null && placed.all(|color| color == first)
     }
 
     pub fn kernel_rules(&self, grammar: &Grammar) -> Vec<rewrite::Rule> {

@@ -10,6 +10,7 @@ use super::typing::{self, Typing};
 use super::{Flaw, Heap, Hyperedge, MergePattern, Part, is_constant, merge, tentacles};
 use crate::graph::Graph;
 use crate::names::Name;
+use crate::words::counted;
 use crate::{Error, Place, limits, parallel};
 
 /// A hyperedge replacement grammar over heaps. Clones share their data.
@@ -99,8 +100,12 @@ pub(crate) struct Draft {
     pub rules: Vec<Rule>,
     pub blocked: Vec<Heap>,
     pub warnings: Vec<String>,
-    /// For each kind of model that a nonterminal lacks, and the predicate that it was read from has.
+    /// For each predicate that has heaps which its nonterminal lacks.
     pub losses: Vec<Error>,
+    /// What is most likely a mistake. It is a warning too, and stands in the way of any yes.
+    slip: Option<Error>,
+    /// For a nonterminal that has been defined anew, the first rule that counts.
+    redefined: HashMap<usize, usize>,
     /// The number of each nonterminal, and how many rules it has.
     known: HashMap<Name, (usize, usize)>,
 }
@@ -125,6 +130,21 @@ impl Draft {
             return Err(Error::invalid(message).at(place.clone()));
         }
         Ok(number)
+    }
+
+    /// Drops the rules that the nonterminal has so far, as Attestor does at a second definition.
+    pub fn redefine(&mut self, head: usize, place: &Place) {
+        let Nonterminal { name, place: first, .. } = &mut self.nonterminals[head];
+        let (_, count) = self.known.get_mut(name).expect("the head has been declared");
+        if *count > 0 {
+            let (rules, first) =
+                (counted(std::mem::take(count), "rule"), std::mem::replace(first, place.clone()));
+            self.warnings.push(format!(
+                "{place}: `{name}` is defined again; as in Attestor, that drops the {rules} of {}:{}",
+                first.file, first.line
+            ));
+            self.redefined.insert(head, self.rules.len());
+        }
     }
 
     /// Says which tentacles are reduction tentacles, and that the others are not.
@@ -202,6 +222,17 @@ impl Draft {
 
     /// `locate` gives the place of a part of a rule; blocked heaps are numbered after the rules.
     pub fn finish(mut self, locate: impl Fn(usize, Part) -> Place) -> Result<Grammar, Error> {
+        let counts = |(at, rule): &(usize, Rule)| {
+            self.redefined.get(&rule.head).is_none_or(|first| at >= first)
+        };
+        let (all, mut numbers) = (self.rules.len(), Vec::new());
+        if !self.redefined.is_empty() {
+            (numbers, self.rules) =
+                std::mem::take(&mut self.rules).into_iter().enumerate().filter(counts).unzip();
+            numbers.extend((all..).take(self.blocked.len()));
+        }
+        let locate =
+            |graph: usize, part| locate(numbers.get(graph).copied().unwrap_or(graph), part);
         let mut alphabet = Alphabet::new(&self.nonterminals);
         let heaps: Vec<_> = self.rules.iter().map(|rule| &rule.body).chain(&self.blocked).collect();
         alphabet.extend(&heaps);
@@ -216,7 +247,8 @@ impl Draft {
             graphs.into_iter().enumerate().map(placed).collect::<Result<Vec<_>, _>>()?;
         graphs.truncate(self.rules.len());
         let (reduction, warnings) = tentacles::reduction(&self.nonterminals, &self.rules, &graphs);
-        self.warnings.extend(typing::lookalikes(&alphabet, &self.rules));
+        self.slip = typing::lookalike(&alphabet, &self.rules);
+        self.warnings.extend(self.slip.iter().map(Error::to_string));
         self.warnings.extend(warnings);
         let parts = Parts { draft: self, alphabet, graphs, reduction, typing: OnceLock::new() };
         let mut grammar = Grammar(Arc::new(parts));
@@ -237,6 +269,11 @@ impl Grammar {
     /// What looked wrong in the file but has a meaning, each with its place.
     pub fn warnings(&self) -> &[String] {
         &self.0.draft.warnings
+    }
+
+    /// Before a yes is given: it must not rest on what is most likely a mistake.
+    pub(crate) fn require_no_slip(&self) -> Result<(), Error> {
+        self.0.draft.slip.clone().map_or(Ok(()), Err)
     }
 
     pub(crate) fn losses(&self) -> &[Error] {

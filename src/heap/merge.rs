@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::alphabet::NULL_COLOR;
+use super::alphabet::{NULL_COLOR, is_constant_color};
 use super::{Folding, Grammar};
 use crate::graph::Color;
 use crate::{Error, limits};
@@ -115,6 +115,8 @@ impl<'a> Merger<'a> {
             all.filter(move |(_, ends)| ends[0] as usize == nodes[i]).map(|(label, _)| label)
         };
         let color = |i: usize| graph.colors()[nodes[i]];
+        // Such a constant matches only itself, and no other external matches it.
+        let is_rigid = |i: usize| color(i) != NULL_COLOR && is_constant_color(color(i));
         let reduction = grammar.reduction(rule.head);
         let mut externals: SmallVec<[(Class, u32); 8]> = SmallVec::new();
         for i in 0..nodes.len() {
@@ -122,7 +124,7 @@ impl<'a> Merger<'a> {
             let apart = |&j: &usize| {
                 let by_mode = match merge {
                     Merge::Attestor => color(i) != color(j) || reduction & (1 << i | 1 << j) == 0,
-                    Merge::All => false,
+                    Merge::All => is_rigid(i) || is_rigid(j),
                     Merge::None => true,
                 };
                 by_mode || has_selector && selectors(i).any(|a| selectors(j).any(|b| a == b))

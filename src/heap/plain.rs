@@ -3,7 +3,7 @@
 use super::{Draft, Folding, Grammar};
 
 impl Grammar {
-    /// Whether it has nothing that Attestor ignores: no limit on folding, and no blocked heap.
+    /// Whether it has nothing that Attestor lacks: no limit on folding, and no blocked heap.
     pub fn is_plain(&self) -> bool {
         self.blocked().is_empty() && self.rules().iter().all(|rule| rule.folding == Folding::All)
     }

@@ -6,7 +6,9 @@
 use smallvec::SmallVec;
 
 use super::embed::{self, Demands};
-use super::{Derivation, Folding, Grammar, Heap, Hyperedge, Merge, NULL, Rule, Step, Witness};
+use super::{
+    Derivation, Folding, Grammar, Heap, Hyperedge, Merge, NULL, Rule, Step, Witness, is_constant,
+};
 use crate::budget::Budget;
 use crate::names::Name;
 use crate::{Error, ErrorKind};
@@ -115,10 +117,9 @@ impl<'a> State<'a> {
     }
 
     fn may_match(&self, rule: &Rule, node: usize, to: usize) -> bool {
-        let ty = &self.heap.nodes[to].ty;
-        !self.deleted[to]
-            && (rule.body.nodes[node].ty == *ty
-                || ty == NULL && rule.body.externals.contains(&node))
+        let (own, ty) = (&rule.body.nodes[node].ty, &self.heap.nodes[to].ty);
+        let may_be_null = !is_constant(own) && rule.body.externals.contains(&node);
+        !self.deleted[to] && (own == ty || ty == NULL && may_be_null)
     }
 
     /// Whether two nodes of a rule may match the same node.

@@ -151,6 +151,11 @@ impl Grammar {
         self.normalize_within(&options.steps, Names::new(self), &budget)
     }
 
+    /// An equivalent grammar that is locally concretizable.
+    pub(crate) fn local_form(&self, budget: &Budget) -> Result<Self, Error> {
+        Ok(self.normalize_within(&[NormalForm::Greibach], Names::new(self), budget)?.grammar)
+    }
+
     /// No steps stands for all. New nonterminals have none of the `names`.
     pub(super) fn normalize_within(
         &self,

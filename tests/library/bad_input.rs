@@ -80,7 +80,7 @@ fn json_errors() {
             (" \n", "1:1: the input is empty"),
             ("[\n{\"nonterminal\": \"L\", \"ra", "2:24: the JSON is cut off"),
             ("// lists\n[]", "1:1: this is not JSON: expected a value, found `//`"),
-            ("{}", "1:1: invalid type: map, expected a grammar"),
+            ("{}", "1:2: invalid type: map, expected a grammar"),
             ("[{\"rank\": 1}]", "1:12: missing field `nonterminal`"),
             (
                 "[{\"nonterminal\": \"L\", \"rank\": -1}]",

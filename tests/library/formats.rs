@@ -39,7 +39,7 @@ fn the_empty_grammar_and_blocked_heaps_survive() {
     let text = r#"[{"nonterminal": "A", "rank": 0, "blocked": [{"nodes": [{"type": "S", "number": 2}]}]}]"#;
     let blocking = through(&Grammar::parse(text, Format::Json, "blocking").unwrap(), Format::Json);
     let written: serde_json::Value = serde_json::from_str(&write(&blocking, Format::Json)).unwrap();
-    assert_eq!(written[0]["blocked"][0]["nodes"][0]["number"], 2);
+    assert_eq!(written["limited"][0]["blocked"][0]["nodes"][0]["number"], 2);
     for format in [Format::Hrg, Format::Sid] {
         assert!(blocking.write(format).unwrap_err().message().contains("`blocked`"));
     }
@@ -112,28 +112,4 @@ fn types_spread_along_tentacles_in_any_order_but_null_does_not() {
 fn keywords_can_be_names() {
     let text = "unfold(only) -> only.n=declare declare(declare) only\ndeclare(a) -> a.n=a";
     assert_eq!(hrg(text).rules()[0].to_string(), "unfold(only) -> only.n=declare declare(declare)");
-}
-
-#[test]
-fn likely_slips_get_a_warning() {
-    let misspelt = r#"[{"nonterminal": "A", "rank": 0, "rule": [], "rules": [{"selector": []}]}]"#;
-    let grammar = Grammar::parse(misspelt, Format::Json, "f").unwrap();
-    assert_eq!(
-        grammar.warnings(),
-        [
-            "f:1:18: the unknown key `rule` is ignored",
-            "f:1:56: the unknown key `selector` is ignored"
-        ]
-    );
-    let lookalike = hrg("A(a) -> a.n=a; A(a) -> a.m=z:Null");
-    assert_eq!(lookalike.warnings(), ["test.hrg:2:2: the type `Null` is not the same as `NULL`"]);
-    assert!(hrg("A(a) -> a.n=NULL").warnings()[0].contains("is written `null`"));
-}
-
-#[test]
-fn a_misspelt_key_of_a_node_gets_a_warning() {
-    let text =
-        r#"[{"nonterminal": "A", "rank": 0, "rules": [{"nodes": [{"type": "N", "numbr": 2}]}]}]"#;
-    let grammar = Grammar::parse(text, Format::Json, "slip.json").unwrap();
-    assert!(grammar.warnings()[0].contains("`numbr`"));
 }

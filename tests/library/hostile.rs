@@ -37,7 +37,7 @@ fn grammars() {
     ] {
         assert_past(Grammar::parse(text, format, "f"), limit);
     }
-    let keys = format!(r#"[{{{}"nonterminal":"A","rank":0}}]"#, many("\"$\":0,", 2000));
+    let keys = format!(r#"[{{{}"nonterminal":"A","rank":0,"rules":[]}}]"#, many("\"$\":0,", 2000));
     assert_eq!(Grammar::parse(keys, Format::Json, "f").unwrap().warnings().len(), 1000);
 }
 
@@ -50,6 +50,7 @@ fn problems() {
     let (cases, calls) = ("true ".repeat(5000), "(assert (not c))".repeat(1001));
     let calls = format!("(define-fun c () Bool (or {cases})){calls}");
     assert_past(Problem::parse(calls, "f"), "terms in the normal forms");
+    assert_past(Problem::parse("(check-sat)".repeat(101), "f"), "`check-sat` commands");
 }
 
 #[test]

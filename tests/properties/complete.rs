@@ -65,7 +65,8 @@ fn algorithm(rng: &mut Rng) -> Algorithm {
 /// The model of the result, with its limits on folding and the input's reduction tentacles.
 fn result_model(input: &Grammar, done: &Completion) -> Grammar {
     let mut model = model_of(done.grammar());
-    let entries: Vec<Value> = serde_json::from_str(done.written().text()).unwrap();
+    let file: Value = serde_json::from_str(done.written().text()).unwrap();
+    let entries = file.get("limited").unwrap_or(&file).as_array().unwrap();
     let rules = entries.iter().flat_map(|entry| entry["rules"].as_array().unwrap());
     for (rule, written) in model.rules.iter_mut().zip(rules) {
         rule.only = match &written["abstraction"] {

@@ -211,7 +211,8 @@ pub fn model_of(grammar: &grafold::Grammar) -> Grammar {
     let number = |value: &Value| value.as_u64().unwrap() as usize;
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let mut model = Grammar { nonterminals: Vec::new(), rules: Vec::new() };
-    for entry in list(&serde_json::from_str(written.text()).unwrap()) {
+    let file: Value = serde_json::from_str(written.text()).unwrap();
+    for entry in list(file.get("limited").unwrap_or(&file)) {
         let (name, rank) = (text(&entry["nonterminal"]), number(&entry["rank"]));
         for rule in list(&entry["rules"]) {
             let mut body = Graph::default();

@@ -138,7 +138,8 @@ impl<'a> Reference<'a> {
             full.len() < types.len()
                 || patterns.contains(&pattern_of(rule.externals.iter().map(|&n| full[n])))
         };
-        (types[node] == heap.types[to] || to == NULL && tentacle(node).is_some())
+        (types[node] == heap.types[to]
+            || to == NULL && tentacle(node).is_some() && !rule.body.is_constant(node))
             && (0..node).all(|other| image[other] != to || may_merge(other))
             && rule.only.as_ref().is_none_or(allowed)
     }

@@ -6,7 +6,7 @@ use crate::Error;
 use crate::formats::scanner::Scanner;
 use crate::formats::text_heap::TextHeap;
 use crate::heap::{Folding, Hyperedge, MergePattern, NULL, Part, Selector, Variable};
-use crate::names::Name;
+use crate::names::{Name, sounds_empty, sounds_null};
 
 /// A rule or a `declare` line, with the types that were written and no others.
 pub(super) struct Statement {
@@ -99,7 +99,12 @@ pub(super) fn items(scanner: &mut Scanner, body: &mut TextHeap) -> Result<(), Er
             continue;
         }
         scanner.offset = offset;
+        let (word, known) = (scanner.word(), body.heap.nodes.len());
         let source = node(scanner, body)?;
+        let is_bare = body.heap.nodes[source].ty.is_empty() && !scanner.rest().starts_with('.');
+        if is_bare && (sounds_empty(word) && source == known || scanner.rest().starts_with('=')) {
+            return Err(scanner.source.invalid(offset, no_empty_heap(word, body)));
+        }
         if scanner.eat(".") {
             let label = scanner.name("the name of a selector")?;
             let mut annotation = None;
@@ -116,11 +121,31 @@ pub(super) fn items(scanner: &mut Scanner, body: &mut TextHeap) -> Result<(), Er
     Ok(())
 }
 
+/// For `emp` or `x=y`, by which separation logic says that a segment is empty.
+fn no_empty_heap(word: &str, body: &TextHeap) -> String {
+    let (what, node) = match sounds_empty(word) {
+        true => (format!("`{word}`"), format!(". A node of that name is written \"{word}\"")),
+        false => ("equalities".to_owned(), ". A selector is written `a.next=b`".to_owned()),
+    };
+    let advice = match body.heap.externals.is_empty() {
+        true => "the empty heap is written `null`, and two names for one node are one name",
+        false => {
+            "for a segment that may be empty, define the non-empty ones, `L(a,b) -> a.next=b` and \
+             `L(a,b) -> a.next=x L(x,b)`, and give each caller a second rule without the segment: \
+             `Ring(a) -> a.next=x L(x,a)` and `Ring(a) -> a.next=a`"
+        }
+    };
+    format!("this notation has no {what}; {advice}{node}")
+}
+
 /// Reads `name` or `name:Type`.
 fn node(scanner: &mut Scanner, body: &mut TextHeap) -> Result<usize, Error> {
-    let (offset, is_null) = (scanner.offset, scanner.word() == "null");
+    let (offset, word) = (scanner.offset, scanner.word());
     let name = scanner.name("a node")?;
-    let number = body.node(scanner, (!is_null).then_some(name), offset)?;
+    let number = body.node(scanner, (word != "null").then_some(name), offset)?;
+    if word != "null" && sounds_null(word) && !body.nils.contains(&number) {
+        body.nils.push(number);
+    }
     if scanner.eat(":") {
         let (ty, node) = (scanner.type_name()?, &mut body.heap.nodes[number]);
         if !node.ty.is_empty() && node.ty != ty {

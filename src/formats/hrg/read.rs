@@ -1,5 +1,7 @@
 //! From the statements of an `.hrg` file to a grammar or a heap.
 
+use hashbrown::HashSet;
+
 use super::infer;
 use super::parse::{self, Statement};
 use crate::formats::scanner::Scanner;
@@ -28,7 +30,7 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
             *draft.nonterminals[head].declared.get_or_insert(0) |= marked.sum::<u32>();
         }
         let Some(folding) = statement.folding.take() else { continue };
-        draft.warnings.extend(misspelt_null(source, &statement.body));
+
         heads.push((head, folding, place));
         statements.push(statement);
     }
@@ -42,6 +44,7 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
         return Err(source.invalid(0, message));
     }
 
+    settle_nils(source, &mut statements, &mut draft.warnings);
     infer::types(source, &draft.nonterminals, &mut statements)?;
     let mut offsets = Vec::new();
     for (Statement { mut body, .. }, (head, folding, place)) in statements.into_iter().zip(heads) {
@@ -53,12 +56,20 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
     draft.finish(|rule, part| offsets[rule].place(source, part))
 }
 
-fn misspelt_null(source: &Source, body: &TextHeap) -> Option<String> {
-    let mut nodes = body.heap.nodes.iter().zip(&body.node_offsets);
-    let (node, &offset) =
-        nodes.find(|(n, _)| n.ty.is_empty() && matches!(&*n.name, "NULL" | "Null" | "nil"))?;
-    let (place, name) = (source.place(offset), &node.name);
-    Some(format!("{place}: `{name}` is an ordinary node; the NULL node is written `null`"))
+/// `nil` and `NULL` are other words for `null`, unless the file uses them for a sentinel.
+fn settle_nils(source: &Source, statements: &mut [Statement], warnings: &mut Vec<String>) {
+    let mut ordinary = HashSet::new();
+    for Statement { body, .. } in statements.iter() {
+        let Some(node) = body.ordinary_nil() else { continue };
+        let (name, place) = (&body.heap.nodes[node].name, source.place(body.node_offsets[node]));
+        if ordinary.insert(name.clone()) {
+            warnings.push(format!(
+                "{place}: `{name}` has a selector or a type, so in this file it is an ordinary node \
+                 and not `null`; write \"{name}\" to say so"
+            ));
+        }
+    }
+    statements.iter_mut().for_each(|own| own.body.settle_nils(|name| ordinary.contains(name)));
 }
 
 pub(in crate::formats) fn read_heap(
@@ -71,6 +82,14 @@ pub(in crate::formats) fn read_heap(
     if !scanner.rest().is_empty() || body.heap == Heap::default() {
         return Err(scanner.expected("a heap such as `@head=a a.next=b`"));
     }
+    if let Some(node) = body.ordinary_nil() {
+        let name = &body.heap.nodes[node].name;
+        let message = format!(
+            "`{name}` means `null`, which has no selector and no other type; for an ordinary node, write \"{name}\""
+        );
+        return Err(source.invalid(body.node_offsets[node], message));
+    }
+    body.settle_nils(|_| false);
     let TextHeap { mut heap, offsets, node_offsets, .. } = body;
     let admitted = grammar.map_or(Ok(()), |grammar| grammar.admit(&heap));
     admitted.map_err(|flaw| offsets.locate(source, flaw))?;

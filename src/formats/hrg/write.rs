@@ -6,7 +6,7 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 
 use crate::formats::require_no_blocked;
 use crate::heap::{Folding, NULL, Nonterminal, TentacleTypes};
-use crate::names::DEFAULT_TYPE;
+use crate::names::{DEFAULT_TYPE, sounds_empty, sounds_null};
 use crate::{Error, Grammar, Heap, Rule};
 
 /// A name, in quotes unless it is an identifier.
@@ -16,11 +16,21 @@ impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let starts_well = self.0.starts_with(|c| c == '_' || is_xid_start(c));
         if starts_well && self.0.chars().all(is_xid_continue) && self.0 != "null" {
-            f.write_str(self.0)
-        } else {
-            serde_json::Value::from(self.0).fmt(f)
+            return f.write_str(self.0);
         }
+        f.write_str(&in_quotes(self.0))
     }
+}
+
+/// As in JSON, which leaves some control characters as they are.
+pub(in crate::formats) fn in_quotes(text: &str) -> String {
+    let escape =
+        |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    serde_json::Value::from(text).to_string().chars().map(escape).collect()
+}
+
+fn node_name(name: &str) -> String {
+    if sounds_null(name) || sounds_empty(name) { in_quotes(name) } else { Quoted(name).to_string() }
 }
 
 struct Printer<'a> {
@@ -40,8 +50,10 @@ impl<'a> Printer<'a> {
         let node = &self.heap.nodes[number];
         match std::mem::replace(&mut self.seen[number], true) {
             _ if node.ty == NULL => "null".to_owned(),
-            false if self.typed[number] => format!("{}:{}", Quoted(&node.name), Quoted(&node.ty)),
-            _ => Quoted(&node.name).to_string(),
+            false if self.typed[number] => {
+                format!("{}:{}", node_name(&node.name), Quoted(&node.ty))
+            }
+            _ => node_name(&node.name),
         }
     }
 
@@ -62,7 +74,7 @@ impl<'a> Printer<'a> {
             items.push(format!("@{}={}", Quoted(&variable.name), self.node(variable.target)));
         }
         for selector in &heap.selectors {
-            let note = selector.annotation.as_deref().map(serde_json::Value::from);
+            let note = selector.annotation.as_deref().map(in_quotes);
             let note = note.map(|note| format!("[{note}]")).unwrap_or_default();
             let (source, target) = (self.node(selector.source), self.node(selector.target));
             items.push(format!("{source}.{}{note}={target}", Quoted(&selector.label)));

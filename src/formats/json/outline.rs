@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde_json::value::RawValue;
 
 use super::locate::{Problem, offset_in};
+use super::schema::LIMITED;
 use crate::formats::source::Source;
 use crate::names::Name;
 use crate::{Error, limits};
@@ -17,6 +18,7 @@ pub(super) struct Outline<'a> {
     pub fields: Vec<(Name, &'a str)>,
     /// The text of each graph in those lists, and whether it is a blocked heap and not a rule.
     pub graphs: Vec<(&'a str, bool)>,
+    pub has_rules: bool,
 }
 
 /// Also calls `found` with the text of each graph, in order.
@@ -27,7 +29,7 @@ pub(super) fn scan<'a>(
     let (mut reader, mut count, mut beyond) =
         (serde_json::Deserializer::from_str(source.text), 0, None);
     let entries =
-        reader.deserialize_seq(Entries(&mut |graph| match limits::RULES.add(&mut count, 1) {
+        reader.deserialize_any(Entries(&mut |graph| match limits::RULES.add(&mut count, 1) {
             Ok(()) => found(graph),
             Err(error) => {
                 _ = beyond.get_or_insert_with(|| error.at(source.place(offset_in(source, graph))))
@@ -51,6 +53,25 @@ impl<'a> Visitor<'a> for Entries<'_, 'a> {
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Self::Value, A::Error> {
         std::iter::from_fn(|| list.next_element_seed(Entry(self.0)).transpose()).collect()
+    }
+
+    /// `{"limited": [...]}`
+    fn visit_map<A: MapAccess<'a>>(self, mut object: A) -> Result<Self::Value, A::Error> {
+        let not_ours = || serde::de::Error::invalid_type(Unexpected::Map, &Entries(&mut |_| {}));
+        object.next_key::<Name>()?.filter(|key| key == LIMITED).ok_or_else(not_ours)?;
+        let entries = object.next_value_seed(self)?;
+        match object.next_key::<Name>()? {
+            Some(key) => Err(serde::de::Error::unknown_field(&key, &[LIMITED])),
+            None => Ok(entries),
+        }
+    }
+}
+
+impl<'a> DeserializeSeed<'a> for Entries<'_, 'a> {
+    type Value = Vec<Outline<'a>>;
+
+    fn deserialize<D: Deserializer<'a>>(self, reader: D) -> Result<Self::Value, D::Error> {
+        reader.deserialize_seq(self)
     }
 }
 
@@ -86,6 +107,7 @@ impl<'a> Visitor<'a> for Entry<'_, 'a> {
                 outline.fields.push((key, object.next_value::<&RawValue>()?.get()));
             }
         }
+        outline.has_rules = keys.contains("rules");
         let missing = ["nonterminal", "rank"].into_iter().find(|key| !keys.contains(*key));
         missing.map_or(Ok(outline), |key| Err(serde::de::Error::missing_field(key)))
     }

@@ -1,9 +1,12 @@
 //! Reads Attestor's JSON. Other threads read the rules while one is still finding them.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use hashbrown::HashSet;
 use serde::de::IgnoredAny;
 
+use super::keys;
 use super::locate::{Problem, offset_in, parse, place_of};
 use super::outline::{self, Outline};
 use super::schema::{self, Abstraction, Keyword};
@@ -30,14 +33,24 @@ pub(in crate::formats) fn read_rules<'a>(
     let entries = entries?;
     total.check().map_err(|error| error.at(source.place(0)))?;
 
-    let (mut rules, mut blocked) = (Vec::new(), Vec::new());
+    let (mut rules, mut blocked, mut defined) = (Vec::new(), Vec::new(), HashSet::new());
+    // Attestor would load a bare list, and fold with all its rules.
+    let mut is_bare = source.text.trim_start().starts_with('[');
     for entry in &entries {
-        let head = declare(source, entry, draft)?;
+        let (head, place) = declare(source, entry, draft)?;
+        if !defined.insert(head) {
+            draft.redefine(head, &place);
+        }
         for (&(text, is_blocked), body) in entry.graphs.iter().zip(&mut bodies) {
             let Body { heap, folding, unknown } =
                 body.map_err(|problem| problem.locate(source, text))?;
             let place = source.place(offset_in(source, text));
             warn_of_keys(draft, &unknown, &place);
+            if (is_blocked || folding != Folding::All) && std::mem::take(&mut is_bare) {
+                draft.warnings.push(format!(
+                    "{place}: Attestor ignores this limit on folding; `convert` writes the file so that Attestor refuses it"
+                ));
+            }
             if is_blocked {
                 draft.blocked.push(heap);
                 blocked.push(text);
@@ -58,10 +71,7 @@ pub(in crate::formats) fn read_heap(
 ) -> Result<Heap, Error> {
     check_size(source)?;
     let locate = |problem: Problem| problem.locate(source, source.text);
-    let Body { heap, unknown, .. } = Body::read(source.text, &Total::default()).map_err(locate)?;
-    if let Some(key) = unknown.first().filter(|_| heap.nodes.is_empty()) {
-        return Err(source.invalid(0, format!("this is no heap: it has `{key}`, but no `nodes`")));
-    }
+    let Body { heap, .. } = Body::read(source.text, &Total::default()).map_err(locate)?;
     let admitted = grammar.map_or(Ok(()), |grammar| grammar.admit(&heap));
     admitted.map_err(|flaw| locate(Problem::Flaw(flaw)))?;
     Ok(heap)
@@ -75,7 +85,7 @@ fn check_size(source: &Source) -> Result<(), Error> {
     beyond.map_or(Ok(()), |offset| Err(limit.exceeded().at(source.place(offset))))
 }
 
-fn declare(source: &Source, entry: &Outline, draft: &mut Draft) -> Result<usize, Error> {
+fn declare(source: &Source, entry: &Outline, draft: &mut Draft) -> Result<(usize, Place), Error> {
     // The outline has made sure of the first two.
     let (mut name, mut rank, mut marks) = ("", 0, None::<Vec<bool>>);
     let (mut indexed, mut unknown) = (false, Vec::new());
@@ -97,11 +107,12 @@ fn declare(source: &Source, entry: &Outline, draft: &mut Draft) -> Result<usize,
     if let Some(marks) = marks {
         draft.declare_reduction(head, &marks, &place)?;
     }
+    let vetted = keys::NONTERMINAL.vet(unknown.iter().copied(), |_| entry.has_rules);
+    vetted.map_err(|error| error.at(place.clone()))?;
     warn_of_keys(draft, unknown, &place);
-    Ok(head)
+    Ok((head, place))
 }
 
-/// A misspelt key would otherwise drop a rule's edges without a word.
 fn warn_of_keys<'a>(draft: &mut Draft, keys: impl IntoIterator<Item = &'a Name>, place: &Place) {
     let keys = keys.into_iter().take(MOST_WARNINGS.saturating_sub(draft.warnings.len()));
     draft.warnings.extend(keys.map(|key| format!("{place}: the unknown key `{key}` is ignored")));
@@ -151,6 +162,12 @@ impl Body {
         let hyperedge = |e: schema::Hyperedge| {
             Ok(Hyperedge { label: normal_name(e.label)?, nodes: e.tentacles })
         };
+        if !graph.unknown.is_empty() {
+            let all: BTreeMap<Name, IgnoredAny> =
+                serde_json::from_str(text).map_err(Problem::Syntax)?;
+            keys::GRAPH.vet(graph.unknown.keys(), |key| all.contains_key(key))?;
+        }
+        keys::NODES.vet(graph.nodes.iter().flat_map(|nodes| nodes.unknown.keys()), |_| true)?;
         let in_nodes = graph.nodes.iter().flat_map(|nodes| nodes.unknown.keys().cloned());
         let unknown = graph.unknown.into_keys().chain(in_nodes).collect();
         let mut heap = Heap {
@@ -177,7 +194,7 @@ impl Body {
 /// Lists the nodes one by one. A name that is given to several nodes goes to the first.
 fn expand(groups: Vec<schema::Nodes>, count: usize) -> Result<Vec<HeapNode>, Error> {
     let mut nodes = Vec::with_capacity(count);
-    let mut names = hashbrown::HashSet::new();
+    let mut names = HashSet::new();
     for schema::Nodes { ty, number, name, .. } in groups {
         let ty = normal_name(ty)?;
         let name = name.filter(|name| !name.is_empty()).map(normal_name).transpose()?;

@@ -9,6 +9,10 @@ use smallvec::SmallVec;
 use crate::heap::MergePattern;
 use crate::names::Name;
 
+/// The one key of a grammar that limits folding. Attestor loads only a list, so it cannot take such
+/// a grammar for a plain one.
+pub(super) const LIMITED: &str = "limited";
+
 /// A right-hand side or a heap.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, expecting = "an object with `nodes`, `externals`, `selectors` and `hyperedges`")]

@@ -1,5 +1,7 @@
 //! Writes Attestor's JSON.
 
+use std::collections::BTreeMap;
+
 use serde::{Serialize, Serializer};
 
 use super::schema::{self, Abstraction, Keyword};
@@ -77,5 +79,9 @@ pub(in crate::formats) fn write_grammar(grammar: &Grammar) -> String {
     if let Some(first) = entries.first_mut() {
         first.blocked = grammar.blocked().iter().map(graph).collect();
     }
-    serde_json::to_string_pretty(&entries).expect("all keys are strings") + "\n"
+    let text = match grammar.is_plain() {
+        true => serde_json::to_string_pretty(&entries),
+        false => serde_json::to_string_pretty(&BTreeMap::from([(schema::LIMITED, entries)])),
+    };
+    text.expect("all keys are strings") + "\n"
 }

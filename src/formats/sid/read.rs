@@ -1,5 +1,6 @@
 //! Reads `P(x{T}, !y{T}) <= z{T} | x.n -> z * P(z, y) <= ... ;`.
 
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
@@ -8,18 +9,23 @@ use crate::formats::scanner::Scanner;
 use crate::formats::source::{Locator, Source};
 use crate::formats::text_heap::TextHeap;
 use crate::heap::{Draft, Folding, Hyperedge, Selector};
-use crate::names::Name;
+use crate::names::{Name, sounds_null};
 
 pub(in crate::formats) fn read_rules<'a>(
     source: &'a Source,
     draft: &mut Draft,
 ) -> Result<Locator<'a>, Error> {
     let scanner = &mut Scanner::new(source, true);
-    let mut offsets = Vec::new();
+    let (mut offsets, mut defined) = (Vec::new(), HashSet::new());
     while offsets.is_empty() || !scanner.rest().is_empty() {
         let place = source.place(scanner.offset);
         let name = scanner.name("a predicate such as `L(a{T}, !b{T})`")?;
         let (mut parameters, mut marks) = (TextHeap::default(), Vec::new());
+        if scanner.rest().starts_with("<=") {
+            let message = "this is the .sid of Harrsh, whose predicates list no parameters; grafold \
+                           reads that of Attestor, as in `L(a{Node}, !b{Node}) <= a.next -> b;`";
+            return Err(Error::unsupported(message).at(place));
+        }
         scanner.expect("(")?;
         scanner.arguments(|scanner| {
             marks.push(scanner.eat("!"));
@@ -30,6 +36,10 @@ pub(in crate::formats) fn read_rules<'a>(
         })?;
         let head = draft.declare(&name, marks.len(), &place)?;
         draft.declare_reduction(head, &marks, &place)?;
+        // Attestor unites the definitions in one file, and lets them replace those of other files.
+        if defined.insert(head) {
+            draft.redefine(head, &place);
+        }
 
         let mut start = scanner.offset;
         scanner.expect("<=")?;
@@ -134,7 +144,9 @@ fn declaration(scanner: &mut Scanner, body: &mut TextHeap, repeated: &str) -> Re
 fn term(scanner: &mut Scanner, body: &mut TextHeap) -> Result<usize, Error> {
     let offset = scanner.offset;
     let name = variable(scanner)?;
-    let node = body.node(scanner, (name != "null").then(|| name.clone()), offset)?;
+    let key = Some(name.clone());
+    let is_null = name == "null" || sounds_null(&name) && !body.numbers.contains_key(&key);
+    let node = body.node(scanner, key.filter(|_| !is_null), offset)?;
     if body.heap.nodes[node].ty.is_empty() {
         let message =
             format!("`{name}` is not declared; write `{name}{{TYPE}} |` before the formula");

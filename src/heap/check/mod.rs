@@ -19,9 +19,9 @@ pub use result::Confluence;
 use super::Grammar;
 use super::blocking::Blocking;
 use super::compile::Instances;
-use crate::Error;
 use crate::budget::Budget;
 use crate::rewrite::{OverlapIndex, System};
+use crate::{Error, Verdict};
 
 /// A grammar as the kernel has it.
 #[derive(Debug)]
@@ -52,10 +52,15 @@ impl Grammar {
     ///
     /// # Errors
     ///
-    /// If folding need not terminate, or there are too many merged instances.
+    /// If folding need not terminate, or there are too many merged instances. Also in place of
+    /// "confluent", if two types differ only in their letter case.
     pub fn check(&self, options: &CheckOptions) -> Result<Confluence, Error> {
         let budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
-        self.check_within(options, &budget)
+        let result = self.check_within(options, &budget)?;
+        if result.verdict() == Verdict::Confluent {
+            self.require_no_slip()?;
+        }
+        Ok(result)
     }
 
     pub(crate) fn check_within(
