@@ -16,7 +16,11 @@ pub const NAME: &str = "fuzzed";
 
 /// A grammar must read back from each format that takes it.
 pub fn grammar(bytes: &[u8], format: Format) {
-    let Some(grammar) = accepted(Grammar::parse(bytes, format, NAME)) else { return };
+    let read = match format {
+        Format::Smt2 => Grammar::parse_non_empty(bytes, NAME),
+        _ => Grammar::parse(bytes, format, NAME),
+    };
+    let Some(grammar) = accepted(read) else { return };
     for format in [Format::Hrg, Format::Json, Format::Sid] {
         let Ok(written) = grammar.write(format) else { continue };
         let text = written.text();

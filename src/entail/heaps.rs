@@ -1,15 +1,15 @@
 //! Entailment between two heaps over a grammar, whose nodes correspond by name.
 
 use indexmap::IndexSet;
-use smol_str::format_smolstr;
 
 use super::encode::{Encoder, Image, Source, constant};
 use super::tentacles::{Demand, Making};
+use super::twins::twins;
 use super::{Entailment, Inclusion, ProveOptions};
 use crate::budget::Budget;
 use crate::heap::{HeapNode, NULL, Variable, is_constant};
 use crate::logic::{CONSTANTS, Case, Claim, Formula, NIL, Term, Terms};
-use crate::names::{DEFAULT_TYPE, Name};
+use crate::names::DEFAULT_TYPE;
 use crate::{Error, Grammar, Heap};
 
 impl Grammar {
@@ -34,7 +34,8 @@ impl Grammar {
     /// # Errors
     ///
     /// If a heap is not over this grammar, a variable is only on the right, the two sides give one
-    /// node different types, or the question is past a limit.
+    /// node different types, or the question is past a limit. Also in place of a "valid" that would
+    /// rest on a slip, such as an edge on a node of the wrong type.
     pub fn entails(
         &self,
         left: &Heap,
@@ -45,7 +46,8 @@ impl Grammar {
             .into_iter()
             .try_for_each(|heap| self.admit(heap).map_err(|flaw| flaw.error))?;
         let sources = [Source::new(self, "")];
-        let (mut left, twins) = (left.clone(), twins(self, left, right)?);
+        let (mut left, twins) = (left.clone(), twins(left, right)?);
+        require_same_types(self, [&left, right], &twins)?;
         for (node, twin) in
             right.nodes.iter().zip(&twins).flat_map(|(n, all)| all.iter().map(move |&t| (n, t)))
         {
@@ -58,17 +60,13 @@ impl Grammar {
         let (ways, mut budget) =
             (sources[0].tentacles.makings(left, |_| true, &[])?, options.budget());
         let inclusion = Inclusion::all(ways.iter().map(|made| question.decide(made, &mut budget)))?;
+        if matches!(inclusion, Inclusion::Holds(_)) {
+            self.require_no_slip().and_then(|()| require_fitting_types(self, left))?;
+        }
         let warnings =
             IndexSet::<_>::from_iter([left, right].map(|heap| self.strangers(heap)).concat());
         Ok(Entailment { inclusion, warnings: warnings.into_iter().collect() })
     }
-}
-
-/// The variables of a heap, and its externals as `external1` and so on.
-fn pins(heap: &Heap) -> impl Iterator<Item = (Name, usize)> {
-    let externals =
-        (1..).zip(&heap.externals).map(|(i, &node)| (format_smolstr!("external{i}"), node));
-    heap.variables.iter().map(|variable| (variable.name.clone(), variable.target)).chain(externals)
 }
 
 /// Whether a node has this type only because nothing says what it is.
@@ -82,18 +80,30 @@ fn written(grammar: &Grammar, heap: &Heap) -> Vec<bool> {
     types.map(|(ty, expected)| expected != Ok(ty) && ty != DEFAULT_TYPE).collect()
 }
 
-/// For each node of the right side, the nodes of the left that it is said to be.
-fn twins(grammar: &Grammar, left: &Heap, right: &Heap) -> Result<Vec<Vec<usize>>, Error> {
-    let numbers =
-        (left.nodes.iter().map(|node| &node.name).zip(0..)).collect::<hashbrown::HashMap<_, _>>();
-    let by_name = |node: &HeapNode| numbers.get(&node.name).filter(|_| !node.name.is_empty());
-    let mut twins = Vec::from_iter(right.nodes.iter().map(|n| Vec::from_iter(by_name(n).copied())));
-    for (name, node) in pins(right) {
-        let stray = || Error::invalid(format!("the variable `{name}` is only on the right side"));
-        twins[node].push(pins(left).find(|pin| pin.0 == name).ok_or_else(stray)?.1);
+/// An edge on a node of a type that none of its rules has there stands for no heap, and so would
+/// entail anything.
+fn require_fitting_types(grammar: &Grammar, heap: &Heap) -> Result<(), Error> {
+    for edge in &heap.hyperedges {
+        let tentacles = &grammar.typing().tentacles[grammar.callee(edge)];
+        for (types, &node) in tentacles.iter().zip(&edge.nodes) {
+            let (HeapNode { name, ty }, label) = (&heap.nodes[node], &edge.label);
+            if let Some(expected) = types.first().filter(|_| ty != NULL && !types.contains(ty)) {
+                return Err(Error::invalid(format!(
+                    "type clash: `{name}` is `{ty}` on the left side, but `{label}` takes `{expected}` there"
+                )));
+            }
+        }
     }
+    Ok(())
+}
+
+fn require_same_types(
+    grammar: &Grammar,
+    [left, right]: [&Heap; 2],
+    twins: &[Vec<usize>],
+) -> Result<(), Error> {
     for ((HeapNode { name, ty }, twins), is_written) in
-        right.nodes.iter().zip(&twins).zip(written(grammar, right))
+        right.nodes.iter().zip(twins).zip(written(grammar, right))
     {
         let mut others = twins.iter().map(|&twin| &left.nodes[twin].ty);
         if let Some(other) = others.find(|&other| {
@@ -104,7 +114,7 @@ fn twins(grammar: &Grammar, left: &Heap, right: &Heap) -> Result<Vec<Vec<usize>>
             )));
         }
     }
-    Ok(twins)
+    Ok(())
 }
 
 struct Question<'a> {

@@ -7,9 +7,11 @@ mod heaps;
 mod outcome;
 mod prover;
 mod records;
+mod sorting;
 mod tentacles;
+mod twins;
 
-pub use crate::logic::Problem;
+pub use crate::logic::{Predicates, Problem};
 pub use equivalence::{Comparison, Equivalence};
 pub use outcome::{Entailment, ProveOptions, Validity};
 pub(crate) use prover::{Inclusion, Prover};

@@ -1,34 +1,121 @@
-//! SL-COMP's problems, whose cells are whole records.
+//! Entailment in SL-COMP's logic, whose cells are whole records.
+
+use itertools::Itertools;
 
 use super::decode::Decoder;
-use super::{Entailment, Inclusion, ProveOptions};
-use crate::entail::Problem;
-use crate::heap::Variable;
-use crate::logic::Notation;
+use super::twins::twins;
+use super::{Entailment, Inclusion, Predicates, Problem, ProveOptions, sorting};
+use crate::budget::Budget;
+use crate::heap::{NULL, Variable};
+use crate::logic::{CONSTANTS, Claim, NIL, Notation, Question, System, Term};
+use crate::{Error, Heap, limits};
 
 const NOTATION: Notation = Notation {
     constants: ["nil"; _],
     cell: |name, terms| format!("{}->{name}({})", terms[0], terms[1..].join(",")),
 };
 
+fn decide(system: System, claim: &Claim, budget: &mut Budget) -> Entailment {
+    let inclusion = Inclusion::decide((system, claim), None, &NOTATION, budget, |system, model| {
+        let mut decoder = Decoder::new(model, &claim.names);
+        for (name, &value) in claim.names.iter().zip(&model.values) {
+            let (mut name, target) = (name.to_string(), decoder.node(value));
+            while decoder.heap.variables.iter().any(|variable| variable.name == name) {
+                name.push('_');
+            }
+            decoder.heap.variables.push(Variable { name: name.into(), target });
+        }
+        decoder.finish(system, |_| true)
+    });
+    inclusion.into()
+}
+
 impl Problem {
-    /// Whether the assertions entail the negated one. SL-COMP calls a valid problem `unsat`.
+    /// Whether, at the last `check-sat`, the assertions entail the negated one. SL-COMP calls a
+    /// valid problem `unsat`.
     ///
     /// In a counterexample, each record is a node with its constructor as its type.
     pub fn solve(&self, options: &ProveOptions) -> Entailment {
-        let (question, names) = ((self.system.clone(), &self.claim), &self.claim.names);
-        let inclusion =
-            Inclusion::decide(question, None, &NOTATION, &mut options.budget(), |system, model| {
-                let mut decoder = Decoder::new(model, names);
-                for (name, &value) in names.iter().zip(&model.values) {
-                    let (mut name, target) = (name.to_string(), decoder.node(value));
-                    while decoder.heap.variables.iter().any(|variable| variable.name == name) {
-                        name.push('_');
-                    }
-                    decoder.heap.variables.push(Variable { name: name.into(), target });
-                }
-                decoder.finish(system, |_| true)
-            });
-        inclusion.into()
+        self.answer(self.questions.last().expect("there is one"), &options.budget())
+    }
+
+    /// The same for each `check-sat`, in order. Under a timeout, the last is the first to be tried.
+    pub fn solve_each(&self, options: &ProveOptions) -> Vec<Entailment> {
+        let budget = options.budget();
+        let mut answers =
+            self.questions.iter().rev().map(|q| self.answer(q, &budget)).collect_vec();
+        answers.reverse();
+        answers
+    }
+
+    fn answer(&self, question: &Question, budget: &Budget) -> Entailment {
+        decide(self.system_of(question), &question.claim, &mut budget.clone())
+    }
+}
+
+impl Predicates {
+    /// Whether each model of `left` is one of `right`. The selectors of a node are one record, and
+    /// an edge is a call.
+    ///
+    /// Distinct nodes of `left` are distinct locations, `null` among them if it is named. A name or
+    /// a variable on both sides is the same location, and a name only on the right stands for any.
+    ///
+    /// ```
+    /// use grafold::entail::{Predicates, ProveOptions, Validity};
+    /// use grafold::{Format, Heap};
+    ///
+    /// let script = "(declare-sort L 0) (declare-heap (L L))
+    ///     (define-fun-rec ls ((a L) (b L)) Bool
+    ///       (or (and (= a b) emp) (exists ((x L)) (sep (pto a x) (ls x b)))))";
+    /// let predicates = Predicates::parse(script, "ls.smt2")?;
+    /// let heap = |text| Heap::parse(text, Format::Hrg, "heap");
+    /// let found = predicates.entails(&heap("ls(a,a)")?, &heap("a.next=x ls(x,a)")?, &ProveOptions::new())?;
+    /// assert_eq!(found.verdict(), Validity::Invalid);
+    /// # Ok::<(), grafold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a heap has a predicate or a record that there is not, a location would have two sorts, a
+    /// variable is only on the right, or a heap is past a limit.
+    pub fn entails(
+        &self,
+        left: &Heap,
+        right: &Heap,
+        options: &ProveOptions,
+    ) -> Result<Entailment, Error> {
+        [left, right].iter().try_for_each(|heap| limits::RULE_NODES.check(heap.node_count()))?;
+        let (twins, mut claim) = (twins(left, right)?, Claim::default());
+        let heaps = [left.named(), right.named()];
+        let mut term = |side: usize, node: usize| match &heaps[side].nodes[node] {
+            node if node.ty == NULL => NIL,
+            node => {
+                claim.names.push(node.name.clone());
+                CONSTANTS + claim.names.len() as Term - 1
+            }
+        };
+        let ours = (0..left.node_count()).map(|node| term(0, node)).collect_vec();
+        let theirs = (0..).zip(&twins).map(|(node, twins)| match twins.first() {
+            Some(&twin) if right.nodes[node].ty != NULL => ours[twin],
+            _ => term(1, node),
+        });
+        let theirs = theirs.collect_vec();
+        claim.first_existential = CONSTANTS + ours.iter().filter(|&&t| t != NIL).count() as Term;
+        let sides = [(&heaps[0], &ours[..]), (&heaps[1], &theirs[..])];
+        [claim.left.atoms, claim.right.atoms] = sorting::atoms(self, sides)?;
+
+        // Cells keep their locations apart by themselves.
+        let mut is_held = ours.iter().map(|&term| term == NIL).collect_vec();
+        left.selectors.iter().for_each(|selector| is_held[selector.source] = true);
+        let open =
+            (0..ours.len()).array_combinations().filter(|&[a, b]| !is_held[a] || !is_held[b]);
+        claim.left.unequal = open.map(|pair| pair.map(|node| ours[node])).collect();
+        for (&term, twins) in theirs.iter().zip(&twins) {
+            claim
+                .right
+                .equal
+                .extend(twins.iter().map(|&t| [term, ours[t]]).filter(|[a, b]| a != b));
+        }
+        Ok(decide(self.system.clone(), &claim, &mut options.budget()))
     }
 }

@@ -35,6 +35,7 @@ pub(crate) use formula::{
 };
 pub(crate) use invariants::Theory;
 pub(crate) use model::Model;
-pub use problem::Problem;
+pub(crate) use problem::Question;
+pub use problem::{Predicates, Problem};
 pub(crate) use proof::Proof;
 pub(crate) use show::{Notation, Shown};

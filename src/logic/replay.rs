@@ -90,7 +90,7 @@ impl State {
         for &pair in &formula.unequal {
             let mut lefts = self.earlier.iter().chain([&self.left]);
             let shows = |left| Context::new(theory, left, &self.outside).are_unequal(pair);
-            require(lefts.any(shows), "a disequality is not known")?;
+            require(self.is_absurd || lefts.any(shows), "a disequality is not known")?;
         }
         for atom in &formula.atoms {
             let is_it = |&at: &usize| self.left.atoms[at] == *atom && !taken.contains(&at);
@@ -116,6 +116,7 @@ impl State {
             *left = left.map(|term| self.aliases.find(term));
         }
         self.outside.iter_mut().for_each(|address| address.0 = self.aliases.find(address.0));
+        self.is_absurd |= self.left.unequal.iter().any(|[a, b]| a == b);
     }
 }
 

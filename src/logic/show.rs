@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::formula::substitution;
 use super::proof::{Argument, End, Proof, Sequent, Step, Use};
 use super::{Atom, CONSTANTS, Claim, Formula, Symbol, System, Term};
+use crate::words::printable;
 
 /// How cells and constants are written.
 pub(crate) struct Notation {
@@ -70,7 +71,7 @@ impl Proof {
 
 impl Printer<'_> {
     fn line(&mut self, depth: usize, line: String) {
-        self.text.extend(["  ".repeat(depth), line, "\n".to_owned()]);
+        self.text.extend([&"  ".repeat(depth), &*printable(&line), "\n"]);
     }
 
     fn fresh(&mut self, wanted: &str) -> String {

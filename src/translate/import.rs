@@ -18,8 +18,21 @@ struct Production {
     body: Vec<Atom>,
 }
 
-/// Returns an error for each kind of model that a nonterminal lacks, which is also a warning.
-pub(crate) fn add_rules(environment: &Environment, draft: &mut Draft) -> Result<Vec<Error>, Error> {
+/// Which models of a predicate its grammar must have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Models {
+    /// A predicate that has others than its nonterminal can is refused.
+    All,
+    /// The empty heap is left out, and heaps that force two parameters to be equal get a
+    /// nonterminal of their own.
+    NonEmpty,
+}
+
+pub(crate) fn add_rules(
+    environment: &Environment,
+    draft: &mut Draft,
+    models: Models,
+) -> Result<(), Error> {
     let Environment { system, heads, cases } = environment;
     require_distinct_records(environment)?;
     let mut shapes = Shapes::new(environment)?;
@@ -31,7 +44,7 @@ pub(crate) fn add_rules(environment: &Environment, draft: &mut Draft) -> Result<
     }
     let mut namer = Namer::default();
     system.predicates.iter().for_each(|predicate| _ = namer.fresh(&predicate.name));
-    let (mut nonterminals, mut losses) = (Vec::new(), Vec::new());
+    let mut nonterminals = Vec::new();
     for ((predicate, head), shapes) in system.predicates.iter().zip(heads).zip(&shapes.of) {
         nonterminals.push(variants::declare(
             draft,
@@ -39,7 +52,7 @@ pub(crate) fn add_rules(environment: &Environment, draft: &mut Draft) -> Result<
             &predicate.name,
             head,
             shapes,
-            &mut losses,
+            models,
         )?);
     }
     let mut edges = 0;
@@ -71,7 +84,7 @@ pub(crate) fn add_rules(environment: &Environment, draft: &mut Draft) -> Result<
             draft.add_rule(head, body, Folding::All, place()).map_err(|f| f.error.at(place()))?;
         }
     }
-    Ok(losses)
+    Ok(())
 }
 
 /// A node shows which record it has only by its type and its selectors.

@@ -14,6 +14,6 @@ mod variants;
 
 pub(crate) use environment::{Environment, Variables};
 pub(crate) use export::{Definition, definitions};
-pub(crate) use import::add_rules;
+pub(crate) use import::{Models, add_rules};
 pub(crate) use records::{Records, records};
 pub use rules::{SymbolicOptions, SymbolicRule, SymbolicRules};

@@ -3,8 +3,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::Variables;
 use super::shapes::{Shape, Variant};
+use super::{Models, Variables};
 use crate::Error;
 use crate::Heap;
 use crate::heap::{Draft, Folding, Hyperedge};
@@ -43,7 +43,7 @@ pub(super) fn declare(
     name: &Name,
     head: &Variables,
     shapes: &IndexSet<Shape>,
-    losses: &mut Vec<Error>,
+    models: Models,
 ) -> Result<Nonterminals, Error> {
     let place = &head.place;
     let own = draft.declare(name, head.nodes.len(), place)?;
@@ -53,14 +53,21 @@ pub(super) fn declare(
     for variant in variants {
         let condition = variant.equalities(head, [" = ", " and "]);
         let condition = condition.map(|text| format!(" in which {text}")).unwrap_or_default();
-        let mut lose = |draft: &mut Draft, what: &str, remedy: &str| {
-            let loss = format!("the nonterminal `{name}` lacks {what}{condition}");
-            draft.warnings.push(format!("{place}: {loss}; {remedy}"));
-            let message = format!("the grammar of this .smt2 file loses models: {loss}");
-            losses.push(Error::unsupported(message).at(place.clone()));
+        let refusal = |what: &str| {
+            Error::unsupported(format!(
+                "a grammar would lose models of `{name}`: {what}{condition}. `entails` takes the \
+                 predicates as they are, and --non-empty makes a grammar of their non-empty heaps"
+            ))
+            .at(place.clone())
+        };
+        let lose = |draft: &mut Draft, what: &str, remedy: &str| {
+            draft.warnings.push(format!(
+                "{place}: the nonterminal `{name}` lacks {what}{condition}; {remedy}"
+            ));
+            if models == Models::All { Err(refusal(what)) } else { Ok(()) }
         };
         if variant.is_empty {
-            lose(draft, "the empty heap", "its callers have rules for that case");
+            lose(draft, "the empty heap", "its callers have rules for that case")?;
             continue;
         } else if variant.has_full_rank() && !is_alias {
             nonterminals.insert(variant.clone(), own);
@@ -78,7 +85,11 @@ pub(super) fn declare(
             let added = draft.add_rule(own, body, Folding::Never, place.clone());
             added.map_err(|flaw| flaw.error.at(place.clone()))?;
         } else {
-            lose(draft, "the heaps", &format!("they are `{label}`"));
+            lose(draft, "the heaps", &format!("they are `{label}`"))?;
+            let loss = format!(
+                "the nonterminal `{name}` lacks the heaps{condition}, so they would not be compared"
+            );
+            draft.losses.push(Error::unsupported(loss).at(place.clone()));
         }
     }
     Ok(nonterminals)

@@ -16,7 +16,7 @@ const DLL: &str = "dll(x1,x2) -> x1.n=x2 x2.p=x1; dll(x1,x2) -> x1.n=r r.p=x1 dl
 
 /// The grammar of `definitions`, which start on line 2.
 fn predicates(definitions: &str) -> Result<Grammar, Error> {
-    Grammar::parse(format!("{HEAP}\n{definitions}"), Format::Smt2, "f")
+    Grammar::parse_non_empty(format!("{HEAP}\n{definitions}"), "f")
 }
 
 /// Without comments and empty lines.

@@ -169,8 +169,10 @@ fn no_verdict_on_two_heaps_is_refuted_by_enumeration() {
         let heap = |text: String| Heap::parse(text, Format::Hrg, "heap").ok();
         let result =
             grammar.entails(&heap(text(&left, true))?, &heap(text(&right, false))?, options);
-        let result =
-            result.inspect_err(|e| assert_eq!(e.kind(), grafold::ErrorKind::Limit)).ok()?;
+        let is_due = |e: &grafold::Error| {
+            e.kind() == grafold::ErrorKind::Limit || e.message().contains("on the left side, but")
+        };
+        let result = result.inspect_err(|e| assert!(is_due(e), "seed {seed}: {e}")).ok()?;
         let [of_left, of_right] = [languages.of_heap(&left)?, languages.of_heap(&right)?];
         let stray = missing(&of_left, &of_right).filter(|heap| {
             // The right side also derives a heap in which the left side has made a node a constant.

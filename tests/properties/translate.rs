@@ -37,7 +37,7 @@ fn parse(model: &Grammar) -> grafold::Grammar {
 /// Checks that the grammar of `script` has the models that are not empty and keep the parameters
 /// apart, and returns their number.
 fn compare_import(script: &str, models: &Models) -> Option<usize> {
-    let grammar = unless_refused(grafold::Grammar::parse(script, Format::Smt2, "script"))?;
+    let grammar = unless_refused(grafold::Grammar::parse_non_empty(script, "script"))?;
     let languages = Languages::new(&model_of(&grammar), MOST_SELECTORS)?;
     let mut count = 0;
     for (name, models) in &models.of {
@@ -78,7 +78,7 @@ fn a_grammar_keeps_its_language_in_smt_lib_and_back() {
                 "{name}\n{script}"
             );
         }
-        let again = grafold::Grammar::parse(&script, Format::Smt2, "script");
+        let again = grafold::Grammar::parse_non_empty(&script, "script");
         assert!(again.is_ok(), "{again:?}\n{script}");
         compare_import(&script, &models)
     });

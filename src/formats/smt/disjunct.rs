@@ -28,7 +28,7 @@ impl<'a> Disjunct<'a> {
         Self { formula, is_open: true, at: None }
     }
 
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         let Formula { atoms, equal, unequal } = &self.formula;
         1 + atoms.iter().map(|atom| 1 + atom.terms.len()).sum::<usize>()
             + 2 * (equal.len() + unequal.len())

@@ -33,8 +33,16 @@ impl Reader {
             "true" | "false" | "=" | "distinct" => true,
             "not" | "and" | "or" => arguments.iter().all(|argument| self.is_pure(argument)),
             "!" => arguments.first().is_some_and(|inner| self.is_pure(inner)),
+            _ if self.is_implication(head, arguments) => arguments.iter().all(|a| self.is_pure(a)),
             _ => self.signature.conditions.contains_key(head),
         })
+    }
+
+    /// `implies` is an older word for `=>`, which a script may take for a predicate of its own.
+    pub fn is_implication(&self, head: &Name, arguments: &[Sexp]) -> bool {
+        let Signature { predicates, conditions, .. } = &self.signature;
+        let is_own = || predicates.contains_key(head) || conditions.contains_key(head);
+        arguments.len() > 1 && (head == "=>" || head == "implies" && !is_own())
     }
 
     pub fn variable(&self, term: Term) -> &Variable {
@@ -91,6 +99,22 @@ impl Reader {
                 let mut all = Vec::new();
                 for argument in arguments {
                     disjoin(&mut all, self.formula(argument, negate)?, argument.at)?;
+                }
+                Ok(all)
+            }
+            (_, [premises @ .., conclusion]) if self.is_implication(head, arguments) => {
+                let mut all = self.formula(conclusion, negate)?;
+                for premise in premises {
+                    let part = self.formula(premise, !negate)?;
+                    match negate {
+                        true => self.normalizer.conjoin(
+                            &mut all,
+                            &part,
+                            Conjunction::And,
+                            premise.at,
+                        )?,
+                        false => disjoin(&mut all, part, premise.at)?,
+                    }
                 }
                 Ok(all)
             }
@@ -163,9 +187,10 @@ impl Reader {
             ("pto", [location, content]) => self.cell(location, content).map(Some),
             ("emp" | "sep.emp", []) => Ok(None),
             ("_" | "as", [emp, ..]) if emp.is("emp") || emp.is("sep.emp") => Ok(None),
-            ("true" | "false" | "not" | "!" | "=" | "distinct" | "exists" | "pto" | "emp", _) => {
-                Err(at.invalid(format!("`{head}` cannot take {} arguments", arguments.len())))
-            }
+            (
+                "true" | "false" | "not" | "!" | "=" | "distinct" | "exists" | "pto" | "emp" | "=>",
+                _,
+            ) => Err(at.invalid(format!("`{head}` cannot take {} arguments", arguments.len()))),
             _ if self.lookup(head).is_some() => {
                 Err(at.invalid(format!("expected a formula, found the location `{head}`")))
             }
@@ -250,7 +275,7 @@ fn negated(head: &str, at: Spot) -> Error {
 fn unknown(symbol: &str, kind: &str, at: Spot) -> Error {
     match symbol {
         "wand" => at.unsupported("the magic wand (`wand`)"),
-        "forall" | "let" | "match" | "ite" | "=>" | "xor" | "_" | "as" => {
+        "forall" | "let" | "match" | "ite" | "xor" | "_" | "as" => {
             at.unsupported(format!("`{symbol}` in a formula"))
         }
         "<" | "<=" | ">" | ">=" => at.unsupported(format!("`{symbol}` (integers)")),

@@ -4,11 +4,12 @@ use indexmap::IndexSet;
 
 use super::disjunct::{Conjunction, Disjunct, Disjunction, disjoin};
 use super::formula::Reader;
-use super::script::{Definition, Script};
+use super::script::{Assertion, Definition, Script};
 use super::sexp::Spot;
+use super::symbols;
 use crate::formats::source::Source;
-use crate::logic::Problem;
 use crate::logic::{Atom, CONSTANTS, Case, Claim, Formula, NIL, Predicate, Symbol, System, Term};
+use crate::logic::{Predicates, Problem, Question};
 use crate::names::{Name, Namer};
 use crate::{Error, limits};
 
@@ -60,54 +61,87 @@ pub(super) fn case(
 
 struct Lowering<'a> {
     reader: &'a Reader,
-    system: System,
+    /// The number of the first of `predicates`.
+    first: usize,
+    predicates: Vec<Predicate>,
     namer: Namer,
     /// The predicate that holds of every heap, once a formula has needed it.
     junk: Option<Symbol>,
 }
 
 pub(in crate::formats) fn read_problem(source: &Source) -> Result<Problem, Error> {
-    let Script { mut reader, definitions, assertions, question } = Script::read(source)?;
-    let unasked = || source.invalid(source.text.trim_end().len(), "there is no `check-sat`");
-    let (at, count) = question.ok_or_else(unasked)?;
+    let Script { mut reader, definitions, assertions, questions } = Script::read(source)?;
+    if questions.is_empty() {
+        return Err(source.invalid(source.text.trim_end().len(), "there is no `check-sat`"));
+    }
+    let mut normalizer = std::mem::take(&mut reader.normalizer);
+    let shared = Lowering::new(&reader, definitions)?;
     let (mut left, mut right) = (vec![Disjunct::pure(Formula::default())], Vec::new());
-    for assertion in assertions.into_iter().take(count) {
-        let (formula, at) = (assertion.formula, assertion.at);
-        match assertion.is_negated {
-            true => disjoin(&mut right, formula, at)?,
-            false => reader.normalizer.conjoin(&mut left, &formula, Conjunction::And, at)?,
+    let (mut assertions, mut taken, mut asked) = (assertions.into_iter(), 0, Vec::new());
+    for (at, count) in questions {
+        for Assertion { formula, at, is_negated } in assertions.by_ref().take(count - taken) {
+            match is_negated {
+                true => disjoin(&mut right, formula, at)?,
+                false => normalizer.conjoin(&mut left, &formula, Conjunction::And, at)?,
+            }
         }
+        taken = count;
+        normalizer.spend(left.iter().chain(&right).map(Disjunct::size).sum(), at)?;
+        asked.push(shared.question([left.clone(), right.clone()], at)?);
     }
-
-    let system = System { cells: reader.signature.cells.clone(), predicates: Vec::new() };
-    let mut lowering = Lowering { reader: &reader, system, namer: Namer::default(), junk: None };
-    for (name, sorts) in &reader.signature.predicates {
-        lowering.declare(name, sorts.len());
-    }
-    for (number, definition) in definitions.into_iter().enumerate() {
-        lowering.define(number, definition)?;
-    }
-    let sides = [lowering.side("left", left, at)?, lowering.side("right", right, at)?];
-    let mut numbering = Numbering(free_variables(&reader, sides.iter()));
-    let left = numbering.formula(&sides[0]);
-    let first_existential = CONSTANTS + numbering.0.len() as Term;
-    let right = numbering.formula(&sides[1]);
-    let claim = Claim { left, right, names: numbering.names(&reader), first_existential };
-    Ok(Problem { system: lowering.system, claim })
+    let cells = reader.signature.cells.clone();
+    Ok(Problem { system: System { cells, predicates: shared.predicates }, questions: asked })
 }
 
-impl Lowering<'_> {
+pub(in crate::formats) fn read_predicates(source: &Source) -> Result<Predicates, Error> {
+    let Script { reader, definitions, .. } = Script::read(source)?;
+    let (signature, mut predicates) =
+        (&reader.signature, Lowering::new(&reader, definitions)?.predicates);
+    let mut namer = Namer::default();
+    predicates.iter_mut().for_each(|own| own.name = namer.fresh(&symbols::name(&own.name)));
+    let layout = |((sort, _), fields): (&(usize, _), &Vec<usize>)| [&[*sort], &fields[..]].concat();
+    Ok(Predicates {
+        system: System { cells: signature.named_cells(), predicates },
+        sorts: signature.type_names(),
+        parameters: signature.predicates.values().cloned().collect(),
+        layouts: signature.layouts.iter().map(layout).collect(),
+    })
+}
+
+impl<'a> Lowering<'a> {
+    fn new(reader: &'a Reader, definitions: Vec<Definition>) -> Result<Self, Error> {
+        let (first, predicates, namer, junk) = Default::default();
+        let mut this = Self { reader, first, predicates, namer, junk };
+        for (name, sorts) in &reader.signature.predicates {
+            this.declare(name, sorts.len());
+        }
+        (0..).zip(definitions).try_for_each(|(number, own)| this.define(number, own))?;
+        Ok(this)
+    }
+
+    fn question(&self, [left, right]: [Disjunction; 2], at: Spot) -> Result<Question, Error> {
+        let (first, namer) = (self.predicates.len(), self.namer.clone());
+        let mut own = Self { first, predicates: Vec::new(), namer, ..*self };
+        let sides = [own.side("left", left, at)?, own.side("right", right, at)?];
+        let mut numbering = Numbering(free_variables(self.reader, sides.iter()));
+        let left = numbering.formula(&sides[0]);
+        let first_existential = CONSTANTS + numbering.0.len() as Term;
+        let right = numbering.formula(&sides[1]);
+        let claim = Claim { left, right, names: numbering.names(self.reader), first_existential };
+        Ok(Question { predicates: own.predicates, claim })
+    }
+
     fn declare(&mut self, name: &str, rank: usize) -> usize {
         let name = self.namer.fresh(name);
-        self.system.predicates.push(Predicate { name, rank, cases: Vec::new() });
-        self.system.predicates.len() - 1
+        self.predicates.push(Predicate { name, rank, cases: Vec::new() });
+        self.first + self.predicates.len() - 1
     }
 
     fn define(&mut self, predicate: usize, definition: Definition) -> Result<(), Error> {
         for disjunct in definition.body {
             let at = disjunct.at.unwrap_or(definition.at);
             let (case, _) = case(self.reader, &definition.parameters, &self.close(disjunct), at)?;
-            self.system.predicates[predicate].cases.push(case);
+            self.predicates[predicate - self.first].cases.push(case);
         }
         Ok(())
     }
@@ -146,7 +180,7 @@ impl Lowering<'_> {
         let number = self.declare("junk", 0);
         let symbol = *self.junk.insert(Symbol::Predicate(number as u32));
         let mut cases = vec![Case { formula: Formula::default(), names: Vec::new() }];
-        for (kind, cell) in (0..).zip(&self.system.cells) {
+        for (kind, cell) in (0..).zip(&self.reader.signature.cells) {
             let mut namer = Namer::default();
             let names = ["x"].into_iter().chain(cell.fields.iter().map(Name::as_str));
             let names: Vec<_> = names.map(|name| namer.fresh(name)).collect();
@@ -155,7 +189,7 @@ impl Lowering<'_> {
             let atoms = vec![Atom { symbol: Symbol::Cell(kind), terms }, rest];
             cases.push(Case { formula: Formula { atoms, ..Formula::default() }, names });
         }
-        self.system.predicates[number].cases = cases;
+        self.predicates[number - self.first].cases = cases;
         symbol
     }
 }

@@ -13,6 +13,6 @@ mod symbols;
 mod tests;
 mod write;
 
-pub(super) use lower::read_problem;
+pub(super) use lower::{read_predicates, read_problem};
 pub(super) use predicates::read_rules;
 pub(super) use write::write_grammar;

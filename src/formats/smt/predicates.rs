@@ -8,15 +8,16 @@ use super::script::{Definition, Script};
 use super::sexp::Spot;
 use super::symbols;
 use crate::formats::source::{Locator, Source};
-use crate::heap::{CONSTANTS, Draft, HeapNode};
+use crate::heap::{Draft, HeapNode};
 use crate::logic::{Predicate, Term};
-use crate::names::{Name, Namer};
-use crate::translate::{Environment, Variables, add_rules};
+use crate::names::Namer;
+use crate::translate::{Environment, Models, Variables, add_rules};
 use crate::{Error, Place};
 
 pub(in crate::formats) fn read_rules<'a>(
     source: &'a Source<'a>,
     draft: &mut Draft,
+    models: Models,
 ) -> Result<Locator<'a>, Error> {
     let script = Script::read(source)?;
     if script.definitions.is_empty() {
@@ -27,20 +28,14 @@ pub(in crate::formats) fn read_rules<'a>(
         draft.warnings.push(format!("{place}: a grammar has no assertions, so they are left out"));
     }
     let known = draft.rules.len();
-    let losses = add_rules(&environment(&script)?, draft)?;
-    draft.losses.extend(losses);
+    add_rules(&environment(&script)?, draft, models)?;
     let places: Vec<_> = draft.rules[known..].iter().map(|rule| rule.place().clone()).collect();
     Ok(Box::new(move |rule, _| places[rule].clone()))
 }
 
 fn environment(Script { reader, definitions, .. }: &Script) -> Result<Environment, Error> {
     let signature = &reader.signature;
-    // The type of a location is named as its records, and is never a constant.
-    let mut namer = Namer::default();
-    CONSTANTS.iter().for_each(|(ty, _)| _ = namer.fresh(ty));
-    let sorts = signature.locations.iter().enumerate();
-    let sorts = sorts.map(|(sort, name)| signature.contents.get(&sort).unwrap_or(name));
-    let types: Vec<Name> = sorts.map(|sort| namer.fresh(&symbols::name(sort))).collect();
+    let types = signature.type_names();
     let nodes = |terms: &mut dyn Iterator<Item = &Term>| {
         let mut namer = Namer::default();
         let node = |variable: &Variable| HeapNode {
@@ -54,9 +49,7 @@ fn environment(Script { reader, definitions, .. }: &Script) -> Result<Environmen
     let place = |at: Spot| places[&at.offset].clone();
 
     let (mut environment, mut namer) = (Environment::default(), Namer::default());
-    environment.system.cells.clone_from(&signature.cells);
-    let fields = environment.system.cells.iter_mut().flat_map(|cell| &mut cell.fields);
-    fields.for_each(|field| *field = symbols::name(field));
+    environment.system.cells = signature.named_cells();
     for (symbol, definition) in signature.predicates.keys().zip(definitions) {
         let (name, parameters) = (namer.fresh(&symbols::name(symbol)), &definition.parameters);
         environment

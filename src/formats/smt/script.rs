@@ -5,10 +5,10 @@ use super::disjunct::Disjunction;
 use super::formula::Reader;
 use super::sexp::{Parser, Sexp, Spot};
 use super::signature::Sort;
-use crate::Error;
 use crate::formats::source::Source;
 use crate::logic::Terms;
 use crate::names::Name;
+use crate::{Error, limits};
 
 pub(super) struct Definition<'a> {
     pub at: Spot<'a>,
@@ -29,8 +29,8 @@ pub(super) struct Script<'a> {
     /// One for each predicate of the signature.
     pub definitions: Vec<Definition<'a>>,
     pub assertions: Vec<Assertion<'a>>,
-    /// The last `check-sat`, and how many assertions come before it.
-    pub question: Option<(Spot<'a>, usize)>,
+    /// Each `check-sat`, and how many assertions come before it.
+    pub questions: Vec<(Spot<'a>, usize)>,
 }
 
 impl<'a> Script<'a> {
@@ -92,8 +92,8 @@ impl<'a> Script<'a> {
             ("define-funs-rec", [heads, bodies]) => self.define_all(heads, bodies),
             ("assert", [formula]) => self.assert(formula, false),
             ("check-sat", []) => {
-                self.question = Some((at, self.assertions.len()));
-                Ok(())
+                self.questions.push((at, self.assertions.len()));
+                limits::QUESTIONS.check(self.questions.len()).map_err(|error| at.locate(error))
             }
             (
                 "declare-sort" | "declare-datatype" | "declare-datatypes" | "declare-heap"
@@ -137,8 +137,10 @@ impl<'a> Script<'a> {
             ("not", [inner], _) => self.assert(inner, !negate),
             ("!", [inner, ..], _) => self.assert(inner, negate),
             ("and", parts, false) => parts.iter().try_for_each(|part| self.assert(part, false)),
-            ("=>", [premise, conclusion], true) => {
-                self.assert(premise, false)?;
+            (_, [premises @ .., conclusion], true)
+                if self.reader.is_implication(head, arguments) =>
+            {
+                premises.iter().try_for_each(|premise| self.assert(premise, false))?;
                 self.assert(conclusion, true)
             }
             _ => {

@@ -5,8 +5,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::condition::Condition;
 use super::sexp::{Kind, Sexp};
+use super::symbols;
+use crate::heap::CONSTANTS;
 use crate::logic::Cell;
-use crate::names::Name;
+use crate::names::{Name, Namer};
 use crate::{Error, limits};
 
 /// An index into [`Signature::locations`].
@@ -54,6 +56,21 @@ impl Signature {
             _ => return Err(sexp.at.invalid(format!("undeclared sort `{name}`"))),
         };
         Err(sexp.at.unsupported(what))
+    }
+
+    /// The type of each sort's locations in a heap. It is named as its records, and is no constant.
+    pub fn type_names(&self) -> Vec<Name> {
+        let mut namer = Namer::from_iter(CONSTANTS.map(|(ty, _)| Name::new_static(ty)));
+        let sorts = self.locations.iter().enumerate();
+        let sorts = sorts.map(|(sort, name)| self.contents.get(&sort).unwrap_or(name));
+        sorts.map(|sort| namer.fresh(&symbols::name(sort))).collect()
+    }
+
+    /// The cells, with their fields named as selectors are.
+    pub fn named_cells(&self) -> Vec<Cell> {
+        let mut cells = self.cells.clone();
+        cells.iter_mut().flat_map(|cell| &mut cell.fields).for_each(|f| *f = symbols::name(f));
+        cells
     }
 
     /// A list such as `((x Loc) (y Loc))`.

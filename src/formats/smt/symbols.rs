@@ -15,7 +15,7 @@ const RESERVED: &str = "BINARY DECIMAL HEXADECIMAL NUMERAL STRING forall let mat
     push reset reset-assertions set-info set-logic set-option";
 
 fn is_escaped(c: char, offset: usize) -> bool {
-    "|\\%~".contains(c) || c.is_ascii_control() || offset == 0 && "@.".contains(c)
+    "|\\%~".contains(c) || c.is_control() || offset == 0 && "@.".contains(c)
 }
 
 /// The symbols of a file.

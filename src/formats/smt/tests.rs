@@ -24,8 +24,10 @@ fn show(system: &System, formula: &Formula, names: &[smol_str::SmolStr]) -> Stri
 
 /// The claim, with `?` before the existential variables, and then each predicate.
 fn read(script: &str) -> String {
-    let Problem { system, claim } = Problem::parse(script, "f").unwrap();
-    let Claim { left, right, mut names, first_existential } = claim;
+    let problem = Problem::parse(script, "f").unwrap();
+    let question = problem.questions.last().unwrap();
+    let system = problem.system_of(question);
+    let Claim { left, right, mut names, first_existential } = question.claim.clone();
     for name in &mut names[(first_existential - CONSTANTS) as usize..] {
         *name = format!("?{name}").into();
     }
@@ -121,7 +123,7 @@ fn each_sort_and_constructor_has_its_kind_of_cell() {
         (declare-const a A) (declare-const b B) (declare-const c C)
         (assert (sep (pto a leaf) (pto b leaf) (pto c a))) (check-sat)";
     assert_eq!(read(text), "leaf(a) leaf(b) A(c,a) |= nil!=nil");
-    let atoms = Problem::parse(text, "f").unwrap().claim.left.atoms;
+    let atoms = Problem::parse(text, "f").unwrap().questions.remove(0).claim.left.atoms;
     assert_eq!(Vec::from_iter(atoms.iter().map(|atom| atom.symbol)), [0, 2, 4].map(Symbol::Cell));
 }
 

@@ -15,7 +15,9 @@ const HEAD: &str = "
 
 fn problem(left: &str, right: &str) -> (Theory, Claim) {
     let text = format!("{HEAD} (assert {left}) (assert (not {right})) (check-sat)");
-    let Problem { system, claim, .. } = Problem::parse(text, "test").unwrap();
+    let problem = Problem::parse(text, "test").unwrap();
+    let (system, claim) =
+        (problem.system_of(&problem.questions[0]), problem.questions[0].claim.clone());
     (Theory::new(system, &mut Budget::with_timeout(None)).unwrap(), claim)
 }
 

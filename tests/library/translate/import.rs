@@ -125,7 +125,7 @@ fn the_way_a_file_is_saved_changes_nothing() {
     let saved = format!("\u{feff}; é (\n{clean} ; )").replace('\n', "\r\n");
     let saved = saved.replacen("größe", "|gro\u{308}ße|", 1);
     let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let read = |bytes: &[u8]| rules(&Grammar::parse(bytes, Format::Smt2, "f").unwrap());
+    let read = |bytes: &[u8]| rules(&Grammar::parse_non_empty(bytes, "f").unwrap());
     assert_eq!(read(clean.as_bytes())[0], "größe(x,y) -> x.n=y");
     assert_eq!(read(saved.as_bytes()), read(clean.as_bytes()));
     assert_eq!(read(&utf16), read(clean.as_bytes()));

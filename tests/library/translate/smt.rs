@@ -105,8 +105,7 @@ fn damaged_scripts_cause_no_panic() {
             damaged[rng.usize(..words.len())] = spare[rng.usize(..spare.len())];
         }
         let text = damaged.join(" ");
-        let errors =
-            [Problem::parse(&text, "f").err(), Grammar::parse(&text, Format::Smt2, "f").err()];
+        let errors = [Problem::parse(&text, "f").err(), Grammar::parse_non_empty(&text, "f").err()];
         accepted += usize::from(errors[1].is_none());
         assert!(errors.iter().flatten().all(|error| error.place().is_some()), "{text}");
     }
@@ -120,7 +119,7 @@ fn each_problem_of_sl_comp_is_read_and_only_disequalities_keep_it_from_being_a_g
     let mut grammars = 0;
     for path in files.map(|file| file.unwrap().path()) {
         Problem::parse(std::fs::read(&path).unwrap(), &path.to_string_lossy()).unwrap();
-        match Grammar::open(&path) {
+        match Grammar::parse_non_empty(std::fs::read(&path).unwrap(), &path.to_string_lossy()) {
             Ok(grammar) => {
                 let written = grammar.write(Format::Hrg).unwrap();
                 let again = Grammar::parse(written.text(), Format::Hrg, "written").unwrap();

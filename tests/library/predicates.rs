@@ -1,0 +1,90 @@
+//! Questions about the predicates of a script themselves, with all their models.
+
+use grafold::entail::Validity::{self, Invalid, Valid};
+use grafold::entail::{Predicates, Problem, ProveOptions};
+use grafold::{Error, Format, Grammar, Heap};
+
+const SCRIPT: &str = "(declare-sort L 0) (declare-sort K 0)
+    (declare-datatype Cell ((c (next L)) (pair (next L) (key K)))) (declare-datatype Key ((k (next K))))
+    (declare-heap (L Cell) (K Key))
+    (define-fun-rec ls ((a L) (b L)) Bool
+      (or (and (= a b) emp) (exists ((x L)) (sep (pto a (c x)) (ls x b)))))
+    (define-fun ne ((a L) (b L)) Bool (exists ((x L)) (sep (pto a (c x)) (ls x b))))
+    (define-fun-rec acyclic ((a L) (b L)) Bool
+      (or (and (= a b) emp) (exists ((x L)) (and (distinct a b) (sep (pto a (c x)) (acyclic x b))))))";
+
+fn entails(left: &str, right: &str) -> Result<Validity, Error> {
+    let [left, right] = [left, right].map(|heap| Heap::parse(heap, Format::Hrg, "heap").unwrap());
+    Ok(Predicates::parse(SCRIPT, "f")?.entails(&left, &right, &ProveOptions::new())?.verdict())
+}
+
+#[test]
+fn the_empty_heap_counts_on_both_sides() {
+    for (left, right, verdict) in [
+        ("ls(a,a)", "ne(a,a)", Invalid),
+        ("ls(a,b)", "ne(a,b)", Valid),
+        ("a.next=b", "a.next=x ls(x,b)", Valid),
+        ("a:Cell", "ls(a,a)", Valid),
+        ("ls(a,b) ls(b,nil)", "ls(a,null)", Valid),
+        ("ls(a,b)", "ls(a,nil)", Invalid),
+        ("a.next=b", "acyclic(a,b)", Valid),
+        ("a.next=a", "acyclic(a,a)", Invalid),
+        ("@v=a a.next=b a.key=q q.next=q", "@v=x x.key=y x.next=z y.next=y", Valid),
+        ("@v=a @w=b a:c.next=b", "@v=x @w=x x.next=y", Invalid),
+    ] {
+        assert_eq!(entails(left, right).unwrap(), verdict, "{left} |- {right}");
+    }
+}
+
+#[test]
+fn a_heap_that_is_no_formula_of_the_script_is_refused() {
+    for (left, message) in [
+        ("Ls(a,b)", "no predicate `Ls`"),
+        ("ls(a)", "wrong rank"),
+        ("a.key=q", "has just the fields {key}"),
+        ("a.next=b", "several records have the fields of `a`"),
+        ("a.next=b a.key=q ls(q,b)", "`q` is both `Cell` and `Key`"),
+        ("a:Tree", "no datatype or constructor"),
+    ] {
+        let error = entails(left, "null").unwrap_err();
+        assert!(error.message().contains(message), "{left}: {error}");
+    }
+}
+
+#[test]
+fn a_grammar_that_would_lose_models_must_be_asked_for() {
+    let script = &SCRIPT[..SCRIPT.find("(define-fun-rec acyclic").unwrap()];
+    let error = Grammar::parse(script, Format::Smt2, "f").unwrap_err();
+    assert!(
+        error.to_string().starts_with("f:4:21: a grammar would lose models of `ls`"),
+        "{error}"
+    );
+    let grammar = Grammar::parse_non_empty(script, "f").unwrap();
+    assert!(grammar.warnings()[0].contains("lacks the empty heap"));
+}
+
+#[test]
+fn each_check_sat_has_an_answer_and_implies_is_an_implication() {
+    let answers = |commands: &str| {
+        let text = format!(
+            "(declare-sort L 0) (declare-heap (L L)) (declare-const x L) (declare-const y L) {commands}"
+        );
+        let found = Problem::parse(text, "f").unwrap().solve_each(&ProveOptions::new());
+        Vec::from_iter(found.iter().map(|answer| answer.verdict()))
+    };
+    let steps = "(check-sat) (assert (pto x y)) (check-sat) (assert (not (pto x y))) (check-sat)";
+    assert_eq!(answers(steps), [Invalid, Invalid, Valid]);
+    for sign in ["=>", "implies"] {
+        for (assertions, verdict) in [
+            ("(assert (not (=> (pto x y) (pto x y))))", Valid),
+            ("(assert (not (=> (= x y) (pto x y) (pto y x))))", Valid),
+            ("(assert (not (=> (pto x y) (pto y x))))", Invalid),
+            ("(assert (pto x y)) (assert (=> (distinct x nil) (= x nil)))", Valid),
+            ("(assert (=> (= x y) (pto nil x)))", Invalid),
+        ] {
+            let commands = format!("{} (check-sat)", assertions.replace("=>", sign));
+            let commands = commands.replace("pto nil", "pto (as nil L)");
+            assert_eq!(answers(&commands), [verdict], "{commands}");
+        }
+    }
+}
