@@ -22,7 +22,7 @@ pub use thesis::{
 use crate::budget::Budget;
 use crate::heap::Folding;
 use crate::normal::Effort;
-use crate::{CheckOptions, Error, Format, Grammar, Verdict};
+use crate::{CheckOptions, Error, Format, Grammar, Verdict, Written};
 
 /// The search leaves a tenth of the time for checking its result, or at most this much.
 const RESERVE: Duration = Duration::from_secs(3);
@@ -59,7 +59,11 @@ impl Grammar {
         let for_search = options.timeout - RESERVE.min(options.timeout / 10);
         let budget = Budget::with_timeout(Some(for_search)).until(options.interrupt.clone());
         let input = if options.plain { self.to_plain() } else { self.clone() };
-        let found = input.search_completion(options, &check, &budget)?;
+        self.require_no_slip()?;
+        let mut found = input.search_completion(options, &check, &budget)?;
+        if options.plain && !self.is_plain() {
+            found.steps.insert(0, "lifted the limits on folding".to_owned());
+        }
         let is_cut_short = budget.check_time().is_err();
 
         let has_limits = found.grammar.rules().iter().any(|rule| rule.folding != Folding::All);
@@ -71,7 +75,10 @@ impl Grammar {
             let why = "the result blocks heaps, which only .json can hold";
             return Err(Error::unsupported(format!("{name}: {why}")));
         }
-        let written = found.grammar.write(format)?;
+        let written = match options.original.as_ref().filter(|_| found.steps.is_empty()) {
+            Some(text) => Written::whole(text.clone()),
+            None => found.grammar.write(format)?,
+        };
         let output = Self::parse(written.text(), format, name)?;
         let left = || {
             let left = options.timeout.saturating_sub(start.elapsed());
@@ -96,6 +103,8 @@ impl Grammar {
         Ok(Completion {
             input,
             merge,
+            is_by_algorithm: options.algorithm.is_some(),
+            is_for_attestor: options.plain,
             written,
             confluence,
             steps,

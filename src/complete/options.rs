@@ -20,6 +20,7 @@ pub struct CompleteOptions {
     pub(super) progress: Option<Progress<u64>>,
     pub(super) format: Format,
     pub(super) name: String,
+    pub(super) original: Option<String>,
 }
 
 impl Default for CompleteOptions {
@@ -33,6 +34,7 @@ impl Default for CompleteOptions {
             progress: None,
             format: Format::Json,
             name: "<completed>".to_owned(),
+            original: None,
         }
     }
 }
@@ -78,5 +80,11 @@ impl CompleteOptions {
     /// The format in which the result is written and read back, and its file in places and messages.
     pub fn output(self, format: Format, name: impl Into<String>) -> Self {
         Self { format, name: name.into(), ..self }
+    }
+
+    /// The input as text in the format of the [output](Self::output). If nothing changes, this is
+    /// the result, with its comments.
+    pub fn original(self, text: impl Into<String>) -> Self {
+        Self { original: Some(text.into()), ..self }
     }
 }

@@ -10,6 +10,8 @@ use crate::{Confluence, CriticalPair, Grammar, Heap, Merge, Verdict, Written};
 pub struct Completion {
     pub(super) input: Grammar,
     pub(super) merge: Merge,
+    pub(super) is_by_algorithm: bool,
+    pub(super) is_for_attestor: bool,
     pub(super) written: Written,
     pub(super) confluence: Confluence,
     pub(super) steps: Vec<String>,
@@ -59,6 +61,21 @@ impl Completion {
     /// Whether the timeout or an interrupt ended the search.
     pub fn is_cut_short(&self) -> bool {
         self.is_cut_short
+    }
+
+    /// Whether the result is what was asked for: no pair remains, and a grammar that the default
+    /// search has changed is proved faithful. A [plain](super::CompleteOptions::plain) one must also
+    /// [suit Attestor](Self::suits_attestor).
+    pub fn is_finished(&self) -> bool {
+        self.confluence.is_complete()
+            && self.remaining().next().is_none()
+            && (self.is_by_algorithm || self.is_faithful() || self.steps.is_empty())
+            && (!self.is_for_attestor || self.suits_attestor())
+    }
+
+    /// Whether the result is [plain](Grammar::is_plain), and is locally concretizable if the input is.
+    pub fn suits_attestor(&self) -> bool {
+        self.grammar().is_plain() && (self.local[0] != Some(true) || self.local[1] == Some(true))
     }
 
     /// Whether it is proved that the result is confluent, has the languages of the input, and folds
@@ -129,13 +146,16 @@ impl Completion {
             Language::Unknown { reason } => format!("not known: {reason}"),
         };
         let attestor = match (self.grammar().is_plain(), self.grammar().blocked().is_empty()) {
+            (true, _) if !self.suits_attestor() => {
+                "cannot use it, as it needs local concretizability to unfold"
+            }
             (true, _) if self.merge != Merge::Attestor => {
                 "can load it, but merges other externals than were checked"
             }
             (true, _) if self.verdict() == Verdict::Confluent => "can use it",
             (true, _) => "can load it",
-            (false, true) => "cannot use it, as it ignores the limits on folding; try --plain",
-            (false, false) => "cannot use it, as it ignores blocked heaps",
+            (false, true) => "cannot use it, as it knows no limits on folding; try --plain",
+            (false, false) => "cannot use it, as it knows no blocked heaps",
         };
         let local = match self.local {
             [Some(true), Some(true)] => "kept",

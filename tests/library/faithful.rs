@@ -162,3 +162,14 @@ fn the_five_grammars_of_the_thesis_are_completed_however_they_are_written() {
         }
     }
 }
+
+#[test]
+fn local_concretizability_is_kept_by_rules_to_unfold() {
+    let grammar = crate::hrg(
+        "L(a) -> a.n=null; L(a) -> a.n=a L(x); M(a,b,c) -> c.n=null b.n=c;
+         M(a,b,c) -> b.n=y x.n=y M(y,a,x) M(y,y,x); M(a,b,null) -> b.n=b L(x) M(x,a,b)",
+    );
+    let done = grammar.complete(&CompleteOptions::new()).unwrap();
+    assert!(done.is_faithful() && done.is_finished());
+    assert_eq!(done.locally_concretizable(), [Some(true); 2]);
+}

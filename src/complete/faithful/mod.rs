@@ -19,6 +19,8 @@ mod search;
 mod survey;
 mod terminate;
 
+use std::cell::LazyCell;
+
 pub use forms::NormalForms;
 
 use self::plan::Plan;
@@ -26,7 +28,7 @@ use self::polish::Polisher;
 use self::search::Search;
 use crate::budget::Budget;
 use crate::heap::Folding;
-use crate::normal::is_increasing;
+use crate::normal::{Effort, is_increasing};
 use crate::{CheckOptions, Error, Grammar};
 
 /// What the prover may spend on a guess, and on what a verdict needs.
@@ -64,19 +66,35 @@ pub(super) fn search(
         eager.steps = vec!["lifted the limits on folding".to_owned()];
     }
     eager.without_stagnant_rules().into_iter().for_each(|plan| search.start(plan, 6));
+    let is_local = LazyCell::new(|| input.is_locally_concretizable(Effort::FULL, budget));
+    let accepted = |plan: &Plan, definitions: &Grammar| {
+        let is_extended = plan.nonterminals.len() > definitions.nonterminals().len();
+        let definitions = if is_extended { plan.definitions().ok()? } else { definitions.clone() };
+        let grammar = plan.grammar().ok()?;
+        let is_fit = (!plain || grammar.is_plain())
+            && require_form(input, &grammar, budget).is_ok()
+            && keeps_languages([input, &grammar, &definitions], budget);
+        is_fit.then(|| Found { grammar, definitions, steps: plan.story() })
+    };
+    // A completion that has lost local concretizability.
+    let mut fallback = None;
     while let Some(plan) = search.next(progress) {
         let definitions = plan.definitions()?;
         let polisher = Polisher { input, definitions: &definitions, check, budget };
         let plan = polisher.polish(plan);
-        for plan in polisher.with_local_rules(&plan).into_iter().chain([plan]) {
-            let grammar = plan.grammar()?;
-            if (!plain || grammar.is_plain())
-                && require_form(input, &grammar, budget).is_ok()
-                && keeps_languages([input, &grammar, &definitions], budget)
-            {
-                return Ok(Found { grammar, definitions, steps: plan.story() });
-            }
+        let local = if *is_local == Some(true) { polisher.localized(&plan) } else { None };
+        if let Some(found) = local.and_then(|plan| accepted(&plan, &definitions)) {
+            return Ok(found);
         }
+        fallback = fallback.or_else(|| accepted(&plan, &definitions));
+        match fallback {
+            Some(found) if *is_local != Some(true) => return Ok(found),
+            Some(_) if !plain => search.hurry(),
+            _ => {}
+        }
+    }
+    if let Some(found) = fallback {
+        return Ok(found);
     }
     Ok(match search.best {
         Some((_, plan)) => {

@@ -113,6 +113,28 @@ impl Plan {
         self.entries.insert(at, entry);
     }
 
+    /// With the rules of `grammar` too, which has the same languages. Those that are new never fold.
+    pub fn with_rules_to_unfold(&self, grammar: &Grammar) -> Option<Self> {
+        let mut plan = self.clone();
+        for own in grammar.nonterminals() {
+            match self.nonterminals.iter().find(|known| known.name == own.name) {
+                Some(known) => (known.rank == own.rank).then_some(())?,
+                None => plan.nonterminals.push(own.clone()),
+            }
+        }
+        for rule in grammar.rules() {
+            let head = plan.number(rule.nonterminal());
+            let piece = Piece { folding: Folding::Never, ..Piece::from(rule) };
+            let is_defining = head >= self.nonterminals.len();
+            plan.add(Entry { is_defining, ..Entry::derived(head, piece) });
+        }
+        Some(plan)
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.entries.iter().all(|entry| entry.piece.folding == Folding::All)
+    }
+
     /// Stops folding with a rule. That may remove it, which renumbers the later ones.
     pub fn stop(&mut self, rule: usize, why: Option<&'static str>) {
         let entry = &mut self.entries[rule];

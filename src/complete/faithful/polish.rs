@@ -1,12 +1,13 @@
 //! Makes a faithful completion as plain as it can be: no lemma that it can do without, and no limit
 //! on folding if plain Attestor can then use it.
 
-use super::plan::{Entry, Plan};
+use super::plan::Plan;
 use super::{LEMMA_STEPS, forms, language};
 use crate::budget::Budget;
 use crate::entail::Inclusion;
 use crate::heap::Folding;
-use crate::normal::{Effort, Piece, is_increasing};
+use crate::normal::{Effort, is_increasing};
+use crate::words::counted;
 use crate::{CheckOptions, Grammar, Verdict};
 
 pub(super) struct Polisher<'a> {
@@ -56,24 +57,30 @@ impl Polisher<'_> {
         self.without_limits(&plan).unwrap_or(plan)
     }
 
-    /// A plan that has lost local concretizability, with the input's own rules to unfold by, if
-    /// that brings it back and the plan has limits on folding anyway.
-    pub fn with_local_rules(&self, plan: &Plan) -> Option<Plan> {
-        plan.entries.iter().any(|entry| entry.piece.folding != Folding::All).then_some(())?;
-        let mut local = plan.clone();
-        for rule in self.input.rules() {
-            let piece = Piece { folding: Folding::Never, ..Piece::from(rule) };
-            local.add(Entry::derived(rule.head, piece));
+    /// The plan with the rules that it lacks to be locally concretizable: the input's own, or else
+    /// those of the normal form. They fold if that does no harm.
+    pub fn localized(&self, plan: &Plan) -> Option<Plan> {
+        let is_local = |plan: &Plan| {
+            let grammar = plan.grammar().ok()?;
+            grammar.is_locally_concretizable(Effort::FULL, self.budget)?.then_some(grammar)
+        };
+        if is_local(plan).is_some() {
+            return Some(plan.clone());
         }
-        let is_local =
-            |grammar: &Grammar| grammar.is_locally_concretizable(Effort::QUICK, self.budget);
-        let is_needed = local.entries.len() > plan.entries.len()
-            && is_local(self.input)?
-            && is_local(&plan.grammar().ok()?) != Some(true);
-        local
-            .steps
-            .push("kept the input's rules to unfold by, for local concretizability".to_owned());
-        (is_needed && is_local(&local.grammar().ok()?)?).then_some(local)
+        let mut local = plan.with_rules_to_unfold(self.input)?;
+        if is_local(&local).is_none() {
+            let normal = local.grammar().ok()?.local_form(self.budget).ok()?;
+            local = local.with_rules_to_unfold(&normal)?;
+            is_local(&local)?;
+        }
+        let added = counted(local.entries.len() - plan.entries.len(), "rule");
+        local.steps.push(format!("added {added} to unfold by, for local concretizability"));
+        let mut plain = local.clone();
+        plain.entries.iter_mut().for_each(|entry| entry.piece.folding = Folding::All);
+        let may_fold = plan.is_plain()
+            && plain.nonterminals.len() == plan.nonterminals.len()
+            && plain.entries.iter().all(|entry| is_increasing(&entry.piece.body));
+        Some(if may_fold && self.accepts(&plain) { plain } else { local })
     }
 
     /// The plan without the rules that it has stopped, if the others derive all that these did.

@@ -18,6 +18,8 @@ use crate::{CheckOptions, Grammar, Heap};
 
 /// The search ends after so many grammars, which bounds its memory.
 const MOST_GRAMMARS: usize = 60_000;
+/// A second or so, to look for a result that keeps local concretizability where one has lost it.
+const GRAMMARS_TO_DO_BETTER: usize = 500;
 /// How many more rules than the input a grammar may fold with.
 const MOST_NEW_RULES: usize = 60;
 const MUTED: &str = "to keep it out of the way of other rules";
@@ -32,6 +34,7 @@ pub(super) struct Search<'a> {
     /// By rank, and then by age.
     queue: BTreeMap<(u32, usize), (Rc<Position>, Move, u32)>,
     queued: usize,
+    most_grammars: usize,
     /// Numbers the rules; a nonterminal's number is their group.
     rules: HeapSet,
     seen: BTreeSet<Vec<(usize, Option<Vec<MergePattern>>)>>,
@@ -49,7 +52,20 @@ impl<'a> Search<'a> {
         budget: &'a Budget,
     ) -> Self {
         let (queue, queued, rules, seen, proofs, best) = Default::default();
-        Self { input, check, plain, budget, queue, queued, rules, seen, proofs, best }
+        let most_grammars = MOST_GRAMMARS;
+        Self {
+            input,
+            check,
+            plain,
+            budget,
+            queue,
+            queued,
+            most_grammars,
+            rules,
+            seen,
+            proofs,
+            best,
+        }
     }
 
     pub fn start(&mut self, plan: Plan, price: u32) {
@@ -58,10 +74,15 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Ends the search soon, as there is a result to fall back on.
+    pub fn hurry(&mut self) {
+        self.most_grammars = self.most_grammars.min(self.seen.len() + GRAMMARS_TO_DO_BETTER);
+    }
+
     /// The next plan that is confluent and whose normal forms are as they must be.
     pub fn next(&mut self, progress: &dyn Fn(usize, u64)) -> Option<Plan> {
         while let Some((_, (from, next, price))) = self.queue.pop_first() {
-            if self.budget.check_time().is_err() || self.seen.len() > MOST_GRAMMARS {
+            if self.budget.check_time().is_err() || self.seen.len() > self.most_grammars {
                 return None;
             }
             let keeps_definitions = matches!(
@@ -169,9 +190,8 @@ impl<'a> Search<'a> {
                 }
             }
         } else {
-            let is_plain = || position.plan.entries.iter().all(|e| e.piece.folding == Folding::All);
             if !position.plan.is_muted
-                && (!self.plain || is_plain())
+                && (!self.plain || position.plan.is_plain())
                 && self.best.as_ref().is_none_or(|best| pairs < best.0)
             {
                 self.best = Some((pairs, position.plan.clone()));
