@@ -77,7 +77,7 @@ pub struct Progress {
 #[derive(Clone)]
 pub struct ExploreOptions {
     pub(super) order: Order,
-    pub(super) goal: Option<Goal>,
+    pub(crate) goal: Option<Goal>,
     pub(super) max_states: usize,
     pub(super) max_depth: usize,
     pub(super) max_memory: usize,

@@ -11,7 +11,7 @@ use crate::{Heap, HostGraph};
 impl fmt::Display for HostGraph {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.notation == Notation::Gts {
-            return f.write_str(&self.gts_items(|_| false));
+            return f.write_str(&self.gts_items(false, |_| false));
         }
         f.write_str("[")?;
         for node in &self.nodes {

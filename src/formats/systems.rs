@@ -72,7 +72,7 @@ impl System {
     pub fn write(&self, format: Format) -> Result<Written, Error> {
         let mut warnings = Vec::new();
         let text = match format {
-            Format::Gts => gts::write_system(self, &mut warnings),
+            Format::Gts => gts::write_system(self, &mut warnings)?,
             Format::Ggx => ggx::write_system(self, &mut warnings)?,
             _ => return Err(format.refused("a rewriting system is written as .gts or .ggx")),
         };

@@ -102,6 +102,10 @@ impl Graph {
         &self.colors
     }
 
+    pub fn colors_mut(&mut self) -> &mut [Color] {
+        &mut self.colors
+    }
+
     #[inline]
     pub fn label(&self, edge: EdgeId) -> Label {
         self.edges[edge as usize].label

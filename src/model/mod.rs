@@ -38,9 +38,10 @@ pub(crate) enum Rules {
 
 impl Model {
     pub(crate) fn of_plain(mut rules: PlainRules, start: Option<&str>) -> Result<Self, Error> {
-        let System { name: file, starts, .. } = &mut rules.system;
+        let System { name: file, starts, other_starts, .. } = &mut rules.system;
         let known = Vec::from_iter(starts.iter().take(20).map(|own| format!("`{}`", own.name)));
-        starts.retain(|own| start.is_none_or(|name| own.name == name));
+        other_starts
+            .extend(starts.extract_if(.., |own| start.is_some_and(|name| own.name != name)));
         match start.filter(|_| !known.is_empty()) {
             _ if !starts.is_empty() => Ok(Self(Rules::Plain(rules.into()))),
             Some(name) => Err(Error::invalid(format!(
@@ -64,9 +65,14 @@ impl Model {
     /// # Errors
     ///
     /// If the goal names no rule that is enabled, a rule of GTXL merges nodes, or the model is past
-    /// a limit.
+    /// a limit. Also in place of "there is no such state", if a rule reads a label that is most
+    /// likely misspelt.
     pub fn explore(&self, options: &ExploreOptions) -> Result<StateSpace, Error> {
-        self.machine()?.explore(options)
+        let space = self.machine()?.explore(options)?;
+        if options.goal.is_some() && space.found().is_none() && space.halt().is_none() {
+            self.plain().map_or(Ok(()), |plain| plain.system.require_no_slip())?;
+        }
+        Ok(space)
     }
 
     /// Says whether a graph that is [`Never`] to occur can be reached from any start graph.
@@ -74,7 +80,8 @@ impl Model {
     /// # Errors
     ///
     /// If there is no property, it has a label or a type that occurs nowhere in the model, or a
-    /// GROOVE grammar has a feature that plain rules lack.
+    /// GROOVE grammar has a feature that plain rules lack. Also in place of "safe", if what is bad
+    /// depends on a label that no start graph has and no rule makes.
     pub fn verify(&self, never: &Never, options: &VerifyOptions) -> Result<Verification, Error> {
         self.plain()?.verify(never, options)
     }

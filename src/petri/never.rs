@@ -2,11 +2,11 @@
 
 use super::path::Automaton;
 use super::plain::bare_nodes;
-use crate::System;
 use crate::budget::{Budget, Spent};
 use crate::graph::{Bounds, Graph, Host, Item, Label, Morphism, Route, Search, Stop, Symmetry};
 use crate::names::Name;
 use crate::system::Start;
+use crate::{Error, System};
 
 /// Labels, subgraphs and paths, any of which makes a graph bad.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +34,8 @@ pub(crate) struct Property {
     pub graphs: Vec<(String, Graph, (Route, Symmetry))>,
     pub paths: Vec<(String, Automaton)>,
     pub notes: Vec<String>,
+    /// Why some part cannot occur for a reason that is most likely a mistake.
+    pub slips: Vec<Error>,
 }
 
 /// The part of a property that a graph breaks, and the items by which it does.

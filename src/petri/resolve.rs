@@ -8,9 +8,9 @@ use itertools::Itertools;
 use super::PlainRules;
 use super::never::{Expression, Never, Property, graph_name, label_name, path_name};
 use super::plain::bare_nodes;
-use crate::graph::{Color, Graph, Label, Route, Symmetry};
+use crate::graph::{Color, Graph, Label, Node, Route, Symmetry};
 use crate::names::{DEFAULT_TYPE, Name};
-use crate::system::Start;
+use crate::system::{Fact, Start, Supply};
 use crate::{Error, System, limits};
 
 /// An error about a label that there is not lists so many that there are.
@@ -42,6 +42,7 @@ struct Resolver<'a> {
     colors: BTreeSet<Color>,
     /// The types that each tentacle is on, anywhere in the system.
     ends: HashSet<(Label, usize, Color)>,
+    supply: Supply<'a>,
     property: Property,
 }
 
@@ -51,7 +52,8 @@ impl<'a> Resolver<'a> {
         let conditions = rules.iter().flat_map(|rule| &rule.forbidden).map(|not| &not.whole);
         let all = rules.iter().map(|rule| &rule.whole).chain(conditions);
         let (labels, colors, ends, property) = Default::default();
-        let mut this = Self { plain, labels, colors, ends, property };
+        let mut this =
+            Self { plain, labels, colors, ends, supply: Supply::new(&plain.system), property };
         for graph in all.chain(starts.iter().map(|start| &start.graph)).map(|named| &named.graph) {
             this.colors.extend(graph.colors());
             for (label, nodes) in graph.edges() {
@@ -104,6 +106,17 @@ impl<'a> Resolver<'a> {
         self.colors.iter().copied().filter(is_named).collect()
     }
 
+    /// Notes it if each of the ways to have `what` needs a fact that no run has.
+    fn require_one<I: IntoIterator<Item = Fact>>(
+        &mut self,
+        what: &str,
+        ways: impl IntoIterator<Item = I>,
+    ) {
+        let lack = |way: I| way.into_iter().find_map(|fact| self.supply.lack(fact, what));
+        let lacks: Option<Vec<_>> = ways.into_iter().map(lack).collect();
+        self.property.slips.extend(lacks.into_iter().flatten().next());
+    }
+
     fn add(&mut self, name: &str, graph: Graph) -> Result<(), Error> {
         let route = Route::new(&graph, []);
         let symmetry = Symmetry::new(&graph, &route);
@@ -123,6 +136,8 @@ impl<'a> Resolver<'a> {
         if labels.is_empty() && colors.is_empty() {
             return Err(self.absent(&label_name(name)));
         }
+        let edges = labels.iter().map(|&(label, _)| [Fact::Edge(label)]);
+        self.require_one(&label_name(name), edges.chain(colors.iter().map(|&c| [Fact::Node(c)])));
         colors.into_iter().try_for_each(|color| self.add_node(&label_name(name), color))?;
         self.property.labels.extend(labels.iter().map(|&(label, _)| (label_name(name), label)));
         Ok(())
@@ -160,6 +175,21 @@ impl<'a> Resolver<'a> {
                 start.place, start.graph.names[node as usize]
             ));
         }
+        // A word that is meant as a label or as "and" would ask for one more node.
+        let is_word = |&node: &Node| {
+            let (name, color) = (&start.graph.names[node as usize], graph.colors()[node as usize]);
+            name.len() > 1
+                && !name.ends_with(char::is_numeric)
+                && file.alphabet.types[color as usize] == DEFAULT_TYPE
+        };
+        if let Some(word) =
+            bare_nodes(graph).find(is_word).map(|node| &start.graph.names[node as usize])
+        {
+            let message = format!(
+                "`{word}` is a node with no edges; an edge is written `{word}(…)`, and for such a node, use one letter"
+            );
+            self.property.slips.push(Error::invalid(message).at(start.place.clone()));
+        }
         for labels in labels.into_iter().multi_cartesian_product() {
             let edges = labels.into_iter().zip(graph.edges().map(|(_, ends)| ends)).collect_vec();
             let fitting = |(node, colors): (_, &Vec<Color>)| {
@@ -179,12 +209,12 @@ impl<'a> Resolver<'a> {
                 self.add(&name, typed)?;
             }
         }
+        let typed = self.property.graphs[before..].iter().map(|own| Fact::of(&own.1).collect_vec());
+        self.require_one(&name, typed.collect_vec());
         if self.property.graphs.len() == before {
-            self.property.notes.push(format!(
-                "{}: {name} cannot occur at all, as the system has these edges only on nodes of \
-                 other types",
-                start.place
-            ));
+            let why = "the system has these edges only on nodes of other types";
+            let slip = Error::invalid(format!("{name} cannot occur at all, as {why}"));
+            self.property.slips.push(slip.at(start.place.clone()));
         }
         Ok(())
     }
@@ -194,6 +224,7 @@ impl<'a> Resolver<'a> {
         for (state, label) in automaton.states.iter_mut().zip(&path.names) {
             let all = self.labels(label);
             state.labels = all.iter().filter(|(_, rank)| *rank > 0).map(|(l, _)| *l).collect();
+            self.require_one(&name, state.labels.iter().map(|&label| [Fact::Edge(label)]));
             let flaw = match () {
                 () if !state.labels.is_empty() => continue,
                 () if !all.is_empty() => "has no nodes, so no path crosses it",

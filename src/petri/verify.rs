@@ -46,6 +46,10 @@ impl PlainRules {
         let is_settled = jobs.iter().any(|job| job.bug.is_some());
         let outcomes: Vec<_> = jobs.into_iter().map(|job| job.finish(is_settled)).try_collect()?;
         let is_unsafe = outcomes.iter().any(|outcome| outcome.trace().is_some());
+        if !is_unsafe {
+            property.slips.first().cloned().map_or(Ok(()), Err)?;
+            self.system.require_no_slip()?;
+        }
         let loose = if is_unsafe { Vec::new() } else { self.notes() };
         Ok(Verification {
             file: self.system.name.clone(),

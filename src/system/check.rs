@@ -10,7 +10,7 @@ use crate::budget::{Budget, Spent};
 use crate::graph::Host;
 use crate::rewrite::{Cases, Meeting, diverge, meet};
 use crate::smt::{Oracle, Solver};
-use crate::{Error, Joinability};
+use crate::{Error, Joinability, Verdict};
 
 /// For one graph that may have two results: that of a pair, and one around it.
 const STEPS_TO_DIVERGE: [u64; 2] = [4_000_000, 400_000];
@@ -33,7 +33,8 @@ impl System {
     ///
     /// # Errors
     ///
-    /// If the options name a rule or a pair that there is not.
+    /// If the options name a rule or a pair that there is not. Also in place of "confluent", if the
+    /// file has what is most likely a mistake, such as one label with two ranks.
     pub fn check(&self, options: &AnalysisOptions) -> Result<Analysis, Error> {
         let mut analysis = Analysis::new(&self.name, self.shown_rules(), &self.warnings);
         let rules = self.positions(options.rules.as_deref())?;
@@ -43,7 +44,10 @@ impl System {
             solver: options.chosen_solver(),
         };
         analysis.survey(&theory, title, options, &options.budget());
-        analysis.finish(options)
+        match &self.slip {
+            Some(slip) if analysis.verdict() == Verdict::Confluent => Err(slip.clone()),
+            _ => analysis.finish(options),
+        }
     }
 }
 
@@ -57,7 +61,11 @@ impl Plain<'_> {
         let (mut rules, mut host) = (self.rules, host.clone());
         host.unpin_from(0);
         let found = budget.lend(steps, |budget| diverge(&mut rules, &mut host, budget))?;
-        Some(Witness { fork: rules.fork(&host, &found.paths), are_normal: found.are_normal })
+        Some(Witness {
+            fork: rules.fork(&host, &found.paths),
+            are_normal: found.are_normal,
+            graph: (),
+        })
     }
 
     /// What a case knows to be absent.
@@ -77,6 +85,7 @@ impl Plain<'_> {
 
 impl Theory for Plain<'_> {
     type Pair = Pair;
+    type Graph = ();
 
     fn rules(&self) -> &[usize] {
         self.rules.rules

@@ -9,6 +9,7 @@ mod overlap;
 mod pairs;
 mod rule;
 mod run;
+mod supply;
 mod surround;
 mod termination;
 
@@ -20,6 +21,7 @@ pub use self::conflicts::{ConflictCell, ConflictOptions, Conflicts};
 pub(crate) use self::matching::{Identify, Semantics};
 pub use self::overlap::ConflictKind;
 pub(crate) use self::rule::{Named, Rule};
+pub(crate) use self::supply::{Fact, Supply};
 use crate::analysis::{Marked, ShownRule, positions};
 use crate::graph::{Color, Host, Label};
 use crate::host_graph::{Notation, ShownNode};
@@ -35,11 +37,15 @@ pub struct System {
     pub(crate) semantics: Semantics,
     pub(crate) rules: Vec<Rule>,
     pub(crate) starts: Vec<Start>,
+    /// The start graphs of the file that the user did not choose.
+    pub(crate) other_starts: Vec<Start>,
     /// If there is a type graph: the types of the ends that each label may have.
     pub(crate) type_graph: Option<HashSet<(Label, [Color; 2])>>,
     /// Whether it is AGG's, which counts only the conflicts of injective matches.
     pub(crate) is_from_agg: bool,
     pub(crate) warnings: Vec<String>,
+    /// The first of the warnings that is most likely a mistake, and so stands in the way of a yes.
+    pub(crate) slip: Option<Error>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,6 +103,12 @@ impl System {
     /// What the reader noticed, each with its place.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    pub(crate) fn note_slip(&mut self, message: String, place: Place) {
+        let slip = Error::invalid(message).at(place);
+        self.warnings.push(slip.to_string());
+        self.slip.get_or_insert(slip);
     }
 
     /// Those of the `chosen` rules, or of all.

@@ -22,17 +22,21 @@ pub enum ConflictKind {
     ProduceUse,
     /// It deletes what the second forbids.
     DeleteForbid,
+    /// It deletes an edge at a node that the second deletes.
+    DeleteDangling,
 }
 
-use ConflictKind::{DeleteForbid, DeleteUse, ProduceDangling, ProduceForbid, ProduceUse};
+use ConflictKind::{
+    DeleteDangling, DeleteForbid, DeleteUse, ProduceDangling, ProduceForbid, ProduceUse,
+};
 
 impl ConflictKind {
-    pub(crate) const ALL: [Self; 5] =
-        [DeleteUse, ProduceForbid, ProduceDangling, ProduceUse, DeleteForbid];
+    pub(crate) const ALL: [Self; 6] =
+        [DeleteUse, ProduceForbid, ProduceDangling, ProduceUse, DeleteForbid, DeleteDangling];
 
     /// Whether the first rule enables the second, rather than disabling it.
     pub fn is_dependency(self) -> bool {
-        matches!(self, ProduceUse | DeleteForbid)
+        matches!(self, ProduceUse | DeleteForbid | DeleteDangling)
     }
 
     /// Whether the cause is seen in the graph after the first rule, and not in that before it.
@@ -49,6 +53,7 @@ impl fmt::Display for ConflictKind {
             ProduceDangling => "produce-dangling",
             ProduceUse => "produce-use",
             DeleteForbid => "delete-forbid",
+            DeleteDangling => "delete-dangling",
         })
     }
 }
@@ -73,11 +78,11 @@ pub(super) fn overlaps(
 ) -> Result<(), Spent> {
     let patterns = match kind {
         ProduceForbid | DeleteForbid => rules[1].forbidden.iter().map(|f| &f.whole.graph).collect(),
-        ProduceDangling if semantics.deletes_dangling => Vec::new(),
+        ProduceDangling | DeleteDangling if semantics.deletes_dangling => Vec::new(),
         _ => vec![&rules[1].left],
     };
     let is_idle = match kind {
-        DeleteUse | DeleteForbid => rules[0].deleted.is_empty(),
+        DeleteUse | DeleteForbid | DeleteDangling => rules[0].deleted.is_empty(),
         _ => rules[0].created().next().is_none(),
     };
     if is_idle || patterns.is_empty() {
@@ -138,7 +143,11 @@ impl First<'_> {
             (DeleteForbid, _) => !is_used && self.deletes(image),
             (ProduceUse, _) => self.creates(image),
             (ProduceForbid, _) => !is_used && self.creates(image),
-            (ProduceDangling, Item::Edge(_)) => false,
+            (ProduceDangling | DeleteDangling, Item::Edge(_)) => false,
+            (DeleteDangling, Item::Node(node)) => {
+                self.rules[1].deletes(item)
+                    && host.edges_at(node).any(|e| self.deletes(Item::Edge(e)))
+            }
             (ProduceDangling, Item::Node(node)) => {
                 self.rules[1].deletes(item)
                     && host.edges_at(node).any(|e| self.creates(Item::Edge(e)))
@@ -154,7 +163,7 @@ impl First<'_> {
             DeleteForbid => self.creates(image) || is_used(item) && self.deletes(image),
             ProduceUse => self.deletes(image),
             ProduceForbid => self.deletes(image) || is_used(item) && self.creates(image),
-            ProduceDangling => self.creates(image) || self.deletes(image),
+            ProduceDangling | DeleteDangling => self.creates(image) || self.deletes(image),
         };
         let dangles = || match image {
             Item::Edge(edge) if !self.bounds[1].contains(image) => {

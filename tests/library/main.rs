@@ -1,5 +1,6 @@
 //! The library through its public API: a few lines of text in, and the answer.
 
+mod attestor;
 mod bad_input;
 mod check;
 mod complete;
@@ -14,9 +15,11 @@ mod gtxl;
 mod hostile;
 mod normal;
 mod ordinary;
+mod predicates;
 mod public_data;
 mod report;
 mod scale;
+mod slips;
 #[path = "../support/solvers.rs"]
 mod solvers;
 mod systems;

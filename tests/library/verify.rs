@@ -201,15 +201,6 @@ fn a_misplaced_keyword_is_no_isolated_node() {
 }
 
 #[test]
-fn a_rule_without_types_in_a_typed_model_gets_a_warning() {
-    let rule = "rule r: A(x) => Bad()";
-    assert!(gts(&format!("start A(a:H); {rule}")).warnings()[0].contains("`x` has no type"));
-    for others in ["start A(a:H) b", "start A(a:H); rule s: A(x:H) => A(y)", "start"] {
-        assert!(gts(&format!("{others}; {rule}")).warnings().is_empty(), "{others}");
-    }
-}
-
-#[test]
 fn an_unknown_names_the_rule_and_the_bound() {
     let model = gts("start A(a) B(a); rule grow: => C(); rule r: A(x) => Bad() unless B(x)");
     let found = model.verify(&label("Bad"), &VerifyOptions::new().max_states(50)).unwrap();
@@ -225,20 +216,10 @@ fn a_forbidden_node_with_no_type_has_any_and_no_name_means_the_default_type() {
     let mixed = "start A(a:H); rule r: A(x:H) => B(x) Log(x,n)";
     assert_eq!(verdict(mixed, graph("a b")), Safety::Unsafe);
     assert_eq!(verdict(mixed, graph("a:H b:H")), Safety::Safe);
-    assert_eq!(verdict("start Root(a); rule r: Never(x) => Node(x)", label("Node")), Safety::Safe);
-}
-
-#[test]
-fn what_is_safe_by_a_clash_of_types_gets_a_note() {
-    for (text, never, note) in [
-        ("start L(a:H,b:K) B(b)", graph("L(x,y) B(x)"), "cannot occur at all"),
-        ("start A(a) B(a)", graph("A(x) but B(x)"), "`but` has no edges"),
-        ("start A(a:H); rule r: A(x) => Bad()", label("Bad"), "`r` matches no reachable graph"),
-    ] {
-        let found = gts(text).verify(&never, &VerifyOptions::new()).unwrap();
-        assert!(found.verdict() == Safety::Safe && found.notes()[0].contains(note), "{text}");
-    }
-    assert!(servers(by_nets().max_refinements(0)).notes().is_empty());
+    assert_eq!(
+        verdict("start Root(a); rule r: Root(x) Root(y) => Node(x)", label("Node")),
+        Safety::Safe
+    );
 }
 
 #[test]
@@ -357,4 +338,12 @@ fn a_prefix_is_exact_or_says_why_not() {
         let error = gts(&format!("start A(a); rule r: {rule}")).prefix(&PrefixOptions::new());
         assert!(error.unwrap_err().message().contains(message));
     }
+}
+
+#[test]
+fn only_a_safe_verdict_names_the_rules_that_never_apply() {
+    let found =
+        gts("start A(a) B(b); rule r: A(x) A(y) => Bad()").verify(&label("Bad"), &by_nets());
+    assert!(found.unwrap().notes()[0].contains("`r` matches no reachable graph"));
+    assert!(servers(by_nets().max_refinements(0)).notes().is_empty());
 }

@@ -41,6 +41,8 @@ fn try_system(seed: u64) -> Tally {
         model.try_graph(&graph, &analysis, run, &mut tally);
     }
 
+    assert_dependencies_are_all(&model, &system, &mut rng);
+
     let counts = |system: &System| {
         let conflicts = system.conflicts(&ConflictOptions::new().injective(false));
         Vec::from_iter(
@@ -54,4 +56,20 @@ fn try_system(seed: u64) -> Tally {
         assert_eq!(counts(&rewritten(Format::Ggx).unwrap()), counts(&system));
     }
     tally
+}
+
+/// A rule that applies only after a step of another depends on that one.
+fn assert_dependencies_are_all(model: &Model, system: &System, rng: &mut Rng) {
+    let conflicts = system.conflicts(&ConflictOptions::new());
+    for graph in (0..12).map(|_| model.random_graph(rng)) {
+        let steps = model.successors(&graph).unwrap();
+        for (first, next) in steps.iter().filter(|(_, next)| next.nodes.len() <= 5).take(4) {
+            for (second, _) in model.successors(next).unwrap() {
+                let mut cells = conflicts.cells().iter().filter(|cell| cell.kind().is_dependency());
+                let is_explained = steps.iter().any(|(rule, _)| *rule == second)
+                    || cells.any(|cell| cell.names() == [first, &second]);
+                assert!(is_explained, "{second} after {first} on {}", text(&graph));
+            }
+        }
+    }
 }

@@ -21,13 +21,73 @@ const REFUSED: [(&str, &str); 8] = [
 
 const BOUNDS: [&str; 4] = ["sourcemax", "targetmax", "sourcemin", "targetmin"];
 
-pub(super) fn tagged<'a>(element: Node<'a, '_>, tag: &str) -> Option<&'a str> {
-    let mut values = children(element, "TaggedValue");
-    values.find(|value| value.attribute("Tag") == Some(tag))?.attribute("TagValue")
+/// The flags that change what the rules do.
+const FLAGS: [&str; 7] =
+    ["injective", "dangling", "identification", "NACs", "layered", "priority", "consistency"];
+
+const LEVEL: &str = "TypeGraphLevel";
+
+/// Each `TaggedValue` of `element` with its tag and its value, as AGG trims them.
+fn tagged<'a, 'i>(element: Node<'a, 'i>) -> impl Iterator<Item = (Node<'a, 'i>, [&'a str; 2])> {
+    let text = |value: Node<'a, 'i>, name| value.attribute(name).unwrap_or_default().trim();
+    children(element, "TaggedValue")
+        .map(move |own| (own, [text(own, "Tag"), text(own, "TagValue")]))
 }
 
+fn value<'a>(element: Node<'a, '_>, tag: &str) -> Option<&'a str> {
+    tagged(element).filter(|(_, [own, _])| *own == tag).last().map(|(_, [_, value])| value)
+}
+
+/// AGG takes an empty value for true, and ignores letter case.
+fn is_true(value: &str) -> bool {
+    value.is_empty() || value.eq_ignore_ascii_case("true")
+}
+
+/// A flag that is given several times is on if it is so once.
 pub(super) fn flag(grammar: Node, name: &str) -> bool {
-    tagged(grammar, name) == Some("true")
+    tagged(grammar).any(|(_, [tag, value])| tag == name && is_true(value))
+}
+
+/// Which bounds of the type graph count, if the type graph itself does.
+pub(super) fn type_graph_bounds(grammar: Node) -> Option<&'static [&'static str]> {
+    match &*value(grammar, LEVEL)?.to_ascii_uppercase() {
+        "ENABLED" => Some(&[]),
+        "ENABLED_MAX" => Some(&BOUNDS[..2]),
+        "ENABLED_MAX_MIN" => Some(&BOUNDS),
+        _ => None,
+    }
+}
+
+/// Refuses what AGG takes for the opposite of what its author most likely meant.
+fn vet_spelling(source: &Source, grammar: Node) -> Result<(), Error> {
+    let slip = |element, message: String| Err(Error::invalid(message).at(source.place_of(element)));
+    for (element, [tag, value]) in tagged(grammar) {
+        let mut known = FLAGS.iter().chain([&LEVEL]);
+        let Some(&meant) = known.find(|known| known.eq_ignore_ascii_case(tag)) else { continue };
+        let is_one_of = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(value));
+        if meant != tag {
+            return slip(element, format!("AGG ignores the tag `{tag}`; write `{meant}`"));
+        } else if tag != LEVEL && !is_one_of(&["", "true", "false"]) {
+            return slip(
+                element,
+                format!("the flag `{tag}` is `{value}`; write `true` or `false`"),
+            );
+        } else if tag == LEVEL
+            && type_graph_bounds(grammar).is_none()
+            && !is_one_of(&["", "DISABLED", "ENABLED_INHERITANCE"])
+        {
+            return slip(element, format!("AGG has no type graph level `{value}`"));
+        }
+    }
+    for element in grammar.descendants() {
+        if let Some(value) = element.attribute("enabled").filter(|&v| v != "false" && !is_true(v)) {
+            return slip(
+                element,
+                format!("AGG takes `enabled=\"{value}\"` for true; write `true` or `false`"),
+            );
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn is_enabled(element: &Node) -> bool {
@@ -40,6 +100,7 @@ pub(super) fn vet(source: &Source, grammar: Node, warnings: &mut Vec<String>) ->
         Err(Error::unsupported(format!("grafold does not support {what}"))
             .at(source.place_of(element)))
     };
+    vet_spelling(source, grammar)?;
     let is_live = |element: &Node| element.ancestors().all(|outer| is_enabled(&outer));
     for element in grammar.descendants().filter(Node::is_element) {
         let found = REFUSED.iter().find(|(tag, _)| is(element, tag));
@@ -55,17 +116,13 @@ pub(super) fn vet(source: &Source, grammar: Node, warnings: &mut Vec<String>) ->
         ("directed", "undirected graphs"),
         ("parallel", "graphs in which parallel edges are forbidden"),
     ] {
-        if grammar.attribute(attribute) == Some("false") {
+        if !is_true(grammar.attribute(attribute).unwrap_or_default()) {
             return refuse(grammar, what);
         }
     }
 
-    let level = tagged(grammar, "TypeGraphLevel").unwrap_or_default();
-    let bounds = match level {
-        "ENABLED_MAX" => &BOUNDS[..2],
-        "ENABLED_MAX_MIN" => &BOUNDS,
-        _ => &[],
-    };
+    let level = value(grammar, LEVEL).unwrap_or_default();
+    let bounds = type_graph_bounds(grammar).unwrap_or_default();
     let is_bounded = |item: &Node| {
         let limits = |&bound: &&str| match item.attribute(bound) {
             None | Some("" | "*" | "-1") => false,
@@ -84,7 +141,7 @@ pub(super) fn vet(source: &Source, grammar: Node, warnings: &mut Vec<String>) ->
     for (option, tag, what) in
         [("layered", "layer", "layers"), ("priority", "priority", "rule priorities")]
     {
-        let rank = |rule: &Node| tagged(*rule, tag).unwrap_or("0").to_owned();
+        let rank = |rule: &Node| value(*rule, tag).unwrap_or("0").to_owned();
         if let Some(rule) = rules.clone().unique_by(rank).nth(1).filter(|_| flag(grammar, option)) {
             return refuse(rule, &format!("{what}, which the flag `{option}` turns on"));
         }

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 use roxmltree::Node;
 
-use super::features::{self, flag, is_enabled, tagged};
+use super::features::{self, flag, is_enabled, type_graph_bounds};
 use crate::formats::rule_sizes::RuleSizes;
 use crate::formats::source::{Source, name_or};
 use crate::formats::xml::{children, is};
@@ -86,7 +86,7 @@ impl<'a> Reader<'a> {
                 return Err(self.invalid(element, "another type has this ID"));
             }
         }
-        let is_on = tagged(grammar, "TypeGraphLevel").is_some_and(|level| level != "DISABLED");
+        let is_on = type_graph_bounds(grammar).is_some();
         if let Some(element) = all.clone().find(|&element| is_on && is(element, "Graph")) {
             let graph = self.graph(element, Named::default(), Items::new())?.0.graph;
             let colors =

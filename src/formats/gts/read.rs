@@ -5,12 +5,13 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 use smol_str::ToSmolStr;
 
-use super::RESERVED;
+use super::types::{self, UNTYPED};
+use super::{RESERVED, is_reserved};
 use crate::formats::rule_sizes::RuleSizes;
 use crate::formats::scanner::Scanner;
 use crate::formats::source::Source;
-use crate::graph::{Color, Graph, Item, Label, Node};
-use crate::names::{DEFAULT_TYPE, Name};
+use crate::graph::{Graph, Item, Label, Node};
+use crate::names::{Name, sounds_empty};
 use crate::system::{Alphabet, Identify, Named, Rule, Start};
 use crate::{Error, System, limits};
 
@@ -26,6 +27,10 @@ struct Reader<'a> {
     sizes: RuleSizes,
     /// The rank with which each label was first used.
     ranks: HashMap<Name, usize>,
+    /// The first label with each rank and name in small letters.
+    spellings: HashMap<(String, usize), Name>,
+    /// Where each name was first written as a node with no type, no quotes and no edge.
+    bare: IndexMap<Name, usize>,
     /// Whether the last statement was a rule or one of its conditions.
     is_in_rule: bool,
 }
@@ -38,28 +43,9 @@ pub(in crate::formats) fn read_system(source: &Source) -> Result<System, Error> 
             return Err(reader.scanner.expected("the end of the line"));
         }
     }
-    warn_of_missing_types(&mut reader.system);
+    types::infer(&mut reader.system)?;
+    reader.note_bare_labels();
     Ok(reader.system)
-}
-
-/// A node without a type matches no typed one, which is easily taken for "any".
-fn warn_of_missing_types(system: &mut System) {
-    let is_untyped = |&color: &Color| system.alphabet.types[color as usize] == DEFAULT_TYPE;
-    let started = system.starts.iter().flat_map(|start| start.graph.graph.colors());
-    let created = system.rules.iter().map(|rule| (rule.whole.graph.colors(), &rule.left));
-    let created = created.flat_map(|(all, left)| &all[left.node_count()..]);
-    if started.clone().next().is_none() || started.chain(created).any(is_untyped) {
-        return;
-    }
-    let warning = |rule: &Rule| {
-        let node = &rule.whole.names[rule.left.colors().iter().position(is_untyped)?];
-        Some(format!(
-            "{}: `{node}` has no type, so `{}` matches nothing that a start graph leads to, where \
-             each node has one",
-            rule.place, rule.name
-        ))
-    };
-    system.warnings.extend(Vec::from_iter(system.rules.iter().filter_map(warning)));
 }
 
 /// Reads one graph, on any number of lines, and adds its labels and types to those of `system`.
@@ -69,10 +55,12 @@ pub(in crate::formats) fn read_graph(
 ) -> Result<(System, Named), Error> {
     let mut reader = Reader { scanner: Scanner::new(source, true), ..Reader::new(source, system) };
     reader.scanner.keyword("start");
-    let graph = reader.graph(Named::default())?;
+    let (known, mut graph) = (reader.system.slip.take(), reader.graph(Named::default())?);
     if !reader.scanner.at_line_end() {
         return Err(reader.scanner.expected("the end of the graph"));
     }
+    std::mem::replace(&mut reader.system.slip, known).map_or(Ok(()), Err)?;
+    types::infer_graph(&mut reader.system, &mut graph.graph)?;
     Ok((reader.system, graph))
 }
 
@@ -86,6 +74,8 @@ impl<'a> Reader<'a> {
             rule_names: HashSet::new(),
             sizes: RuleSizes::default(),
             ranks,
+            spellings: HashMap::new(),
+            bare: IndexMap::new(),
             is_in_rule: false,
         }
     }
@@ -123,11 +113,11 @@ impl<'a> Reader<'a> {
                 let names = rule.whole.names[..rule.left.node_count()].to_vec();
                 let whole = self.graph(Named { graph: rule.left.clone(), names })?;
                 if whole.graph == rule.left {
-                    let warning = format!(
-                        "{place}: this names nothing but what `{}` matches, so the rule never applies",
+                    let message = format!(
+                        "this names nothing but what `{}` matches, so the rule never applies",
                         rule.name
                     );
-                    self.system.warnings.push(warning);
+                    self.system.note_slip(message, place.clone());
                 }
                 let added =
                     self.sizes.add_condition(&whole.graph).and_then(|()| rule.forbid(whole));
@@ -168,7 +158,9 @@ impl<'a> Reader<'a> {
     fn graph(&mut self, base: Named) -> Result<Named, Error> {
         let types =
             base.graph.colors().iter().map(|&c| self.system.alphabet.types[c as usize].clone());
-        let mut nodes = Nodes::from_iter(base.names.into_iter().zip(types.map(Some)));
+        let mut nodes = Nodes::from_iter(
+            base.names.into_iter().zip(types.map(|ty| (ty != UNTYPED).then_some(ty))),
+        );
         let mut edges =
             Vec::from_iter(base.graph.edges().map(|(label, ends)| (label, ends.into())));
         edges.extend(self.items(&mut nodes, &mut Vec::new(), false)?);
@@ -223,59 +215,95 @@ impl<'a> Reader<'a> {
         may_drop: bool,
     ) -> Result<Vec<Edge>, Error> {
         let mut edges = Vec::new();
+        // A keyword in other letters may be the name of a node, but not one that governs more items.
+        let mut keyword = None;
         while !self.scanner.at_line_end() && !self.scanner.rest().starts_with("=>") {
-            let offset = self.scanner.offset;
+            let (offset, word) = (self.scanner.offset, self.scanner.word());
             if self.is_in_rule && self.is_at("unless") || may_drop && self.is_at("drop") {
                 break;
             }
             let name = self.scanner.name("an edge such as `Link(a,b)`, or a node")?;
-            if !self.scanner.eat("(") {
-                self.scanner.offset = offset;
-                self.refuse_keyword()?;
-                self.scanner.count_tentacles(1)?;
-                named.push(node(&mut self.scanner, nodes)?);
+            let (is_edge, is_typed) = (self.scanner.eat("("), self.scanner.rest().starts_with(':'));
+            if let Some((offset, word)) = keyword.filter(|_| is_edge || nodes.contains_key(&name)) {
+                return Err(self.misplaced(offset, word));
+            } else if is_edge {
+                let mut ends = SmallVec::<[Node; 4]>::new();
+                self.scanner
+                    .arguments(|scanner| node(scanner, nodes).map(|node| ends.push(node)))?;
+                self.scanner.count(0, 1)?;
+                named.extend(&ends);
+                edges.push((self.label(name, ends.len(), offset)?, ends));
                 continue;
+            } else if RESERVED.contains(&word) {
+                return Err(self.misplaced(offset, word));
+            } else if !word.is_empty() && !is_typed && !nodes.contains_key(&name) {
+                keyword = keyword.or(is_reserved(word).then_some((offset, word)));
+                self.bare.entry(name).or_insert(offset);
             }
-            let mut ends = SmallVec::<[Node; 4]>::new();
-            self.scanner.arguments(|scanner| node(scanner, nodes).map(|node| ends.push(node)))?;
-            self.scanner.count(0, 1)?;
-            named.extend(&ends);
-            edges.push((self.label(name, ends.len(), offset)?, ends));
+            self.scanner.offset = offset;
+            self.scanner.count_tentacles(1)?;
+            named.push(node(&mut self.scanner, nodes)?);
         }
         Ok(edges)
     }
 
     /// Read as an isolated node, a misplaced keyword would silently change what matches.
-    fn refuse_keyword(&self) -> Result<(), Error> {
-        let word = self.scanner.word();
-        let hint = match word {
-            _ if !RESERVED.contains(&word) => return Ok(()),
+    fn misplaced(&self, offset: usize, word: &str) -> Error {
+        let hint = match &*word.to_lowercase() {
+            "unless" | "drop" if !RESERVED.contains(&word) => {
+                "keywords are written in small letters"
+            }
             "unless" | "not" => "only a rule has negative conditions, after `unless` at its end",
             "drop" => "it belongs after the right side of a rule",
             "and" | "or" | "if" => "a graph is its edges and nodes, with spaces between them",
             _ => "it must start a line",
         };
         let message = format!("`{word}` cannot stand here: {hint}; for a node, write \"{word}\"");
-        Err(self.scanner.source.invalid(self.scanner.offset, message))
+        self.scanner.source.invalid(offset, message)
+    }
+
+    /// `Error` for `Error()`, or `empty` for nothing, is an isolated node.
+    fn note_bare_labels(&mut self) {
+        for (name, offset) in std::mem::take(&mut self.bare) {
+            let meant = match self.system.alphabet.labels.contains(&(name.clone(), 0)) {
+                true => format!("the edge is written `{name}()`"),
+                false if sounds_empty(&name) => "an empty graph is left blank".to_owned(),
+                false => continue,
+            };
+            let message =
+                format!("`{name}` is an isolated node; {meant}, and such a node \"{name}\"");
+            self.system.note_slip(message, self.scanner.source.place(offset));
+        }
     }
 
     fn label(&mut self, name: Name, rank: usize, offset: usize) -> Result<Label, Error> {
-        let (alphabet, source) = (&mut self.system.alphabet, self.scanner.source);
-        let first = *self.ranks.entry(name.clone()).or_insert(rank);
-        if first != rank && !alphabet.labels.contains(&(name.clone(), rank)) {
-            self.system.warnings.push(format!(
-                "{}: `{name}` has rank {rank} here but {first} before; such edges never match each other",
-                source.place(offset)
-            ));
+        let (system, source) = (&mut self.system, self.scanner.source);
+        if let Some(label) = system.alphabet.labels.get_index_of(&(name.clone(), rank)) {
+            return Ok(label as Label);
         }
-        alphabet.label(name, rank).map_err(|error| error.at(source.place(offset)))
+        let first = *self.ranks.entry(name.clone()).or_insert(rank);
+        let spelt = self.spellings.entry((name.to_lowercase(), rank)).or_insert(name.clone());
+        let other = match () {
+            () if first != rank => Some(format!("has rank {rank} here but {first} before")),
+            () if *spelt != name && name.chars().count() > 1 => {
+                Some(format!("was written `{spelt}` before"))
+            }
+            () => None,
+        };
+        if let Some(other) = other {
+            let message = format!(
+                "`{name}` {other}; such edges never match each other, so write them alike or rename one"
+            );
+            system.note_slip(message, source.place(offset));
+        }
+        system.alphabet.label(name, rank).map_err(|error| error.at(source.place(offset)))
     }
 
     fn assemble(&mut self, nodes: &Nodes, count: usize, edges: &[Edge]) -> Result<Named, Error> {
         let (alphabet, mut named): (&mut Alphabet, _) =
             (&mut self.system.alphabet, Named::default());
         for (name, ty) in &nodes[..count] {
-            let color = alphabet.color(ty.clone().unwrap_or(DEFAULT_TYPE.into()));
+            let color = alphabet.color(ty.clone().unwrap_or(UNTYPED.into()));
             let place = |error: Error| error.at(self.scanner.source.place(self.scanner.offset));
             named.graph.add_node(color.map_err(place)?);
             named.names.push(name.clone());

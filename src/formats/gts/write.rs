@@ -3,24 +3,35 @@
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::RESERVED;
-use crate::formats::hrg::Quoted;
-use crate::graph::{Host, Item};
-use crate::names::DEFAULT_TYPE;
+use super::is_reserved;
+use crate::formats::hrg::{Quoted, in_quotes};
+use crate::graph::{Host, Item, Label};
+use crate::names::{DEFAULT_TYPE, sounds_empty};
 use crate::system::{Identify, Named, Rule};
-use crate::{HostGraph, System};
+use crate::{Error, HostGraph, System};
 
 impl HostGraph {
     /// The edges, and the nodes that they leave out. A node for which `is_known` holds needs no
-    /// type and no mention.
-    pub(in crate::formats) fn gts_items(&self, is_known: impl Fn(usize) -> bool) -> String {
+    /// type and no mention. With `is_mixed`, even the type `Node` is written.
+    pub(in crate::formats) fn gts_items(
+        &self,
+        is_mixed: bool,
+        is_known: impl Fn(usize) -> bool,
+    ) -> String {
         let mut seen = Vec::from_iter((0..self.nodes.len()).map(is_known));
+        let labels = HashSet::<_>::from_iter(
+            self.edges.iter().filter(|e| e.nodes.is_empty()).map(|e| &e.label),
+        );
         let mut node = |number: usize, is_needed: bool| {
             let (node, is_new) = (&self.nodes[number], !std::mem::replace(&mut seen[number], true));
             let name = node_name(&node.name);
-            match is_new && node.label != DEFAULT_TYPE {
+            match is_new && (is_mixed || node.label != DEFAULT_TYPE) {
                 true => Some(format!("{name}:{}", Quoted(&node.label))),
-                false => (is_new || is_needed).then_some(name),
+                false if is_needed => Some(name),
+                // Alone, its name might be taken for a label.
+                false => is_new.then(|| {
+                    if labels.contains(&node.name) { in_quotes(&node.name) } else { name }
+                }),
             }
         };
         let mut items = Vec::new();
@@ -46,7 +57,7 @@ impl HostGraph {
 }
 
 fn node_name(name: &str) -> String {
-    if RESERVED.contains(&name) { format!("{name:?}") } else { Quoted(name).to_string() }
+    if is_reserved(name) || sounds_empty(name) { in_quotes(name) } else { Quoted(name).to_string() }
 }
 
 impl System {
@@ -57,7 +68,9 @@ impl System {
             let mut host = whole.host();
             leave_out(&mut host);
             let graph = self.alphabet.show(&host, &whole.names);
-            graph.gts_items(|node| are_known && (graph.nodes[node].id as usize) < left_nodes)
+            graph.gts_items(self.alphabet.types.len() > 1, |node| {
+                are_known && (graph.nodes[node].id as usize) < left_nodes
+            })
         };
         let left =
             part(&rule.whole, &|host| rule.created().for_each(|item| host.remove(item)), false);
@@ -81,7 +94,10 @@ impl System {
     }
 }
 
-pub(in crate::formats) fn write_system(system: &System, warnings: &mut Vec<String>) -> String {
+pub(in crate::formats) fn write_system(
+    system: &System,
+    warnings: &mut Vec<String>,
+) -> Result<String, Error> {
     let semantics = system.semantics;
     let options = [
         (semantics.injective, "matching injective"),
@@ -91,7 +107,8 @@ pub(in crate::formats) fn write_system(system: &System, warnings: &mut Vec<Strin
     ];
     let options = options.into_iter().filter(|option| option.0).map(|option| option.1.to_owned());
     let starts = system.starts.iter().map(|start| {
-        format!("start {}", system.alphabet.show(&start.graph.host(), &start.graph.names))
+        let graph = system.alphabet.show(&start.graph.host(), &start.graph.names);
+        format!("start {}", graph.gts_items(system.alphabet.types.len() > 1, |_| false))
     });
     let rules = system
         .rules
@@ -101,17 +118,29 @@ pub(in crate::formats) fn write_system(system: &System, warnings: &mut Vec<Strin
         warnings
             .push(".gts has no type graph, so `check` will ask about ill-typed graphs too".into());
     }
-    if let Some(rule) = system.rules.iter().find(|rule| renews_an_edge(rule)) {
-        warnings.push(format!(
-            "{}: `{}` deletes an edge and creates the same one; in .gts it keeps that edge",
-            rule.place, rule.name
-        ));
+    let renewing = system.rules.iter().filter_map(|rule| Some((rule, renewed_label(rule)?)));
+    for (number, (rule, label)) in renewing.enumerate() {
+        let what = format!(
+            "`{}` deletes an edge and creates the same one; in .gts it keeps that edge",
+            rule.name
+        );
+        // Two kept edges may then match one, where a deleted one may not, or would win.
+        let may_share = !semantics.injective && semantics.identify != Identify::Nodes;
+        if may_share && rule.left.edges().filter(|edge| edge.0 == label).count() > 1 {
+            return Err(Error::unsupported(format!("{what}, which would change what it does"))
+                .at(rule.place.clone()));
+        }
+        warnings.extend((number == 0).then(|| format!("{}: {what}", rule.place)));
     }
-    options.chain(starts).chain(rules).map(|line| line.trim_end().to_owned() + "\n").collect()
+    Ok(options.chain(starts).chain(rules).map(|line| line.trim_end().to_owned() + "\n").collect())
 }
 
-fn renews_an_edge(rule: &Rule) -> bool {
+/// Of the edges that the rule deletes and creates again, the label that its left side has most.
+fn renewed_label(rule: &Rule) -> Option<Label> {
     let edges = || (0..).zip(rule.whole.graph.edges());
     let created: HashSet<_> = edges().skip(rule.left.edge_count()).map(|(_, edge)| edge).collect();
-    edges().any(|(number, edge)| created.contains(&edge) && rule.deletes(Item::Edge(number)))
+    let renewed =
+        edges().filter(|(at, edge)| created.contains(edge) && rule.deletes(Item::Edge(*at)));
+    let left = rule.left.edges().map(|edge| edge.0).counts();
+    renewed.map(|(_, edge)| edge.0).max_by_key(|label| left[label])
 }

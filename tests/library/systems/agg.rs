@@ -170,6 +170,7 @@ fn the_matrices_are_those_of_agg() {
         let cells = conflicts
             .cells()
             .iter()
+            .filter(|cell| cell.kind() != ConflictKind::DeleteDangling)
             .filter(|cell| cell.kind().is_dependency() == (which == "dependencies"));
         let ours = cells.map(|cell| {
             let kind = if cell.kind() == ConflictKind::ProduceDangling {
@@ -204,4 +205,46 @@ fn the_export_of_a_heap_grammar_keeps_a_witness_and_is_counted_whole() {
     );
     let conflicts = exported("DLList.json").conflicts(&ConflictOptions::new());
     assert!(conflicts.incomplete().is_none() && !conflicts.cells().is_empty());
+}
+
+/// As AGG 2.1 reads them.
+#[test]
+fn a_flag_is_on_in_any_letter_case_and_when_it_is_empty() {
+    let (flag, plain) = (r#"Tag="NACs" TagValue="true""#, as_gts(&[]));
+    for on in [
+        r#"Tag="NACs" TagValue="True""#,
+        r#"Tag=" NACs " TagValue=" TRUE""#,
+        r#"Tag="NACs" TagValue="""#,
+        r#"Tag="NACs""#,
+        r#"Tag="NACs" TagValue="false"/><TaggedValue Tag="NACs" TagValue="true""#,
+    ] {
+        assert_eq!(as_gts(&[(flag, on)]), plain, "{on}");
+    }
+    assert!(!as_gts(&[(flag, r#"Tag="NACs" TagValue="False""#)]).contains("unless"));
+    let has_type_graph = |level| {
+        let system = edited(&[(r#""ENABLED""#, level)]).unwrap();
+        !system.write(Format::Gts).unwrap().warnings().is_empty()
+    };
+    assert_eq!(
+        [r#""enabled""#, r#""disabled""#, r#""""#].map(has_type_graph),
+        [true, false, false]
+    );
+    for (edit, message) in [
+        ((flag, r#"Tag="NACs" TagValue="yes""#), "write `true` or `false`"),
+        ((flag, r#"Tag="nacs" TagValue="true""#), "write `NACs`"),
+        ((r#"enabled="false""#, r#"enabled="False""#), "for true"),
+        ((r#""ENABLED""#, r#""ON""#), "no type graph level"),
+        ((r#""ENABLED""#, r#""Enabled_Max""#), "multiplicities"),
+        ((r#"directed="true""#, r#"directed="FALSE""#), "undirected"),
+    ] {
+        assert!(edited(&[edit]).unwrap_err().message().contains(message), "{edit:?}");
+    }
+}
+
+#[test]
+fn an_edge_that_is_deleted_and_created_is_kept_only_where_that_matches_alike() {
+    let renews = [(r#"<Mapping orig="l3" image="r3"/>"#, ""), (r#"Tag="injective""#, r#"Tag="x""#)];
+    let written = |edits| edited(edits).unwrap().write(Format::Gts);
+    assert!(written(&renews[..1]).unwrap().warnings()[1].contains("keeps that edge"));
+    assert!(written(&renews).unwrap_err().message().contains("would change what it does"));
 }

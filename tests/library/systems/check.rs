@@ -249,3 +249,16 @@ fn a_search_that_stops_before_any_run_has_ended_still_gives_one_result() {
         ("a b c", true)
     );
 }
+
+#[test]
+fn a_rule_depends_on_one_that_frees_the_node_which_it_deletes() {
+    let dependencies = |lines: &str| {
+        let system = gts(&format!("{lines}; rule cut: Wire(x,y) =>; rule sweep: x => drop x"));
+        let conflicts = system.conflicts(&ConflictOptions::new());
+        let cells = conflicts.cells().iter().filter(|cell| cell.kind().is_dependency());
+        Vec::from_iter(cells.map(|cell| (cell.kind().to_string(), cell.rules(), cell.count())))
+    };
+    assert_eq!(dependencies("matching injective"), [("delete-dangling".into(), [0, 1], 2)]);
+    assert_eq!(dependencies("")[0].2, 3, "the wire may be a loop");
+    assert_eq!(dependencies("dangling delete"), []);
+}

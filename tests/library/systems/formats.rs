@@ -23,8 +23,8 @@ fn the_contracts_example_means_what_it_says() {
 
 #[test]
 fn a_system_is_written_as_it_is_read() {
-    let text = "matching injective\nidentify all\ndangling delete\nstart E(a:T,\"b c\") \"drop\"\n\
-        rule \"r 1\": E(x:T,y) E(x,y) z => E(x,y) F(w:U) drop z\n  unless E(y,v) u\nrule none: =>\n";
+    let text = "matching injective\nidentify all\ndangling delete\nstart E(a:T,\"b c\":Node) \"drop\":Node\n\
+        rule \"r 1\": E(x:T,y:Node) E(x,y) z:Node => E(x,y) F(w:U) drop z\n  unless E(y,v:Node) u:Node\nrule none: =>\n";
     assert_eq!(gts(text).write(Format::Gts).unwrap().text(), text);
 }
 
