@@ -27,7 +27,7 @@ impl Application {
     }
 }
 
-/// Two derivations from one graph. Neither is empty.
+/// Two derivations from one graph. Only in a run of a whole program can one be empty.
 #[derive(Clone, Debug)]
 pub struct Fork {
     pub(crate) graph: HostGraph,

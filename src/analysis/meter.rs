@@ -38,19 +38,22 @@ pub(crate) struct Meter<'a> {
 }
 
 impl RunOptions {
+    pub(crate) fn meter(&self) -> Meter<'_> {
+        Meter { options: self, run: Run::empty(), idle: 0, traced: 0 }
+    }
+
     /// Makes the run that is asked for: `once` follows one order, and `all` every one.
     pub(crate) fn drive(
         &self,
         once: impl FnOnce(&mut Meter, &mut Budget) -> Result<(), Halt>,
         all: impl FnOnce(&mut Meter, &mut Budget) -> Result<(), Halt>,
     ) -> Result<Run, Error> {
-        let meter = || Meter { options: self, run: Run::empty(), idle: 0, traced: 0 };
-        let (mut single, budget) = (meter(), &mut Budget::with_timeout(self.timeout));
+        let (mut single, budget) = (self.meter(), &mut Budget::with_timeout(self.timeout));
         if !self.all {
             let halt = once(&mut single, budget).err();
             return single.finish(halt);
         }
-        let mut every = meter();
+        let mut every = self.meter();
         let halt = all(&mut every, budget).err();
         // A search by breadth may stop before any run has ended.
         if halt.is_some() && every.run.results.is_empty() {

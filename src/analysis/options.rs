@@ -16,6 +16,7 @@ use crate::smt::{EmbeddedSolver, Solver};
 #[must_use]
 pub struct AnalysisOptions {
     pub(crate) rules: Option<Vec<String>>,
+    pub(crate) loops_only: bool,
     pub(crate) assume_terminating: bool,
     pub(crate) excluded: BTreeMap<usize, String>,
     pub(crate) strong_pairs: bool,
@@ -30,9 +31,14 @@ impl AnalysisOptions {
         Self::default()
     }
 
-    /// Asks about just these rules, and not about all rules of a system or each loop of a program.
+    /// Asks about just these rules, and not about a whole system or program.
     pub fn rules(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { rules: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Whether to ask only about each loop over a rule set of a program, and not about the program.
+    pub fn loops_only(self, loops_only: bool) -> Self {
+        Self { loops_only, ..self }
     }
 
     /// Whether to take termination as given where it cannot be proved.

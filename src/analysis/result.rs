@@ -1,6 +1,6 @@
 //! The verdict on a system or a program, and what it rests on.
 
-use super::{Fork, ShownRule};
+use super::{Fork, ShownRule, listed};
 use crate::names::Name;
 use crate::{Joinability, PairCounts, Verdict};
 
@@ -11,6 +11,8 @@ pub struct Analysis {
     pub(crate) file: String,
     pub(crate) rules: Vec<ShownRule>,
     pub(crate) sets: Vec<RuleSet>,
+    /// The verdict on a program that is more than one loop, unless only its loops were asked about.
+    pub(crate) whole: Option<RuleSet>,
     pub(crate) pairs: Vec<AnalyzedPair>,
     pub(crate) assumptions: Vec<String>,
     pub(crate) notes: Vec<String>,
@@ -18,10 +20,10 @@ pub struct Analysis {
     pub(crate) warnings: Vec<String>,
 }
 
-/// Rules that apply in any order for as long as they can: a system, or a loop of a program.
+/// A system, a loop over a rule set, or a whole program.
 #[derive(Clone, Debug)]
 pub struct RuleSet {
-    /// Nothing for a whole system.
+    /// Nothing for a whole system or program.
     pub(crate) title: Option<String>,
     pub(crate) rules: Vec<Name>,
     pub(crate) counts: PairCounts,
@@ -35,9 +37,11 @@ pub struct RuleSet {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Witness {
+pub(crate) struct Witness<G = ()> {
     pub fork: Fork,
     pub are_normal: bool,
+    /// Where the fork starts, as its theory has it.
+    pub graph: G,
 }
 
 /// A critical pair of a system or a program.
@@ -58,10 +62,11 @@ impl Analysis {
     pub(crate) fn new(file: &str, rules: Vec<ShownRule>, warnings: &[String]) -> Self {
         let (sets, pairs, assumptions, notes, other_choices) = Default::default();
         let (file, warnings) = (file.to_owned(), warnings.to_vec());
-        Self { file, rules, sets, pairs, assumptions, notes, other_choices, warnings }
+        Self { file, rules, sets, whole: None, pairs, assumptions, notes, other_choices, warnings }
     }
 
-    /// "Not confluent" if one rule set is so, and "confluent" if there are some and all are.
+    /// That on the whole system or program. If [only its loops](super::AnalysisOptions::loops_only)
+    /// were asked about, "not confluent" if one is so, and "confluent" if there are some and all are.
     pub fn verdict(&self) -> Verdict {
         match self.refuted() {
             Some(_) => Verdict::NotConfluent,
@@ -74,6 +79,8 @@ impl Analysis {
     pub fn reason(&self) -> Option<String> {
         if self.refuted().is_some() {
             return self.sets.iter().find_map(|set| set.gap).map(str::to_owned);
+        } else if let Some(whole) = &self.whole {
+            return whole.reason();
         } else if self.sets.is_empty() {
             return Some("the program has no loop over a rule set".into());
         }
@@ -85,10 +92,14 @@ impl Analysis {
         (!reasons.is_empty()).then(|| reasons.join("; "))
     }
 
-    /// For a program: what else it chooses, outside its loops over rule sets. The verdict says
-    /// nothing of these, so the program may have several results even if it is "confluent".
+    /// For a program: what else it chooses, outside its loops over rule sets.
     pub fn other_choices(&self) -> &[String] {
         &self.other_choices
+    }
+
+    /// The first few of those in a line, if there are any.
+    pub(crate) fn listed_choices(&self) -> Option<String> {
+        (!self.other_choices.is_empty()).then(|| listed(self.other_choices.iter()))
     }
 
     /// What the user asked to take as given, and the verdict rests on.
@@ -101,14 +112,20 @@ impl Analysis {
         &self.notes
     }
 
+    /// Whether the verdict is about more than the [rule sets](Self::rule_sets): a program around them.
+    pub fn is_about_program(&self) -> bool {
+        self.whole.is_some()
+    }
+
     /// The one of a system, or those of a program's loops.
     pub fn rule_sets(&self) -> &[RuleSet] {
         &self.sets
     }
 
-    /// The first rule set that has a witness.
+    /// What the witness is of, if there is one: the system, the program, or the first such loop.
     pub fn refuted(&self) -> Option<&RuleSet> {
-        self.sets.iter().find(|set| set.witness.is_some())
+        let asked = if self.whole.is_some() { self.whole.as_slice() } else { &self.sets };
+        asked.iter().find(|set| set.witness.is_some())
     }
 
     /// Over all rule sets, excluded pairs included.
@@ -130,7 +147,7 @@ impl Analysis {
 }
 
 impl RuleSet {
-    /// The loop, such as `{add, reduce}!`, unless this is a whole system.
+    /// The loop, such as `{add, reduce}!`, unless this is a whole system or program.
     pub fn title(&self) -> Option<&str> {
         self.title.as_deref()
     }

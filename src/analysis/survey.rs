@@ -22,6 +22,8 @@ const REFUTED_PAIRS: usize = 16;
 /// One rule set of one kind. Rules are known by their positions in [`Analysis::rules`].
 pub(crate) trait Theory: Sync {
     type Pair: Send + Sync;
+    /// What the caller wants to keep of the graph of a witness.
+    type Graph: Send;
 
     fn rules(&self) -> &[usize];
 
@@ -33,14 +35,14 @@ pub(crate) trait Theory: Sync {
         pairs: &mut Vec<Self::Pair>,
     ) -> Result<(), Spent>;
 
-    fn judge(&self, pair: &Self::Pair, budget: &mut Budget) -> Judged;
+    fn judge(&self, pair: &Self::Pair, budget: &mut Budget) -> Judged<Self::Graph>;
 
     /// A witness that is an instance of the pair itself. Where rules do not terminate, even a
     /// strongly joinable one may be.
-    fn refute(&self, pair: &Self::Pair, budget: &mut Budget) -> Option<Witness>;
+    fn refute(&self, pair: &Self::Pair, budget: &mut Budget) -> Option<Witness<Self::Graph>>;
 
     /// A slower search for a witness than that of `judge`.
-    fn refute_around(&self, _: &Self::Pair, _: &mut Budget) -> Option<Witness> {
+    fn refute_around(&self, _: &Self::Pair, _: &mut Budget) -> Option<Witness<Self::Graph>> {
         None
     }
 
@@ -53,32 +55,35 @@ pub(crate) trait Theory: Sync {
     }
 }
 
-pub(crate) struct Judged {
+pub(crate) struct Judged<G = ()> {
     pub joinability: Joinability,
     pub fork: Fork,
     pub condition: Option<String>,
     pub explanation: String,
-    pub witness: Option<Witness>,
+    pub witness: Option<Witness<G>>,
     /// Whether more steps would not help, although there is neither a join nor a witness.
     pub is_hopeless: bool,
 }
 
+type Refute<T> = fn(&T, &<T as Theory>::Pair, &mut Budget) -> Option<Witness<<T as Theory>::Graph>>;
+
 type Found<P> = ([usize; 2], P);
 
 impl Analysis {
+    /// Returns the graph of the witness, if there is one.
     pub(crate) fn survey<T: Theory>(
         &mut self,
         theory: &T,
         title: Option<String>,
         options: &AnalysisOptions,
         budget: &Budget,
-    ) {
+    ) -> Option<T::Graph> {
         let termination = theory.termination(&mut budget.with_steps(STEPS_TO_OVERLAP));
         let termination = termination.map_err(|rules| budget.check_time().is_ok().then_some(rules));
         let (found, mut gap) = find(theory, budget);
         let first = self.counts().total() as usize + 1;
         let numbered = Vec::from_iter((first..).zip(found));
-        let is_listed = |number: usize, judged: &Judged| {
+        let is_listed = |number: usize, judged: &Judged<_>| {
             judged.joinability != Joinability::Strong
                 || options.strong_pairs
                 || number <= LISTED_PAIRS
@@ -126,16 +131,14 @@ impl Analysis {
                 exclusion,
             });
         }
-        let search =
-            |pairs: Vec<(usize, &T::Pair)>,
-             refute: fn(&T, &T::Pair, &mut Budget) -> Option<Witness>| {
-                parallel::map_each(&pairs, |&(number, pair)| {
-                    budget.check_time().ok()?;
-                    Some((number, refute(theory, pair, &mut budget.with_steps(STEPS_TO_REFUTE))?))
-                })
-                .into_iter()
-                .flatten()
-            };
+        let search = |pairs: Vec<(usize, &T::Pair)>, refute: Refute<T>| {
+            parallel::map_each(&pairs, |&(number, pair)| {
+                budget.check_time().ok()?;
+                Some((number, refute(theory, pair, &mut budget.with_steps(STEPS_TO_REFUTE))?))
+            })
+            .into_iter()
+            .flatten()
+        };
         if witnesses.is_empty() {
             let smallest = open.iter().k_smallest_by_key(REFUTED_PAIRS, |open| (open.0, open.1));
             witnesses
@@ -161,6 +164,9 @@ impl Analysis {
         let witness =
             witnesses.into_iter().min_by_key(|(_, w)| (!w.are_normal, w.fork.graph.size()));
         let (witness_pair, witness) = witness.unzip();
+        let split =
+            |Witness { fork, are_normal, graph }| (Witness { fork, are_normal, graph: () }, graph);
+        let (witness, graph) = witness.map(split).unzip();
         match &termination {
             Err(_) if options.assume_terminating && witness.is_none() => {
                 let subject = title.as_deref().unwrap_or("the system");
@@ -186,6 +192,7 @@ impl Analysis {
             witness,
             witness_pair,
         });
+        graph
     }
 
     /// Refuses the exclusion of a pair that there is not.
@@ -203,17 +210,17 @@ impl Analysis {
 }
 
 /// `Ok(None)` for a strongly joinable pair that is not listed.
-type Judgement = Result<Option<Box<Judged>>, Spent>;
+type Judgement<G> = Result<Option<Box<Judged<G>>>, Spent>;
 
 /// So that a few endless pairs neither hide a witness nor take long each.
-fn in_two_passes(
+fn in_two_passes<G: Send>(
     count: usize,
     is_excluded: impl Fn(usize) -> bool,
-    judge: impl Fn(usize, u64) -> Judgement + Sync,
-) -> Vec<Judgement> {
+    judge: impl Fn(usize, u64) -> Judgement<G> + Sync,
+) -> Vec<Judgement<G>> {
     let mut judgements =
         parallel::map_each(&(0..count).collect_vec(), |&at| judge(at, STEPS_TO_JUDGE[0]));
-    let is_open = |judgement: &Judgement| matches!(judgement, Ok(Some(judged)) if judged.joinability != Joinability::Strong && judged.witness.is_none() && !judged.is_hopeless);
+    let is_open = |judgement: &Judgement<G>| matches!(judgement, Ok(Some(judged)) if judged.joinability != Joinability::Strong && judged.witness.is_none() && !judged.is_hopeless);
     let mut failures = 0;
     for batch in judgements.iter().positions(is_open).collect_vec().chunks(BATCH) {
         for (&at, judgement) in

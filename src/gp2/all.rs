@@ -4,24 +4,31 @@
 //! pass over the program leaves out what its loops reach beyond a width, which grows until nothing
 //! is left out. So a loop that never ends in some order hides no result of the others.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashMap;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
-use super::apply::Start;
+use super::apply::{Concrete, Start};
 use super::syntax::Command;
 use super::{Labelled, Program, Tag};
 use crate::Error;
-use crate::analysis::{Halt, Meter};
+use crate::analysis::{Fork, Halt, Meter, RunOptions, Show};
 use crate::budget::{Budget, Spent};
 use crate::graph::{GraphSet, Morphism};
+use crate::rewrite::{Path, Rules};
 
 const FIRST_WIDTH: usize = 256;
+/// Two results mostly lie near the start, and the search for them has few steps.
+const FIRST_WIDTH_FOR_TWO: usize = 16;
 /// For the pass that is made once a limit is reached.
 const STEPS_TO_GATHER: u64 = 2_000_000;
 
-type Graphs = BTreeSet<usize>;
+/// The last step of a run, as a position in [`Runs::steps`]. Nothing at the start, or if none are kept.
+type Trail = Option<u32>;
+
+/// Graphs by their numbers, each with a run that leads there.
+type Graphs = BTreeMap<usize, Trail>;
 
 /// How the runs of a command end.
 #[derive(Default)]
@@ -42,7 +49,7 @@ impl Ends {
 /// What a rule makes of a graph.
 #[derive(Default)]
 struct Successors {
-    graphs: Graphs,
+    graphs: BTreeSet<usize>,
     /// Whether some match runs into an error.
     errs: bool,
 }
@@ -61,6 +68,44 @@ struct Runs<'a, 'b> {
     /// The most graphs that a loop goes on from. With none, only known steps are taken.
     width: Option<usize>,
     is_cut_off: bool,
+    /// If runs are traced: each step, as the run before it, a declaration and the graph after it.
+    steps: Option<Vec<(Trail, usize, usize)>>,
+}
+
+/// What is known of the runs on one host graph.
+pub(super) enum Outcomes {
+    /// Two runs whose results are not isomorphic.
+    Two(Fork),
+    /// One run has a result, and another fails.
+    OneOrFailure,
+    Fewer,
+}
+
+/// Runs the program until it has two results, or the budget is spent.
+pub(super) fn outcomes(
+    program: &Program,
+    main: &Command,
+    host: &Labelled<Tag>,
+    budget: &mut Budget,
+) -> Outcomes {
+    let options = RunOptions::new();
+    let mut meter = options.meter();
+    let mut runs = Runs::new(program, &mut meter, budget);
+    (runs.width, runs.steps) = (Some(FIRST_WIDTH_FOR_TWO), Some(Vec::new()));
+    let mut ends = Ends::default();
+    let _ = runs.number(host.clone()).and_then(|start| runs.widen(main, start, 2, &mut ends));
+    *budget = runs.budget.clone();
+    runs.budget = budget.with_steps(STEPS_TO_GATHER);
+    match Vec::from_iter(ends.done.into_values())[..] {
+        [a, b, ..] => match [a, b].map(|trail| runs.replay(host, trail)) {
+            [Some(a), Some(b)] => Outcomes::Two(
+                Concrete { program, rules: &[], known: IndexSet::new() }.fork(host, &[a, b]),
+            ),
+            _ => Outcomes::Fewer,
+        },
+        [_] if ends.fails => Outcomes::OneOrFailure,
+        _ => Outcomes::Fewer,
+    }
 }
 
 pub(super) fn results(
@@ -70,40 +115,68 @@ pub(super) fn results(
     meter: &mut Meter,
     budget: &Budget,
 ) -> Result<(), Halt> {
-    let mut runs = Runs {
-        program,
-        meter,
-        budget: budget.clone(),
-        graphs: Vec::new(),
-        seen: GraphSet::default(),
-        tags: IndexSet::new(),
-        weight: 0,
-        successors: HashMap::new(),
-        error: None,
-        width: Some(FIRST_WIDTH),
-        is_cut_off: false,
-    };
-    let (start, mut ends) = (Graphs::from([runs.number(start)?]), Ends::default());
-    let outcome = runs.widen(main, &start, &mut ends);
+    let mut runs = Runs::new(program, meter, budget);
+    let (start, mut ends) = (runs.number(start)?, Ends::default());
+    let outcome = runs.widen(main, start, usize::MAX, &mut ends);
     if outcome.is_err() {
         (runs.width, runs.budget) = (None, Budget::with_timeout(None).with_steps(STEPS_TO_GATHER));
-        ends.add(runs.execute(main, start).unwrap_or_default());
+        ends.add(runs.execute(main, Graphs::from([(start, None)])).unwrap_or_default());
     }
     let show = |&graph: &usize| runs.graphs[graph].show(Tag::show);
     (runs.meter.run.results, runs.meter.run.fails) =
-        (ends.done.iter().map(show).collect(), ends.fails);
+        (ends.done.keys().map(show).collect(), ends.fails);
     runs.error.map_or(outcome.map_err(Halt::Spent), |error| Err(Halt::Error(error)))
 }
 
-impl Runs<'_, '_> {
-    fn widen(&mut self, main: &Command, start: &Graphs, ends: &mut Ends) -> Result<(), Spent> {
+impl<'a, 'b> Runs<'a, 'b> {
+    fn new(program: &'a Program, meter: &'a mut Meter<'b>, budget: &Budget) -> Self {
+        Self {
+            program,
+            meter,
+            budget: budget.clone(),
+            graphs: Vec::new(),
+            seen: GraphSet::default(),
+            tags: IndexSet::new(),
+            weight: 0,
+            successors: HashMap::new(),
+            error: None,
+            width: Some(FIRST_WIDTH),
+            is_cut_off: false,
+            steps: None,
+        }
+    }
+
+    /// Ends when nothing is left out, or there are `enough` results.
+    fn widen(
+        &mut self,
+        main: &Command,
+        start: usize,
+        enough: usize,
+        ends: &mut Ends,
+    ) -> Result<(), Spent> {
         loop {
-            ends.add(self.execute(main, start.clone())?);
-            if !std::mem::take(&mut self.is_cut_off) {
+            ends.add(self.execute(main, Graphs::from([(start, None)]))?);
+            if !std::mem::take(&mut self.is_cut_off) || ends.done.len() >= enough {
                 return Ok(());
             }
             self.width = self.width.map(|width| width.saturating_mul(4));
         }
+    }
+
+    /// Takes the steps of a run on `host` itself, where the search took them on isomorphic graphs.
+    fn replay(&mut self, host: &Labelled<Tag>, trail: Trail) -> Option<Path<Labelled<Tag>>> {
+        let step = |at: u32| self.steps.as_ref().map(|steps| steps[at as usize]);
+        let steps = Vec::from_iter(std::iter::successors(trail.and_then(step), |own| step(own.0?)));
+        let (program, mut path) = (self.program, Path::<Labelled<Tag>>::new());
+        for (_, declaration, graph) in steps.into_iter().rev() {
+            let mut before = path.last().map_or(host, |last| &last.state).clone();
+            let rules = &program.variants(&[declaration]);
+            let moves = Concrete { program, rules, known: IndexSet::new() }
+                .moves(&mut before, &mut self.budget)
+                .ok()?;
+            path.push(moves.into_iter().find(|by| self.number(by.state.clone()) == Ok(graph))?);
+        }
+        Some(path)
     }
 
     fn number(&mut self, graph: Labelled<Tag>) -> Result<usize, Spent> {
@@ -131,14 +204,20 @@ impl Runs<'_, '_> {
         self.budget.charge(8 + graphs.len())?;
         match command {
             Command::Call(declarations, _) => {
-                for graph in graphs {
+                for (graph, trail) in graphs {
                     let mut fails = true;
                     for &declaration in declarations {
-                        let next = self.successors(declaration, graph)?;
+                        self.find_successors(declaration, graph)?;
+                        let next = self.successors.get(&(declaration, graph));
                         fails &= next.is_some_and(|next| next.graphs.is_empty() && !next.errs);
-                        let count = next.map_or(0, |next| next.graphs.len());
-                        ends.done.extend(next.into_iter().flat_map(|next| &next.graphs));
-                        self.budget.charge(1 + count)?;
+                        for &next in next.into_iter().flat_map(|next| &next.graphs) {
+                            ends.done.entry(next).or_insert_with(|| {
+                                let steps = self.steps.as_mut()?;
+                                steps.push((trail, declaration, next));
+                                Some(steps.len() as u32 - 1)
+                            });
+                        }
+                        self.budget.charge(1 + next.map_or(0, |next| next.graphs.len()))?;
                     }
                     ends.fails |= fails;
                 }
@@ -178,16 +257,21 @@ impl Runs<'_, '_> {
 
     /// The graphs in which a loop ends.
     fn repeat(&mut self, body: &Command, graphs: Graphs) -> Result<Graphs, Spent> {
-        let (mut met, mut ends) = (IndexSet::<_>::from_iter(graphs), Graphs::new());
+        let (mut met, mut ends) = (IndexMap::<_, _>::from_iter(graphs), Graphs::new());
         let (mut from, mut rounds) = (0, Vec::new());
-        while let Some(&graph) = met.get_index(from) {
+        while let Some(graph) = met.get_index(from).map(|(&graph, &trail)| (graph, trail)) {
             if self.width == Some(from) {
                 self.is_cut_off = true;
                 break;
             }
             let round = self.execute(body, Graphs::from([graph]))?;
             ends.extend(round.broken.into_iter().chain(round.fails.then_some(graph)));
-            let number = |next| (from as u32, met.insert_full(next).0 as u32);
+            let number = |(next, trail)| {
+                let entry = met.entry(next);
+                let number = entry.index();
+                entry.or_insert(trail);
+                (from as u32, number as u32)
+            };
             rounds.extend(round.done.into_iter().map(number));
             from += 1;
         }
@@ -195,17 +279,13 @@ impl Runs<'_, '_> {
         Ok(ends)
     }
 
-    /// Nothing if they are not known.
-    fn successors(
-        &mut self,
-        declaration: usize,
-        graph: usize,
-    ) -> Result<Option<&Successors>, Spent> {
+    /// Unless only known steps are to be taken.
+    fn find_successors(&mut self, declaration: usize, graph: usize) -> Result<(), Spent> {
         if self.width.is_some() && !self.successors.contains_key(&(declaration, graph)) {
             let next = self.apply(declaration, graph)?;
             self.successors.insert((declaration, graph), next);
         }
-        Ok(self.successors.get(&(declaration, graph)))
+        Ok(())
     }
 
     fn apply(&mut self, declaration: usize, graph: usize) -> Result<Successors, Spent> {

@@ -1,9 +1,10 @@
-//! Confluence of the loops of a program.
+//! Confluence of a program, and of each of its loops.
 
 use itertools::Itertools;
 
 use super::apply::Concrete;
 use super::symbolic::{self, Pair, Symbolic};
+use super::whole::Whole;
 use super::{Labelled, Program, Tag};
 use crate::analysis::{Analysis, AnalysisOptions, Fork, Judged, RuleSet, Show, Theory, Witness};
 use crate::budget::{Budget, Spent};
@@ -13,11 +14,10 @@ use crate::{Error, Joinability};
 
 /// For one host graph that may have two results.
 const STEPS_TO_DIVERGE: u64 = 300_000;
-const MOST_CHOICES: usize = 12;
 
 impl Program {
-    /// Says whether each loop over a rule set has at most one result on every host graph. Integers
-    /// are unbounded.
+    /// Says whether the program has at most one result on every host graph, and whether each of its
+    /// loops over a rule set has. Integers are unbounded.
     ///
     /// ```
     /// use grafold::analysis::AnalysisOptions;
@@ -33,15 +33,12 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// If the options name a rule or a pair that there is not.
+    /// If the options name a rule or a pair that there is not, or there is no `Main` and they name
+    /// no rules.
     pub fn check(&self, options: &AnalysisOptions) -> Result<Analysis, Error> {
         let mut analysis = Analysis::new(&self.name, self.shown_rules(), &self.warnings);
-        let (choices, budget) = (self.choices(), options.budget());
-        let sets = match &options.rules {
-            Some(names) => vec![self.positions(names)?],
-            None => choices.loops.into_iter().collect(),
-        };
-        for declarations in sets {
+        let budget = options.budget();
+        let survey = |analysis: &mut Analysis, declarations: Vec<usize>| {
             let title = format!("{}!", self.set_text(&declarations));
             let theory = Loop {
                 program: self,
@@ -49,32 +46,37 @@ impl Program {
                 declarations,
                 solver: options.chosen_solver(),
             };
-            analysis.survey(&theory, Some(title), options, &budget);
+            analysis.survey(&theory, Some(title), options, &budget)
+        };
+        if let Some(names) = &options.rules {
+            survey(&mut analysis, self.positions(names)?);
+            analysis.notes.push(
+                "The verdict is about a loop over these rules, not about the program.".into(),
+            );
+        } else {
+            let main = self.main()?;
+            let choices = self.choices(&main);
+            let witnesses =
+                choices.loops.into_iter().filter_map(|set| survey(&mut analysis, set)).collect();
+            analysis.other_choices = choices.others.iter().cloned().collect();
+            if options.loops_only {
+                analysis.notes.push("The verdict is about the loops over rule sets, each on every host graph, not about the whole program.".into());
+                let others = analysis
+                    .listed_choices()
+                    .map(|all| format!("The program makes other choices: {all}."));
+                analysis.notes.extend(others);
+            } else if self.as_loop(&main).is_none() {
+                let whole =
+                    Whole { program: self, main, called: choices.called.into_iter().collect() };
+                analysis.whole =
+                    Some(whole.judge(&analysis, witnesses, options.chosen_solver(), &budget));
+            }
         }
         let has_root = |fork: &Fork| fork.graph.nodes.iter().any(|node| node.is_root);
         let ignores_roots =
             self.rules.iter().flat_map(|rule| &rule.left.nodes).all(|label| label.root.is_none());
         if ignores_roots && analysis.refuted().and_then(RuleSet::witness).is_some_and(has_root) {
             analysis.notes.push("The witness has a root, which no rule asks for. With --reflect-roots no rule matches it.".into());
-        }
-        if options.rules.is_some() {
-            analysis.notes.push(
-                "The verdict is about a loop over these rules, not about the program.".into(),
-            );
-            return analysis.finish(options);
-        }
-        analysis.notes.push("The verdict is about the loops over rule sets, each on every host graph, not about the whole program.".into());
-        analysis.other_choices = choices.others.iter().cloned().collect();
-        if !choices.others.is_empty() {
-            let more = choices.others.len().saturating_sub(MOST_CHOICES);
-            let others = choices
-                .others
-                .into_iter()
-                .take(MOST_CHOICES)
-                .chain((more > 0).then(|| format!("{more} more")));
-            analysis
-                .notes
-                .push(format!("The program makes other choices: {}.", others.format("; ")));
         }
         analysis.finish(options)
     }
@@ -93,7 +95,7 @@ impl Loop<'_> {
         &self,
         graphs: impl IntoIterator<Item = Labelled<Tag>>,
         budget: &mut Budget,
-    ) -> Option<Witness> {
+    ) -> Option<Witness<Labelled<Tag>>> {
         graphs.into_iter().find_map(|mut graph| {
             let mut rules = Concrete {
                 program: self.program,
@@ -102,13 +104,15 @@ impl Loop<'_> {
             };
             let found =
                 budget.lend(STEPS_TO_DIVERGE, |budget| diverge(&mut rules, &mut graph, budget))?;
-            Some(Witness { fork: rules.fork(&graph, &found.paths), are_normal: found.are_normal })
+            let fork = rules.fork(&graph, &found.paths);
+            Some(Witness { fork, are_normal: found.are_normal, graph })
         })
     }
 }
 
 impl Theory for Loop<'_> {
     type Pair = Pair;
+    type Graph = Labelled<Tag>;
 
     fn rules(&self) -> &[usize] {
         &self.declarations
@@ -129,7 +133,7 @@ impl Theory for Loop<'_> {
         Ok(())
     }
 
-    fn judge(&self, pair: &Pair, budget: &mut Budget) -> Judged {
+    fn judge(&self, pair: &Pair, budget: &mut Budget) -> Judged<Labelled<Tag>> {
         let (oracle, fresh) = (Oracle::new(self.solver), budget.clone());
         let whole = Symbolic::new(self.program, &self.variants, &oracle, pair.clone());
         let cases = Cases::of(whole.clone(), budget);
@@ -197,7 +201,7 @@ impl Theory for Loop<'_> {
         judged(joinability, explanation, witness, fork)
     }
 
-    fn refute(&self, pair: &Pair, budget: &mut Budget) -> Option<Witness> {
+    fn refute(&self, pair: &Pair, budget: &mut Budget) -> Option<Witness<Labelled<Tag>>> {
         let oracle = Oracle::new(self.solver);
         let (case, _) =
             Cases::of(Symbolic::new(self.program, &self.variants, &oracle, pair.clone()), budget)

@@ -5,21 +5,32 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::Program;
-use super::syntax::Command;
+use super::syntax::{Command, Rule};
 
 #[derive(Default)]
 pub(super) struct Choices {
     /// The declarations of each, sorted.
     pub loops: IndexSet<Vec<usize>>,
     pub others: IndexSet<String>,
+    /// All declarations that are called.
+    pub called: IndexSet<usize>,
     visited: HashSet<(usize, bool)>,
 }
 
 impl Program {
-    pub(super) fn choices(&self) -> Choices {
+    pub(super) fn choices(&self, main: &Command) -> Choices {
         let mut choices = Choices::default();
-        self.visit(&Command::Procedure(self.main), true, &mut choices);
+        self.visit(main, true, &mut choices);
         choices
+    }
+
+    /// The declarations of a loop over a rule set, if the command is nothing else.
+    pub(super) fn as_loop<'a>(&'a self, command: &'a Command) -> Option<&'a [usize]> {
+        match command {
+            Command::Loop(body, _) => self.as_set(body),
+            Command::Procedure(procedure) => self.as_loop(&self.procedures[*procedure]),
+            _ => None,
+        }
     }
 
     /// `a` or `{a, b}`
@@ -45,24 +56,37 @@ impl Program {
         };
         match command {
             Command::Call(declarations, place) => {
-                let has_one_match = |&rule: &usize| self.rules[rule].left.nodes.is_empty();
-                let rules = self.variants(declarations);
-                let matters = is_kept || rules.iter().any(|&rule| self.rules[rule].divides);
-                if matters && !matches!(&rules[..], [only] if has_one_match(only)) {
+                let rules = self
+                    .variants(declarations)
+                    .into_iter()
+                    .map(|rule| &self.rules[rule])
+                    .collect_vec();
+                let is_test = |rule: &&Rule| rule.shape.deleted.is_empty() && rule.right.is_empty();
+                let matters =
+                    is_kept && !rules.iter().all(is_test) || rules.iter().any(|r| r.divides);
+                if matters && !matches!(rules[..], [only] if only.left.nodes.is_empty()) {
                     note(&format!("the match of {}", self.set_text(declarations)), place);
                 }
+                choices.called.extend(declarations);
             }
             Command::Procedure(procedure) if choices.visited.insert((*procedure, is_kept)) => {
                 self.visit(&self.procedures[*procedure], is_kept, choices);
             }
             Command::Sequence(commands) => {
-                for (count, command) in (1..).zip(commands) {
-                    self.visit(command, is_kept || count < commands.len(), choices);
+                for (command, next) in
+                    commands.iter().zip(commands.iter().skip(1).map(Some).chain([None]))
+                {
+                    // In `r; {r, s}!`, the call is the first round of the loop.
+                    let sets = self.as_set(command).zip(next.and_then(|next| self.as_loop(next)));
+                    if !sets.is_some_and(|(own, all)| own.iter().all(|rule| all.contains(rule))) {
+                        self.visit(command, is_kept || next.is_some(), choices);
+                    }
                 }
             }
             Command::Loop(body, place) => match self.as_set(body) {
                 Some(set) => {
-                    _ = choices.loops.insert(set.iter().copied().sorted().dedup().collect())
+                    choices.loops.insert(set.iter().copied().sorted().dedup().collect());
+                    choices.called.extend(set);
                 }
                 None => {
                     note("a loop over more than a rule set", place);

@@ -1,15 +1,17 @@
-//! GP 2: its programs, an interpreter, and the confluence of its loops.
+//! GP 2: its programs, an interpreter, and their confluence.
 
 mod all;
 mod apply;
 mod check;
 mod graph;
+mod hosts;
 mod labels;
 mod loops;
 mod run;
 mod symbolic;
 pub(crate) mod syntax;
 mod value;
+mod whole;
 
 pub(crate) use self::graph::Labelled;
 pub(crate) use self::labels::Labels;
@@ -28,7 +30,8 @@ pub struct Program {
     pub(crate) rules: Vec<Rule>,
     /// Of those that `main` can reach, none calls itself, and each calls only what there is.
     pub(crate) procedures: Vec<Command>,
-    pub(crate) main: usize,
+    /// A file of rules alone has none.
+    pub(crate) main: Option<usize>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -51,6 +54,18 @@ impl Program {
         let nodes = self.rules.iter_mut().flat_map(|rule| &mut rule.left.nodes);
         nodes.for_each(|label| _ = label.root.get_or_insert(false));
         self
+    }
+
+    fn main(&self) -> Result<Command, Error> {
+        self.main.map(Command::Procedure).ok_or_else(|| {
+            let message =
+                "the program has no `Main`; to take its rules alone, name them with --rules";
+            Error::invalid(message).at(self.beginning())
+        })
+    }
+
+    fn beginning(&self) -> Place {
+        Place { file: self.name.as_str().into(), line: 1, column: 1 }
     }
 
     fn positions(&self, chosen: &[String]) -> Result<Vec<usize>, Error> {

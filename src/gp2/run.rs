@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::apply::Start;
 use super::syntax::Command;
 use super::{Labelled, Program, Tag, all};
+use crate::Error;
 use crate::analysis::{Halt, Meter, Run, RunOptions};
 use crate::budget::Budget;
 use crate::graph::{Item, Morphism, Node, Stop};
-use crate::{Error, Place};
 
 impl Program {
     pub(crate) fn run_from(
@@ -17,9 +17,9 @@ impl Program {
         options: &RunOptions,
     ) -> Result<Run, Error> {
         let main = match &options.rules {
-            None => Command::Procedure(self.main),
+            None => self.main()?,
             Some(names) => {
-                let place = Place { file: self.name.as_str().into(), line: 1, column: 1 };
+                let place = self.beginning();
                 Command::Loop(Command::Call(self.positions(names)?, place.clone()).into(), place)
             }
         };

@@ -85,10 +85,17 @@ impl Analysis {
         };
         let witness = self.refuted().and_then(|set| set.witness.as_ref()).map(|witness| {
             let explanation = match witness.are_normal {
+                true if self.is_about_program() => {
+                    "The program can end in either graph, and they are not isomorphic."
+                }
                 true => "No rule applies to either end, and they are not isomorphic.",
                 false => "The ends can be rewritten for ever, but never to the same graph.",
             };
-            let pair = Pair::of_fork(&witness.fork, Joinability::NotJoinable, witness.are_normal);
+            let pair = Pair::of_fork(
+                &witness.fork,
+                Joinability::NotJoinable,
+                witness.are_normal && !self.is_about_program(),
+            );
             Pair {
                 explanation: explanation.into(),
                 figure: pair.figure.map(Figure::prominent),
@@ -139,7 +146,10 @@ impl Analysis {
         lines.extend(self.assumptions.iter().map(|text| format!("This assumes that {text}.")));
         for set in &self.sets {
             let subject = set.title.as_deref().unwrap_or("The system");
-            lines.extend((self.sets.len() > 1).then(|| format!("{subject}: {}.", set.verdict())));
+            lines.extend(
+                (self.sets.len() > 1 || self.is_about_program())
+                    .then(|| format!("{subject}: {}.", set.verdict())),
+            );
             lines.extend(set.termination().map(|why| format!("{subject} terminates: {why}.")));
         }
         lines.iter().chain(&self.notes).map(|line| shown(line)).collect()

@@ -1,5 +1,6 @@
 //! Random loops of GP 2 rules. `GRAFOLD_PROGRAMS` sets how many.
 
+mod control;
 mod generate;
 mod model;
 

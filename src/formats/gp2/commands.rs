@@ -37,10 +37,21 @@ pub(super) fn read(source: &Source) -> Result<Draft, Error> {
     limits::PROGRAM_BYTES
         .add(&mut draft.size, source.text.len())
         .map_err(|error| error.at(source.place(0)))?;
+    if lexer.token == "<" {
+        let message = "this is XML, and no GP 2; for a rule of GROOVE, give its .gps folder";
+        return Err(Error::unsupported(message).at(lexer.place()));
+    }
     while !lexer.token.is_empty() {
         draft.declaration(&mut lexer, None)?;
     }
     Ok(draft)
+}
+
+/// Whether `[a]`, `[a, b]` or `[[a, b]]` comes next.
+fn is_at_random_call(lexer: &Lexer) -> bool {
+    let mut ahead = lexer.clone();
+    ahead.eat("[")
+        && (ahead.token == "[" || ahead.name("").is_ok() && matches!(ahead.token, "]" | ","))
 }
 
 impl Draft {
@@ -79,7 +90,7 @@ impl Draft {
         self.procedures.push(Procedure { name, place, outer, body: SKIP });
         lexer.expect("=")?;
         lexer.enter()?;
-        if lexer.eat("[") {
+        if !is_at_random_call(lexer) && lexer.eat("[") {
             while !lexer.eat("]") {
                 self.declaration(lexer, Some(number))?;
             }
@@ -142,6 +153,11 @@ impl Draft {
                 let inner = self.sequence(lexer, scope)?;
                 lexer.leave(1);
                 lexer.expect(")").map(|()| inner)?
+            }
+            None if is_at_random_call(lexer) => {
+                let message = "a call in square brackets is of the probabilistic dialect P-GP 2, which \
+                               grafold does not support; GP 2 writes a set of rules as `{a, b}`";
+                return Err(Error::unsupported(message).at(place));
             }
             None => return Err(lexer.expected("a command")),
         };

@@ -18,16 +18,12 @@ pub(super) fn link(mut draft: Draft, name: &str) -> Result<Program, Error> {
             .ok_or_else(|| Error::invalid(format!("`{name}` is not declared")).at(place.clone()))
     };
     let targets = draft.uses.iter().map(resolve).collect_vec();
-    let Some(&main) = draft.names.get(&(None, "Main".into())) else {
-        return Err(Error::invalid("the program has no `Main`").at(Place {
-            file: name.into(),
-            line: 1,
-            column: 1,
-        }));
-    };
+    let main = draft.names.get(&(None, "Main".into())).copied();
     // As for the compiler, a name that is not declared matters only where `Main` can reach it.
-    let (mut reached, uses) =
-        (IndexSet::from([main]), draft.uses.iter().enumerate().into_group_map_by(|(_, own)| own.0));
+    let (mut reached, uses) = (
+        IndexSet::<_>::from_iter(main),
+        draft.uses.iter().enumerate().into_group_map_by(|(_, own)| own.0),
+    );
     for done in 0.. {
         let Some(scope) = reached.get_index(done) else { break };
         for &(at, (_, name, _)) in uses.get(scope).into_iter().flatten() {
@@ -42,7 +38,9 @@ pub(super) fn link(mut draft: Draft, name: &str) -> Result<Program, Error> {
     let targets = targets.into_iter().map(Result::unwrap_or_default).collect_vec();
     draft.procedures.iter_mut().for_each(|procedure| redirect(&mut procedure.body, &targets));
     let mut walk = Walk { draft: &draft, known: vec![Visit::Not; draft.procedures.len()] };
-    if let Some(place) = walk.command(&Command::Procedure(main), 0)?.1 {
+    if let Some(main) = main
+        && let Some(place) = walk.command(&Command::Procedure(main), 0)?.1
+    {
         return Err(Error::invalid("this `break` is in no loop").at(place));
     }
 

@@ -3,17 +3,20 @@
 use std::cell::RefCell;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use num_bigint::BigInt;
 
 use super::Symbolic;
 use super::facts::{Facts, Kind, Outside};
+use super::pairs::generic;
+use super::prover::{Prover, each_case};
 use super::term::{Piece, Sym};
 use crate::budget::Budget;
-use crate::gp2::syntax::{Marking, Sort};
+use crate::gp2::syntax::{Marking, Rule, Sort};
 use crate::gp2::{Labelled, Tag, Value};
-use crate::graph::Node;
+use crate::graph::{Host, Morphism, Node};
 use crate::names::letter_names;
-use crate::smt::{Literal, Poly, Variable};
+use crate::smt::{Literal, Oracle, Poly, Variable};
 
 /// A model with a longer list or more edges is of no use.
 const MOST_PARTS: usize = 64;
@@ -30,35 +33,63 @@ impl Symbolic<'_> {
     /// The smallest first. With `surrounded`, each has more edges at pinned nodes, which keep those
     /// from being deleted or mistaken for each other.
     pub fn instances(&self, surrounded: bool, budget: &mut Budget) -> Vec<Labelled<Tag>> {
-        let mut facts = self.pair.facts.clone();
-        let chars = (0..facts.variables.len() as Variable)
-            .filter(|&v| self.pair.facts.kind(v) == Kind::Value(Sort::Char));
-        for code in chars.map(Poly::variable) {
-            let [first, last] = [b'a', b'z'].map(Poly::constant);
-            facts
-                .literals
-                .extend([Literal::at_most(&first, &code), Literal::at_most(&code, &last)]);
-        }
-        if facts.settle(self.oracle, budget) != Ok(true) {
-            return Vec::new();
-        }
         let overlap = self.overlap();
-        let instance =
-            |filling| Instance::new(&self.pair.facts, &facts.model, filling).graph(&overlap);
-        let bare = [Filling::Least, Filling::Distinct].into_iter().filter_map(instance);
+        let bare = instances(&overlap, &self.pair.facts, self.oracle, budget);
         if !surrounded {
-            return bare.collect();
+            return bare;
         }
         let pinned =
             Vec::from_iter(overlap.shape.nodes().filter(|&node| overlap.shape.is_pinned(node)));
         let choices = || pinned.chunks(1).chain([&pinned[..]]);
-        bare.flat_map(|graph| {
-            choices()
-                .flat_map(move |nodes| [0, 1].map(|end| with_pendants(graph.clone(), nodes, end)))
-                .collect::<Vec<_>>()
-        })
-        .collect()
+        bare.into_iter()
+            .flat_map(|graph| {
+                choices()
+                    .flat_map(move |nodes| {
+                        [0, 1].map(|end| with_pendants(graph.clone(), nodes, end))
+                    })
+                    .collect::<Vec<_>>()
+            })
+            .collect()
     }
+}
+
+/// A few of the smallest host graphs to which `rule` applies, or else with just its left side.
+pub(in crate::gp2) fn matched_by(
+    rule: &Rule,
+    oracle: &Oracle,
+    budget: &mut Budget,
+) -> Vec<Labelled<Tag>> {
+    const MOST_CASES: usize = 3;
+    let (mut shape, at) = (Host::default(), Morphism::identity(rule.shape.bounds()));
+    shape.load(&rule.shape.left);
+    let (graph, known) = generic(&shape, &[(rule, &at)]);
+    let applies =
+        |prover: &mut Prover| Ok(prover.apply(rule, &prover.facts.resolve(&graph), &at)?.is_some());
+    let cases = each_case(known.clone(), oracle, budget, applies).unwrap_or_default();
+    let cases = cases.into_iter().filter(|case| case.1 == Some(true)).map(|case| case.0);
+    let cases = cases.take(MOST_CASES).pad_using(1, |_| known.clone());
+    cases.flat_map(|facts| instances(&facts.resolve(&graph), &facts, oracle, budget)).collect()
+}
+
+/// `graph` with the least values that the facts allow, and with distinct ones.
+fn instances(
+    graph: &Labelled<Sym>,
+    known: &Facts,
+    oracle: &Oracle,
+    budget: &mut Budget,
+) -> Vec<Labelled<Tag>> {
+    let mut facts = known.clone();
+    let chars = (0..facts.variables.len() as Variable)
+        .filter(|&v| known.kind(v) == Kind::Value(Sort::Char));
+    for code in chars.map(Poly::variable) {
+        let [first, last] = [b'a', b'z'].map(Poly::constant);
+        facts.literals.extend([Literal::at_most(&first, &code), Literal::at_most(&code, &last)]);
+    }
+    if facts.settle(oracle, budget) != Ok(true) {
+        return Vec::new();
+    }
+    let instance = |filling| Instance::new(known, &facts.model, filling).graph(graph);
+    [Filling::Least, Filling::Distinct].into_iter().filter_map(instance).collect()
 }
 
 /// Gives each of `nodes` an edge that has it at this end, to or from a node of its own.
@@ -151,7 +182,7 @@ impl<'a> Instance<'a> {
             graph.add_node(self.tag(label)?);
         }
         for (edge, label) in (0..).zip(&overlap.labels.edges) {
-            let ends = itertools::Itertools::collect_array(overlap.shape.nodes_of(edge))?;
+            let ends = overlap.shape.nodes_of(edge).collect_array()?;
             graph.add_edge(ends, self.tag(label)?);
         }
         for (edges, variable) in &self.facts.outside {

@@ -16,5 +16,6 @@ mod show;
 mod term;
 
 pub(super) use self::case::Symbolic;
+pub(super) use self::instance::matched_by;
 pub(super) use self::measure::{divides_by_zero, termination};
 pub(super) use self::pairs::{Pair, critical_pairs};

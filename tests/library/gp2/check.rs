@@ -16,10 +16,8 @@ use crate::solvers::options;
 fn check(program: &Program, options: &AnalysisOptions) -> Analysis {
     let analysis = program.check(options).unwrap();
     if let Some(set) = analysis.refuted().filter(|set| set.has_two_normal_forms()) {
-        let (host, all) = (
-            set.witness().unwrap().graph().to_string(),
-            RunOptions::new().all(true).rules(set.rules()),
-        );
+        let (host, all) = (set.witness().unwrap().graph().to_string(), RunOptions::new().all(true));
+        let all = if analysis.is_about_program() { all } else { all.rules(set.rules()) };
         assert!(program.run(&host, "witness", &all).unwrap().results().len() > 1, "{host}");
     }
     analysis
@@ -76,7 +74,7 @@ fn the_shared_cases_have_their_verdicts_and_other_solvers_agree() {
 fn shortest_distances_have_the_papers_seven_pairs() {
     let distances =
         program(&std::fs::read_to_string(examples().join("shortest-distances.gp2")).unwrap());
-    let terminating = options().assume_terminating(true);
+    let terminating = options().loops_only(true).assume_terminating(true);
     let analysis = check(&distances, &terminating);
     assert_eq!(
         (analysis.verdict(), analysis.counts().strong, analysis.counts().total()),
@@ -144,10 +142,11 @@ fn termination_is_never_claimed_for_a_rule_that_can_go_on() {
 }
 
 #[test]
-fn the_verdict_is_about_the_loops_and_names_the_other_choices() {
+fn a_verdict_on_the_loops_alone_names_the_other_choices() {
     let rules =
         "\ngood() [(a, 1)|] => [|] interface = {}\nbad() [(a, 1)|] => [(a, 2)|] interface = {a}";
-    let analysis = |main: &str| check(&program(&format!("Main = {main}{rules}")), &options());
+    let loops = options().loops_only(true);
+    let analysis = |main: &str| check(&program(&format!("Main = {main}{rules}")), &loops);
     let mixed = analysis("good!; bad or skip; (good; P!)! P = bad Unused = {good, bad}!");
     assert_eq!((mixed.verdict(), mixed.rule_sets().len()), (Verdict::Confluent, 2));
     assert!(
@@ -214,4 +213,53 @@ fn a_witness_has_plain_labels_and_names_its_pair() {
     let graph = set.witness().unwrap().graph().to_string();
     assert_eq!(graph, r#"[ (0, "a") | (0, 0, 0, "b") (1, 0, 0, "c") ]"#);
     assert_eq!(set.witness_pair(), Some(analysis.pairs()[0].number()));
+}
+
+const COLOURS: &str = "
+    red_(x: list) [(a, x)|] => [(a, x # red)|] interface = {a}
+    blue_(x: list) [(a, x)|] => [(a, x # blue)|] interface = {a}
+    wash(x: list) [(a, x # any)|] => [(a, x)|] interface = {a}
+    has(x: list) [(a, x # grey)|] => [(a, x # grey)|] interface = {a}
+    new() [|] => [(a, 1)|] interface = {}";
+
+#[test]
+fn the_verdict_is_about_the_whole_program() {
+    use Verdict::{Confluent, NotConfluent, Unknown};
+    for (main, verdict) in [
+        ("(red_ or blue_); wash; red_!", NotConfluent),
+        ("red_", NotConfluent),
+        ("skip or new", NotConfluent),
+        ("if has then {red_, blue_}!", NotConfluent),
+        ("(red_; break)!", NotConfluent),
+        ("skip", Confluent),
+        ("new; red_!; has; wash!", Confluent),
+        ("if red_ then blue_! else new", Confluent),
+        ("red_; red_!", Confluent),
+        // Each has a choice or a loop with two results, none of which shows at the end.
+        ("{red_, blue_}!; wash!", Unknown),
+        ("red_!; {red_, blue_}!", Unknown),
+        ("if {red_, blue_}! then new", Unknown),
+        ("new or new", Unknown),
+    ] {
+        let analysis = check(&program(&format!("Main = {main} {COLOURS}")), &options());
+        assert_eq!(analysis.verdict(), verdict, "{main}: {:?}", analysis.reason());
+    }
+}
+
+#[test]
+fn each_loop_keeps_its_verdict_and_a_run_that_may_fail_is_named() {
+    let analysis = |main| check(&program(&format!("Main = {main} {COLOURS}")), &options());
+    let washed = analysis("{red_, blue_}!; wash!");
+    let verdicts = Vec::from_iter(washed.rule_sets().iter().map(|set| set.verdict()));
+    assert_eq!(verdicts, [Verdict::NotConfluent, Verdict::Confluent]);
+    assert!(washed.refuted().is_none());
+    assert!(analysis("skip or fail").reason().unwrap().contains("on [ | ] one run fails"));
+}
+
+#[test]
+fn rules_with_no_main_must_be_named() {
+    let rules = program(COLOURS);
+    assert!(rules.check(&options()).unwrap_err().message().contains("no `Main`"));
+    assert!(rules.run("[|]", "host", &RunOptions::new()).is_err());
+    assert_eq!(check(&rules, &options().rules(["red_"])).verdict(), Verdict::Confluent);
 }

@@ -23,7 +23,12 @@ fn a_bad_program_is_refused_with_its_place() {
     );
     let chain = String::from_iter((0..999).map(|n| format!(" P{n} = P{}", n + 1)));
     for (text, message) in [
-        ("r() [|] => [|] interface = {}".into(), "1:1: the program has no `Main`"),
+        (
+            "Main = [r] r() [|] => [|] interface = {}".into(),
+            "1:8: a call in square brackets is of the probabilistic dialect P-GP 2",
+        ),
+        ("Main = skip; [[r, s]]!".into(), "1:14: a call in square brackets"),
+        ("<?xml version='1.0'?><gxl/>".into(), "1:1: this is XML"),
         ("Main = r".into(), "1:8: `r` is not declared"),
         (
             "Main = skip $ more".into(),
