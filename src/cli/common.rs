@@ -14,6 +14,9 @@ pub struct Common {
     /// The format of FILE (hrg, gts, gp2 and so on), if its extension does not tell
     #[arg(long, global = true, value_name = "EXTENSION", value_parser = format)]
     pub from: Option<Format>,
+    /// Read predicates (.smt2) as a grammar of their non-empty heaps, though they have more models
+    #[arg(long, global = true)]
+    pub non_empty: bool,
     /// Use so many threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use grafold::{Format, Grammar, Heap, Model, System};
 
+use crate::common::Common;
 use crate::console::{Result, warn};
 use crate::notation::extensions;
 
@@ -67,12 +68,44 @@ pub fn format(path: &Path, from: Option<Format>, taken: &[Format]) -> Result<For
     Err(format!("{name}: this command reads {taken}, not .{own}{hint}").into())
 }
 
+/// The file that a grammar was read from.
+pub struct Source {
+    pub bytes: Vec<u8>,
+    format: Format,
+    /// Whether the grammar means what the file does, and not just its non-empty heaps.
+    is_exact: bool,
+}
+
+impl Source {
+    /// Whether these bytes are the grammar in `format`.
+    pub fn is_whole_as(&self, format: Format) -> bool {
+        self.format == format && self.is_exact
+    }
+}
+
+pub fn parse_grammar(
+    text: &[u8],
+    format: Format,
+    name: &str,
+    common: &Common,
+) -> std::result::Result<Grammar, grafold::Error> {
+    match format {
+        Format::Smt2 if common.non_empty => Grammar::parse_non_empty(text, name),
+        _ => Grammar::parse(text, format, name),
+    }
+}
+
 /// Reads a grammar and shows its warnings.
-pub fn grammar(path: &Path, from: Option<Format>) -> Result<Grammar> {
-    let format = format(path, from, GRAMMARS)?;
-    let grammar = Grammar::parse(read(path)?, format, &name(path))?;
+pub fn grammar(path: &Path, common: &Common) -> Result<Grammar> {
+    Ok(grammar_and_source(path, common)?.0)
+}
+
+pub fn grammar_and_source(path: &Path, common: &Common) -> Result<(Grammar, Source)> {
+    let (format, bytes) = (format(path, common.from, GRAMMARS)?, read(path)?);
+    let grammar = parse_grammar(&bytes, format, &name(path), common)?;
     warn(grammar.warnings());
-    Ok(grammar)
+    let is_exact = format != Format::Smt2 || !common.non_empty;
+    Ok((grammar, Source { bytes, format, is_exact }))
 }
 
 /// Reads a system, and leaves its warnings to the caller.
@@ -90,6 +123,11 @@ pub fn model(path: &Path, from: Option<Format>, start: Option<&str>) -> Result<M
         Format::Gps => Model::open(path, start)?,
         format => Model::parse(read(path)?, format, &name(path), start)?,
     })
+}
+
+/// Whether it starts with a brace, as a heap in JSON does and none in `.hrg` notation.
+pub fn is_object(text: &[u8]) -> bool {
+    text.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{')
 }
 
 /// A graph on the command line.
@@ -119,13 +157,8 @@ impl Graph {
         Ok(Self { text: read(argument)?, format, name: name(argument), is_file: true })
     }
 
-    /// No heap in `.hrg` notation starts with a brace, and every one in JSON does.
-    pub fn is_object(&self) -> bool {
-        self.text.iter().find(|byte| byte.is_ascii_graphic()) == Some(&b'{')
-    }
-
     pub fn heap_format(&self) -> Format {
-        self.format.unwrap_or(if self.is_object() { Format::Json } else { Format::Hrg })
+        self.format.unwrap_or(if is_object(&self.text) { Format::Json } else { Format::Hrg })
     }
 
     pub fn heap_over(&self, grammar: &Grammar) -> Result<Heap> {
@@ -133,9 +166,9 @@ impl Graph {
     }
 }
 
-pub fn grammar_and_heap(file: &Path, from: Option<Format>, heap: &Path) -> Result<(Grammar, Heap)> {
+pub fn grammar_and_heap(file: &Path, common: &Common, heap: &Path) -> Result<(Grammar, Heap)> {
     require_one_standard(&[file, heap])?;
-    let grammar = grammar(file, from)?;
+    let grammar = grammar(file, common)?;
     let heap = Graph::new(heap, "<heap>")?.heap_over(&grammar)?;
     Ok((grammar, heap))
 }

@@ -9,6 +9,7 @@ mod output;
 mod progress;
 mod rule_file;
 mod signals;
+mod terminal;
 
 use std::process::ExitCode;
 

@@ -9,8 +9,8 @@ use grafold::{Error, Format, Written};
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
-use crate::console::{Result, print, print_json, warn};
-use crate::input::is_standard;
+use crate::console::{Result, print_file, print_json, warn};
+use crate::input::{Source, is_standard};
 use crate::notation::extensions;
 use crate::{common, signals};
 
@@ -49,6 +49,11 @@ pub struct Outputs {
 impl Outputs {
     pub fn sparing(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         Self::default().spare(inputs)
+    }
+
+    /// For a command whose result may take the place of its input, unless only a part of that is read.
+    pub fn replacing(input: &Path, format: Format) -> Self {
+        Self::sparing(matches!(format, Format::Smt2 | Format::Ggx).then_some(input))
     }
 
     pub fn spare(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
@@ -134,16 +139,33 @@ impl Target {
 
     /// Ends a command whose result is this file. `fields` go into its JSON.
     pub fn deliver(&self, written: &Written, fields: Option<Value>) -> Result<()> {
-        let text = self.is_standard().then(|| written.text());
-        match text {
-            Some(_) => warn(written.warnings()),
-            None => self.save(written)?,
+        warn(written.warnings());
+        self.deliver_bytes(written.text().as_bytes(), fields)
+    }
+
+    /// The same for a grammar that a command has made of `source`. One that it has not changed
+    /// keeps its bytes, and so its comments.
+    pub fn deliver_grammar(
+        &self,
+        unchanged: Option<&Source>,
+        write: impl FnOnce() -> Result<Written>,
+        fields: Option<Value>,
+    ) -> Result<()> {
+        match unchanged.filter(|source| source.is_whole_as(self.format)) {
+            Some(source) => self.deliver_bytes(&source.bytes, fields),
+            None => self.deliver(&write()?, fields),
+        }
+    }
+
+    fn deliver_bytes(&self, bytes: &[u8], fields: Option<Value>) -> Result<()> {
+        if !self.is_standard() {
+            write(&self.path, bytes)?;
         }
         let Some(mut fields) = fields else {
-            return print(|out| out.write_all(text.unwrap_or_default().as_bytes()));
+            return if self.is_standard() { print_file(bytes) } else { Ok(()) };
         };
         fields["output"] = self.path.to_string_lossy().into();
-        fields["text"] = text.into();
+        fields["text"] = self.is_standard().then(|| encoding_rs::UTF_8.decode(bytes).0).into();
         print_json(&fields)
     }
 }
@@ -156,10 +178,11 @@ pub fn save_each(
 }
 
 /// Writes the whole of `text` to `path`, or leaves it as it was.
-pub fn write(path: &Path, text: &str) -> Result<()> {
+pub fn write(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
+    let text = text.as_ref();
     let replace = || {
         let (mut file, place) = stage(path)?;
-        file.as_file_mut().write_all(text.as_bytes())?;
+        file.as_file_mut().write_all(text)?;
         if let Ok(old) = fs::metadata(&place) {
             file.as_file().set_permissions(old.permissions())?;
         }

@@ -95,7 +95,14 @@ fn plain_takes_only_what_attestor_can_use() {
     let limited = folder.run("complete examples/list-cyclic.hrg -o ~/limited.json --json").json();
     assert_eq!([&limited["faithful"], &limited["plain_attestor"]], [true, false]);
     let checked = folder.run("check ~/limited.json");
-    assert!(checked.status == 0 && checked.err.contains("Attestor ignores"), "{}", checked.err);
+    assert_eq!((checked.status, &*checked.err), (0, ""));
+    assert_eq!(folder.run("-g ~/limited.json -q").status, 2);
+    let list = serde_json::from_str::<serde_json::Value>(&folder.read("limited.json")).unwrap();
+    folder.write("list.json", &list["limited"].to_string());
+    assert_eq!(
+        ["check ~/list.json", "-g ~/list.json -q"].map(|line| folder.run(line).status),
+        [0, 1]
+    );
     assert_eq!(folder.run("check ~/limited.json --plain").status, 1);
     let forms =
         |flag: &str| folder.run(&format!("fold ~/limited.json '@v=a a.next=a' --all {flag}")).out;

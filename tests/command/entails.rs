@@ -67,3 +67,19 @@ fn a_grammar_needs_two_heaps() {
         assert!(result.status == 2 && result.err.contains("RIGHT"), "{}", result.err);
     }
 }
+
+#[test]
+fn a_script_is_asked_about_its_predicates_and_each_check_sat_is_answered() {
+    let file = "examples/list-segments.smt2";
+    let status = |sides: &str| crate::run(&format!("entails {file} {sides}")).status;
+    assert_eq!(status("'a.next=b' 'a.next=x ls(x,b)'"), 0);
+    assert_eq!(status("'ls(a,a)' 'ring(a)'"), 1);
+    assert_eq!(status("'ls(a,a)' 'ring(a)' --non-empty"), 0);
+    assert_eq!(crate::run(&format!("check {file}")).status, 2);
+
+    let script = "(declare-sort L 0) (declare-heap (L L)) (declare-const x L)
+        (assert (pto x x)) (check-sat) (assert (not (pto x x))) (check-sat)";
+    let found = crate::run_with_input("entails - --from smt2 --json", script);
+    assert_eq!(found.json()["answers"], serde_json::json!(["sat", "unsat"]));
+    assert!(found.status == 0 && found.json()["status"] == "unsat");
+}

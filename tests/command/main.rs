@@ -8,6 +8,7 @@ mod entails;
 mod example;
 mod explore;
 mod normal;
+mod nothing_lost;
 mod output;
 mod pictures;
 mod rules;

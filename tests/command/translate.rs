@@ -79,7 +79,11 @@ fn equiv_refuses_predicates_whose_grammar_loses_models() {
         for files in ["~/plain.smt2 ~/more.smt2", "~/more.smt2 ~/plain.smt2"] {
             let refused = scratch.run(&format!("equiv {files}"));
             assert_eq!((refused.status, refused.out.as_str()), (2, ""));
-            assert!([loss, "`entails`", "`convert`"].iter().all(|part| refused.err.contains(part)));
+            assert!(
+                [loss, "`entails`", "--non-empty"].iter().all(|part| refused.err.contains(part))
+            );
+            let status = scratch.run(&format!("equiv {files} --non-empty")).status;
+            assert_eq!(status, if loss == "the empty heap" { 0 } else { 2 });
         }
     }
 }

@@ -56,7 +56,6 @@ pub fn run(Arguments { file, matching, report }: &Arguments, common: &Common) ->
             "matching": if conflicts.is_injective() { "injective" } else { "any" },
             "complete": conflicts.incomplete().is_none(),
             "reason": conflicts.incomplete(),
-            "warnings": conflicts.warnings(),
         }))?;
     } else {
         print(|out| write(out, &input::name(file), &rules, &conflicts))?;

@@ -21,17 +21,16 @@ pub fn run(Arguments { file, destination }: &Arguments, common: &Common) -> Resu
     let format = input::format(file, common.from, &[input::GRAMMARS, input::SYSTEMS].concat())?;
     let is_system = input::SYSTEMS.contains(&format);
     let formats = if is_system { &[Format::Gts, Format::Ggx] } else { output::GRAMMARS };
-    let target = Outputs::default().result(destination, formats)?;
-    let (written, rules, warnings) = if is_system {
+    let target = Outputs::replacing(file, format).result(destination, formats)?;
+    let (written, rules) = if is_system {
         let system = input::system(file, common.from)?;
         warn(system.warnings());
-        (system.write(target.format)?, system.rule_names().len(), system.warnings().to_vec())
+        (system.write(target.format)?, system.rule_names().len())
     } else {
-        let grammar = input::grammar(file, common.from)?;
-        (grammar.write(target.format)?, grammar.rules().len(), grammar.warnings().to_vec())
+        let grammar = input::grammar(file, common)?;
+        (grammar.write(target.format)?, grammar.rules().len())
     };
-    let fields =
-        serde_json::json!({"rules": rules, "warnings": ([&warnings, written.warnings()].concat())});
+    let fields = serde_json::json!({"rules": rules});
     target.deliver(&written, common.json.then_some(fields))?;
     Ok(Status::Yes)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use grafold::{Format, Grammar, Heap, Written};
+use grafold::{Format, Heap, Written};
 
 use crate::common::Common;
 use crate::console::{Result, Status, warn};
@@ -23,9 +23,6 @@ pub struct Arguments {
     destination: Destination,
 }
 
-/// With the warnings of the reader, which have been shown.
-type Drawn = (Written, Vec<String>);
-
 pub fn run(
     Arguments { file, graph, start, destination }: &Arguments,
     common: &Common,
@@ -34,26 +31,26 @@ pub fn run(
     let target = outputs.result(destination, &[Format::Svg, Format::Tex, Format::Dot])?;
     let (to, from) = (target.format, common.from);
     let format = from.or(file.is_dir().then_some(Format::Gps)).or(Format::from_path(file));
-    let (written, warnings) = match (format, graph) {
+    let written = match (format, graph) {
         (Some(Format::Gps), Some(_)) => {
             return Err("choose the graph of a GROOVE grammar with --start NAME".into());
         }
         _ if format == Some(Format::Gps) || start.is_some() => {
             let model = input::model(file, from, start.as_deref())?;
             warn(model.warnings());
-            (model.draw(to)?, model.warnings().to_vec())
+            model.draw(to)?
         }
         (Some(format), _) if RuleFile::FORMATS.contains(&format) => {
             rules_or_graph(file, from, graph.as_deref(), to)?
         }
         (_, Some(heap)) => {
-            let (grammar, heap) = input::grammar_and_heap(file, from, heap)?;
-            (grammar.draw_heap(&heap, to)?, grammar.warnings().to_vec())
+            let (grammar, heap) = input::grammar_and_heap(file, common, heap)?;
+            grammar.draw_heap(&heap, to)?
         }
-        (_, None) => grammar_or_heap(file, from, to)?,
+        (_, None) => grammar_or_heap(file, common, to)?,
     };
-    let warnings = [&warnings, written.warnings()].concat();
-    target.deliver(&written, common.json.then(|| serde_json::json!({"warnings": warnings})))?;
+
+    target.deliver(&written, common.json.then(|| serde_json::json!({})))?;
     Ok(Status::Yes)
 }
 
@@ -62,7 +59,7 @@ fn rules_or_graph(
     from: Option<Format>,
     graph: Option<&Path>,
     to: Format,
-) -> Result<Drawn> {
+) -> Result<Written> {
     graph.iter().try_for_each(|graph| input::require_one_standard(&[file, graph]))?;
     let rules = RuleFile::open(file, from, &Selection::default())?;
     let written = match (&rules, graph.map(|graph| Graph::new(graph, "<graph>")).transpose()?) {
@@ -73,29 +70,32 @@ fn rules_or_graph(
             program.draw_graph(graph.text, &graph.name, to)
         }
     };
-    Ok((written?, rules.warnings().to_vec()))
+    Ok(written?)
 }
 
-/// A text that is neither gets the error of a grammar if it has an arrow, and else that of a heap.
-fn grammar_or_heap(file: &Path, from: Option<Format>, to: Format) -> Result<Drawn> {
-    let graph = Graph::new(file, "<heap>")?;
+/// A text that is neither gets the error of a grammar if it has rules, and else that of a heap.
+fn grammar_or_heap(file: &Path, common: &Common, to: Format) -> Result<Written> {
+    let (graph, from) = (Graph::new(file, "<heap>")?, common.from);
     let (format, Graph { text, name, .. }) = (from.unwrap_or(graph.heap_format()), &graph);
     if graph.format.or(from).is_none() && file.extension().is_some() && graph.is_file {
         let advice = "give --from, or for a graph its rules first: grafold draw RULES GRAPH";
         return Err(format!("cannot tell the format of {name}; {advice}").into());
     }
-    let heap = || Ok((Heap::parse(text, format, name)?.draw(to)?, Vec::new()));
-    if !graph.is_file || graph.is_object() {
+    let heap = || Ok(Heap::parse(text, format, name)?.draw(to)?);
+    if !graph.is_file {
         return heap();
     }
-    match Grammar::parse(text, format, name) {
+    let has = |sign: &[u8]| text.windows(sign.len()).any(|signs| signs == sign);
+    let has_rules = match format {
+        Format::Hrg => has(b"->"),
+        _ => !input::is_object(text) || has(b"\"nonterminal\""),
+    };
+    match input::parse_grammar(text, format, name, common) {
         Ok(grammar) => {
             warn(grammar.warnings());
-            Ok((grammar.draw(to)?, grammar.warnings().to_vec()))
+            Ok(grammar.draw(to)?)
         }
-        Err(error) if format != Format::Hrg || text.windows(2).any(|signs| signs == b"->") => {
-            heap().or(Err(error.into()))
-        }
+        Err(error) if has_rules => heap().or(Err(error.into())),
         Err(_) => heap(),
     }
 }

@@ -1,8 +1,8 @@
 //! `grafold entails`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use grafold::entail::{Entailment, Problem, ProveOptions, Validity};
+use grafold::entail::{Entailment, Predicates, Problem, ProveOptions, Validity};
 use grafold::{Format, Heap};
 use serde_json::{Value, json};
 
@@ -13,9 +13,9 @@ use crate::input::Graph;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A grammar, or a problem of SL-COMP (.smt2), or - for standard input
+    /// A grammar, or predicates or a problem of SL-COMP (.smt2), or - for standard input
     file: PathBuf,
-    /// With a grammar: a heap such as 'L(a,b) L(b,c)', or a file with one
+    /// With a grammar or predicates: a heap such as 'L(a,b) L(b,c)', or a file with one
     #[arg(requires = "right")]
     left: Option<PathBuf>,
     /// The heap that is to follow from it, such as 'L(a,c)'
@@ -49,47 +49,65 @@ pub fn to_json(result: &Entailment, proof: bool, write: impl Fn(&Heap) -> String
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
-    let (result, grammar) = match (&arguments.left, &arguments.right) {
-        (Some(left), Some(right)) => {
-            input::require_one_standard(&[&arguments.file, left, right])?;
-            let grammar = input::grammar(&arguments.file, common.from)?;
-            let parse = |heap, side| Graph::new(heap, side)?.heap_over(&grammar);
-            let (left, right) = (parse(left, "<left>")?, parse(right, "<right>")?);
-            (grammar.entails(&left, &right, &options(common))?, Some(grammar))
+    let (file, name) = (&arguments.file, input::name(&arguments.file));
+    let is_script = input::format(file, common.from, input::GRAMMARS)? == Format::Smt2;
+    let (Some(left), Some(right)) = (&arguments.left, &arguments.right) else {
+        if !is_script || common.non_empty {
+            return Err("with a grammar, give two heaps: grafold entails FILE LEFT RIGHT".into());
         }
-        _ => (problem(&arguments.file, common.from)?.solve(&options(common)), None),
+        let answers = Problem::parse(input::read(file)?, &name)?.solve_each(&options(common));
+        let last = answers.last().expect("a problem has a question");
+        return show(last, &answers, Heap::to_string, arguments.proof, common);
     };
+    input::require_one_standard(&[file, left, right])?;
+    let sides = || Result::Ok([Graph::new(left, "<left>")?, Graph::new(right, "<right>")?]);
+    if is_script && !common.non_empty {
+        let predicates = Predicates::parse(input::read(file)?, &name)?;
+        let [left, right] =
+            sides()?.map(|side| Heap::parse(&side.text, side.heap_format(), &side.name));
+        let result = predicates.entails(&left?, &right?, &options(common))?;
+        return show(&result, &[], Heap::to_string, arguments.proof, common);
+    }
+    let grammar = input::grammar(file, common)?;
+    let [left, right] = sides()?.map(|side| side.heap_over(&grammar));
+    let result = grammar.entails(&left?, &right?, &options(common))?;
+    show(&result, &[], |heap| grammar.write_heap(heap), arguments.proof, common)
+}
+
+/// `answers` has one for each `check-sat`, if the question is a script's.
+fn show(
+    result: &Entailment,
+    answers: &[Entailment],
+    write: impl Fn(&Heap) -> String,
+    proof: bool,
+    common: &Common,
+) -> Result<Status> {
     warn(result.warnings());
-    let write = |heap: &Heap| grammar.as_ref().map_or(heap.to_string(), |g| g.write_heap(heap));
     let (status, word) = verdict(result.verdict(), ["valid", "invalid"]);
-    let smt = grammar.is_none().then(|| verdict(result.verdict(), ["unsat", "sat"]).1);
+    let answers = Vec::from_iter(answers.iter().map(|a| verdict(a.verdict(), ["unsat", "sat"]).1));
     if common.json {
-        let mut fields = to_json(&result, arguments.proof, write);
-        if let Some(smt) = smt {
-            fields["status"] = smt.into();
+        let mut fields = to_json(result, proof, write);
+        if let Some(&last) = answers.last() {
+            (fields["status"], fields["answers"]) = (last.into(), answers.into());
         }
-        fields["warnings"] = result.warnings().into();
         return print_json(&fields).map(|()| status);
     }
     print(|out| {
         write!(out, "{word}")?;
-        smt.filter(|&smt| smt != word).map_or(Ok(()), |smt| write!(out, " ({smt})"))?;
-        match (result.counterexample(), result.reason(), result.proof().filter(|_| arguments.proof))
-        {
-            (Some(heap), ..) => {
-                writeln!(out, ": this heap fits the left side only\n  {}", write(heap))
+        answers.last().filter(|&&smt| smt != word).map_or(Ok(()), |smt| write!(out, " ({smt})"))?;
+        match (result.counterexample(), result.reason()) {
+            (Some(heap), _) => {
+                writeln!(out, ": this heap fits the left side only")?;
+                writeln!(out, "  {}", write(heap))?;
             }
-            (_, Some(reason), _) => writeln!(out, ": {reason}"),
-            (.., Some(proof)) => write!(out, "\n\n{proof}"),
-            _ => writeln!(out),
+            (_, Some(reason)) => writeln!(out, ": {reason}")?,
+            _ => writeln!(out)?,
         }
+        if answers.len() > 1 {
+            writeln!(out, "  each check-sat in turn: {}", answers.join(", "))?;
+        }
+        let proof = result.proof().filter(|_| proof);
+        proof.map_or(Ok(()), |proof| out.write_all(format!("\n{proof}").as_bytes()))
     })?;
     Ok(status)
-}
-
-fn problem(path: &Path, from: Option<Format>) -> Result<Problem> {
-    if input::format(path, from, input::GRAMMARS)? != Format::Smt2 {
-        return Err("with a grammar, give two heaps: grafold entails FILE LEFT RIGHT".into());
-    }
-    Ok(Problem::parse(input::read(path)?, &input::name(path))?)
 }

@@ -18,35 +18,46 @@ pub struct Arguments {
     a: PathBuf,
     /// Another grammar. The nonterminals that both have are compared
     b: PathBuf,
+    /// Compare just these nonterminals. L=M compares L of the first grammar with M of the second
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    compare: Vec<String>,
     /// Show the proofs
     #[arg(long)]
     proof: bool,
 }
 
-const NOTHING_SHARED: &str = "the two grammars have no nonterminal in common";
-
-pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
+pub fn run<'a>(arguments: &'a Arguments, common: &Common) -> Result<Status> {
     let paths = [&*arguments.a, &*arguments.b];
     input::require_one_standard(&paths)?;
-    let [a, b] = paths.map(|path| input::grammar(path, common.from));
+    let [a, b] = paths.map(|path| input::grammar(path, common));
     let grammars = [a?, b?];
-    let advice = "ask `entails` about the predicates, or `convert` the file to compare its grammar";
-    let result = grammars[0].equivalence(&grammars[1], &entails::options(common));
-    let result = result.map_err(|loss| format!("{loss}; {advice}"))?;
+    let ([a, b], options) = (&grammars, entails::options(common));
+    let pair = |text: &'a String| {
+        <[_; 2]>::from(text.split_once('=').unwrap_or((text, text))).map(str::trim)
+    };
+    let result = match &Vec::from_iter(arguments.compare.iter().map(pair))[..] {
+        [] => a.equivalence(b, &options)?,
+        pairs => a.equivalence_on(b, pairs, &options)?,
+    };
     let (status, word) = entails::verdict(result.verdict(), ["equivalent", "different"]);
     let comparisons = result.comparisons();
     if !common.json {
         let names = paths.map(input::name);
         print(|out| {
-            let why =
-                if comparisons.is_empty() { format!(": {NOTHING_SHARED}") } else { String::new() };
-            writeln!(out, "{word}{why}")?;
+            let is_decided =
+                |c: &Comparison| c.forward().reason().or(c.backward().reason()).is_none();
+            match result.reason().filter(|_| comparisons.iter().all(is_decided)) {
+                Some(reason) => {
+                    writeln!(out, "{word}: {reason}; name those to compare with --compare")?
+                }
+                None => writeln!(out, "{word}")?,
+            }
             comparisons
                 .iter()
                 .try_for_each(|c| write_text(out, c, (&grammars, &names), arguments.proof))?;
             let mut own = names.iter().zip(result.uncompared()).filter(|(_, own)| !own.is_empty());
             own.try_for_each(|(file, own)| {
-                writeln!(out, "  not compared, as only {file} has them: {}", own.join(", "))
+                writeln!(out, "  not compared, in {file}: {}", own.join(", "))
             })
         })?;
         return Ok(status);
@@ -61,19 +72,23 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             "graph_text": heap_text(&grammars, heap),
         }))
     });
-    let reason = each().find_map(|(.., inclusion)| inclusion.reason()).unwrap_or(NOTHING_SHARED);
+
     let comparison = |c: &Comparison| {
         let side =
             |inclusion| entails::to_json(inclusion, arguments.proof, |h| heap_text(&grammars, h));
-        json!({"name": c.nonterminal(), "a_in_b": side(c.forward()), "b_in_a": side(c.backward())})
+        json!({
+            "name": c.nonterminal(),
+            "name_in_b": c.counterpart(),
+            "a_in_b": side(c.forward()),
+            "b_in_a": side(c.backward()),
+        })
     };
     print_json(&json!({
         "verdict": word,
         "witness": witness,
-        "reason": (result.verdict() == Validity::Unknown).then_some(reason),
+        "reason": result.reason(),
         "nonterminals": Vec::from_iter(comparisons.iter().map(comparison)),
         "not_compared": {"a": result.uncompared()[0], "b": result.uncompared()[1]},
-        "warnings": grammars.each_ref().map(Grammar::warnings).concat(),
     }))?;
     Ok(status)
 }
@@ -84,8 +99,9 @@ fn write_text(
     (grammars, files): (&[Grammar; 2], &[String; 2]),
     proof: bool,
 ) -> io::Result<()> {
-    let (name, inclusions) =
-        (comparison.nonterminal(), [comparison.forward(), comparison.backward()]);
+    let (a, b) = (comparison.nonterminal(), comparison.counterpart());
+    let name = if a == b { a.to_owned() } else { format!("{a}={b}") };
+    let inclusions = [comparison.forward(), comparison.backward()];
     if !proof && inclusions.iter().all(|inclusion| inclusion.verdict() == Validity::Valid) {
         return writeln!(out, "  {name}: the same heaps");
     }
@@ -100,7 +116,9 @@ fn write_text(
             }
             _ => writeln!(out, "  {name}: each heap of {own} is one of {other}")?,
         }
-        inclusion.proof().filter(|_| proof).map_or(Ok(()), |proof| writeln!(out, "\n{proof}"))?;
+        if let Some(proof) = inclusion.proof().filter(|_| proof) {
+            out.write_all(format!("\n{proof}\n").as_bytes())?;
+        }
     }
     Ok(())
 }

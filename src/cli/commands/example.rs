@@ -35,6 +35,7 @@ pub fn run(Arguments { name, all, output }: &Arguments, common: &Common) -> Resu
             (text(file).to_owned(), json!({"output": "-", "text": text(file)}))
         }
         (Some(DirEntry::File(file)), Some(path)) => {
+            require_free(path, text(file))?;
             output::write(path, text(file))?;
             (String::new(), json!({"output": path.to_string_lossy(), "text": null}))
         }
@@ -109,18 +110,23 @@ fn list() -> (String, Value) {
     (lines.collect(), json!({"examples": Value::from_iter(objects)}))
 }
 
+/// An example replaces no file with other contents.
+fn require_free(path: &Path, text: &str) -> Result<()> {
+    let is_taken = path.is_dir()
+        || path.is_file() && fs::read(path).ok().is_none_or(|old| old != text.as_bytes());
+    match is_taken {
+        true => Err(format!("{} is there, and differs; name another -o", path.display()).into()),
+        false => Ok(()),
+    }
+}
+
 /// Writes nothing if that would replace a file with other contents.
 fn unpack(folder: &'static Dir, into: &Path) -> Result<(String, Value)> {
     let place =
         |file: &File| into.join(file.path().strip_prefix(folder.path()).expect("it is in it"));
     let files = entries(folder, true).into_iter().filter_map(DirEntry::as_file);
     let files = Vec::from_iter(files.map(|file| (place(file), text(file))));
-    let differs = |(path, text): &&(PathBuf, &str)| {
-        path.exists() && fs::read(path).ok().is_none_or(|old| old != text.as_bytes())
-    };
-    if let Some((path, _)) = files.iter().find(differs) {
-        return Err(format!("{} is there, and differs; name another -o", path.display()).into());
-    }
+    files.iter().try_for_each(|(path, text)| require_free(path, text))?;
     for (path, text) in files.iter().filter(|(path, _)| !path.exists()) {
         output::make_folder_of(path)?;
         output::write(path, text)?;

@@ -134,7 +134,6 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             "steps": steps.map(|steps| steps.iter().map(step_json).collect::<Vec<_>>()),
             "graph": trace.as_ref().map(Trace::graph),
             "graph_text": trace.as_ref().map(|trace| trace.graph().to_string()),
-            "warnings": space.warnings(),
         }))?;
     } else {
         print(|out| write_text(out, arguments, &space, state.zip(trace.as_ref())))?;

@@ -26,13 +26,13 @@ pub struct Arguments {
     /// Which external nodes of a rule may match the same node
     #[arg(long, value_enum, value_name = "WHICH", default_value_t)]
     merge: MergeMode,
-    /// Fold as Attestor does, which ignores limits on folding and blocked heaps
+    /// Fold by the plain grammar: without its limits on folding and its blocked heaps
     #[arg(long)]
     plain: bool,
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
-    let (grammar, heap) = input::grammar_and_heap(&arguments.file, common.from, &arguments.heap)?;
+    let (grammar, heap) = input::grammar_and_heap(&arguments.file, common, &arguments.heap)?;
     let grammar = if arguments.plain { grammar.to_plain() } else { grammar };
     let options =
         FoldOptions::new().merge(arguments.merge.into()).all(arguments.all).trace(arguments.trace);
@@ -47,7 +47,6 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             "blocked": folded.is_blocked(),
             "complete": folded.incomplete().is_none(),
             "reason": folded.incomplete(),
-            "warnings": ([grammar.warnings(), folded.warnings()].concat()),
         }))?;
     } else {
         print(|out| write_text(out, &grammar, arguments.trace.then_some(&heap), &folded))?;
@@ -69,12 +68,8 @@ fn write_text(
         };
         writeln!(out, "{}{}", if number == 0 { "" } else { "\n" }, grammar.write_heap(start))?;
         for step in derivation.steps() {
-            writeln!(
-                out,
-                "    # {}\n{}",
-                step_line(grammar, step),
-                grammar.write_heap(step.result())
-            )?;
+            writeln!(out, "    # {}", step_line(grammar, step))?;
+            writeln!(out, "{}", grammar.write_heap(step.result()))?;
         }
     }
     if folded.is_blocked() {

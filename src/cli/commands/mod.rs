@@ -27,7 +27,7 @@ use crate::console::{Result, Status, print, print_json};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Say whether a heap grammar, a rewriting system or the loops of a GP 2 program are confluent
+    /// Say whether a heap grammar, a rewriting system or a GP 2 program is confluent
     #[command(after_help = "Example: grafold check examples/list-right.hrg --report report.html")]
     Check(check::Arguments),
     /// Write a confluent grammar that describes the same heaps [default timeout: 60 seconds]

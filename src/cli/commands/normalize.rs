@@ -48,8 +48,9 @@ impl From<Step> for NormalForm {
 }
 
 pub fn run(Arguments { file, destination, step }: &Arguments, common: &Common) -> Result<Status> {
-    let target = Outputs::default().result(destination, output::GRAMMARS)?;
-    let grammar = input::grammar(file, common.from)?;
+    let format = input::format(file, common.from, input::GRAMMARS)?;
+    let target = Outputs::replacing(file, format).result(destination, output::GRAMMARS)?;
+    let (grammar, source) = input::grammar_and_source(file, common)?;
     let options = common.timed(NormalizeOptions::new(), NormalizeOptions::timeout);
     let options = step.iter().fold(options, |options, &step| options.step(step.into()));
     let normal = match grammar.normalize(&options) {
@@ -60,22 +61,22 @@ pub fn run(Arguments { file, destination, step }: &Arguments, common: &Common) -
                     "steps": [],
                     "complete": false,
                     "reason": error.message(),
-                    "warnings": grammar.warnings(),
                 }))?;
             }
             return Ok(Status::Unknown);
         }
         outcome => outcome?,
     };
-    let written = normal.grammar().write(target.format)?;
+
     let fields = json!({
         "steps": normal.steps().iter().map(step_json).collect::<Value>(),
         "complete": true,
         "reason": null,
         "rules": normal.grammar().rules().len(),
-        "warnings": ([grammar.warnings(), written.warnings()].concat()),
     });
-    target.deliver(&written, common.json.then_some(fields))?;
+    let unchanged = (!normal.steps().iter().any(NormalStep::changed)).then_some(&source);
+    let write = || Ok(normal.grammar().write(target.format)?);
+    target.deliver_grammar(unchanged, write, common.json.then_some(fields))?;
     if !common.json && !target.is_standard() {
         print(|out| normal.steps().iter().try_for_each(|step| write_step(out, step)))?;
     }

@@ -60,7 +60,6 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             "is_cutoff": Vec::from_iter(prefix.cutoffs()),
             "graphs": graphs,
             "graphs_text": graphs.as_ref().map(|graphs| Vec::from_iter(graphs.iter().map(ToString::to_string))),
-            "warnings": model.warnings(),
         }))?;
     } else {
         print(|out| {

@@ -21,7 +21,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { file }: &Arguments, common: &Common) -> Result<Status> {
-    let grammar = input::grammar(file, common.from)?;
+    let grammar = input::grammar(file, common)?;
     let options = common.timed(PropertyOptions::new(), PropertyOptions::timeout);
     let found = grammar.properties(&options);
     match common.json {
@@ -48,7 +48,7 @@ fn report(grammar: &Grammar, found: &Properties) -> Value {
     report["nonterminals"] = found.nonterminals().iter().map(profile_json).collect();
     report["unreachable_rules"] =
         found.unreachable_rules().iter().map(|&rule| rule_json(grammar, rule)).collect();
-    report["warnings"] = grammar.warnings().into();
+
     report
 }
 

@@ -25,7 +25,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { file, destination, merge }: &Arguments, common: &Common) -> Result<Status> {
     let target = Outputs::sparing([file]).result(destination, &[Format::Sl, Format::Tex])?;
-    let grammar = input::grammar(file, common.from)?;
+    let grammar = input::grammar(file, common)?;
     let options = SymbolicOptions::new().merge((*merge).into());
     let options = common.timed(options, SymbolicOptions::timeout);
     let rules = grammar.symbolic_rules(&options)?;
@@ -34,7 +34,6 @@ pub fn run(Arguments { file, destination, merge }: &Arguments, common: &Common) 
         json!({
             "abstraction": rules_json(&grammar, rules.abstractions()),
             "unrolling": rules_json(&grammar, rules.unrollings()),
-            "warnings": ([grammar.warnings(), written.warnings()].concat()),
         })
     });
     target.deliver(&written, fields)?;

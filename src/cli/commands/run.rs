@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     };
 
     if common.json {
-        print_json(&json(&run, *trace, rules.warnings()))?;
+        print_json(&json(&run, *trace))?;
     } else {
         print(|out| write(out, &run))?;
         if run.diverges() {
@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     })
 }
 
-fn json(run: &Run, is_traced: bool, warnings: &[String]) -> Value {
+fn json(run: &Run, is_traced: bool) -> Value {
     let steps = is_traced.then(|| run.trace().iter());
     json!({
         "graph": run.results().first(),
@@ -86,7 +86,6 @@ fn json(run: &Run, is_traced: bool, warnings: &[String]) -> Value {
         "step_count": run.steps(),
         "trace": steps.clone().map(|steps| Value::from_iter(steps.map(Application::rule))),
         "steps": steps.map(|steps| Value::from_iter(steps.map(application_json))),
-        "warnings": warnings,
     })
 }
 

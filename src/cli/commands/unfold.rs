@@ -32,11 +32,10 @@ struct Report<'a> {
     new_rules: Vec<String>,
     complete: bool,
     reason: Option<&'a str>,
-    warnings: &'a [String],
 }
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
-    let (grammar, heap) = input::grammar_and_heap(&arguments.file, common.from, &arguments.heap)?;
+    let (grammar, heap) = input::grammar_and_heap(&arguments.file, common, &arguments.heap)?;
     let options = common.timed(UnfoldOptions::new(), UnfoldOptions::timeout);
     let options = arguments.at.as_deref().into_iter().fold(options, UnfoldOptions::at);
     let options = arguments.up_to.into_iter().fold(options, UnfoldOptions::up_to);
@@ -49,7 +48,6 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             new_rules: found.new_rules().iter().map(ToString::to_string).collect(),
             complete: found.incomplete().is_none(),
             reason: found.incomplete(),
-            warnings: grammar.warnings(),
         })?;
     } else {
         print(|out| write_text(out, &found))?;

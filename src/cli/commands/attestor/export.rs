@@ -10,8 +10,13 @@ use crate::console::{Result, warn};
 use crate::output;
 use crate::output::Outputs;
 
-/// Makes all files before it writes any.
-pub fn run(arguments: &Arguments, name: &str, result: &Confluence) -> Result<()> {
+/// Makes all files before it writes any. A grammar that is not finished replaces none.
+pub fn run(
+    arguments: &Arguments,
+    name: &str,
+    result: &Confluence,
+    is_finished: bool,
+) -> Result<()> {
     let mut outputs = Vec::new();
     if let Some(folder) = arguments.export_grammar.as_deref().map(|path| arguments.resolve(path)) {
         outputs.extend(grammar_files(result.grammar(), &folder)?);
@@ -23,6 +28,11 @@ pub fn run(arguments: &Arguments, name: &str, result: &Confluence) -> Result<()>
         warn(pairs.warnings());
         outputs.push((folder.join("grammar.tex"), grammar.text().to_owned()));
         outputs.push((folder.join("criticalPairs.tex"), pairs.text().to_owned()));
+    }
+    if let Some((path, _)) = outputs.iter().find(|(path, _)| !is_finished && path.is_file()) {
+        let why = "and the completion is not finished, so nothing is exported";
+        warn(&[format!("{} is there, {why}", path.display())]);
+        return Ok(());
     }
     let mut spared = Outputs::sparing(arguments.files(None).iter().map(|(path, _)| path));
     for (path, _) in &outputs {
@@ -39,7 +49,7 @@ pub fn run(arguments: &Arguments, name: &str, result: &Confluence) -> Result<()>
 /// The grammar as `-g` reads it, and as Attestor's viewer does: an index, and a file for each rule.
 fn grammar_files(grammar: &Grammar, folder: &Path) -> Result<Vec<(PathBuf, String)>> {
     let text = grammar.write(Format::Json)?.text().to_owned();
-    let entries: Vec<Value> = serde_json::from_str(&text)?;
+    let entries: Vec<Value> = serde_json::from_str(grammar.to_plain().write(Format::Json)?.text())?;
     let (mut files, data) = (vec![(folder.join("grammar.json"), text)], folder.join("grammarData"));
     let mut index = Vec::new();
     for entry in &entries {

@@ -15,8 +15,9 @@ use super::check::{heap_json, heap_text};
 use super::complete::thesis::{ATTESTOR_NAMES, HeuristicName};
 use super::complete::{self, thesis};
 use crate::common::Common;
-use crate::console::{Result, Status, note, print, print_json, warn};
+use crate::console::{Result, Status, note, print, print_json, warn, warn_quietly};
 use crate::input;
+use crate::notation::flaw;
 
 /// What the output calls a completed grammar: the file that `--export-grammar` writes.
 const COMPLETED: &str = "grammar.json";
@@ -143,23 +144,32 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     let mut inputs = Vec::new();
     for (path, format) in &paths {
         arguments.log("reading", path);
-        inputs.push((input::read(path)?, *format, input::name(path)));
+        let (text, name) = (input::read(path)?, input::name(path));
+        if *format == Format::Json && input::is_object(&text) {
+            return Err(format!(
+                "{name}: Attestor loads only a list of nonterminals; `grafold check` also reads a \
+                 grammar with limits on folding"
+            )
+            .into());
+        }
+        inputs.push((text, *format, name));
     }
     for (name, rules) in arguments.predefined_grammar.iter().map(|grammar| grammar.source()) {
         let input = (rules.into(), Format::Hrg, name.to_owned());
         inputs.extend((!inputs.contains(&input)).then_some(input));
     }
+    // Attestor reads predicates last, so they replace what the other files define.
+    inputs.sort_by_key(|&(_, format, _)| format == Format::Sid);
     if inputs.is_empty() {
         return Err("give a command, or a grammar with -g, -sid or -pg; --help lists them".into());
     }
     let texts: Vec<_> =
         inputs.iter().map(|(text, format, name)| (&text[..], *format, &**name)).collect();
     let grammar = Grammar::parse_all(&texts)?;
-    let question = HeapQuestion::default();
-    let (grammar, remarks) = question.subject(grammar, Format::Json);
-    if !arguments.quiet {
-        warn(&[grammar.warnings(), &remarks].concat());
-    }
+    let question = HeapQuestion { plain: !grammar.is_plain(), ..HeapQuestion::default() };
+    let grammar = question.subject(grammar);
+    let show = if arguments.quiet { warn_quietly } else { warn };
+    show(&[grammar.warnings(), flaw(&grammar).as_slice()].concat());
 
     let options = question.options(common).stats(arguments.debug);
     let result = check(&grammar, options.for_report(arguments.export_latex.is_some()))?;
@@ -175,10 +185,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         Checked { name, origin, question, pairs: false, deadline: Default::default(), result };
     let completion = arguments.complete(&grammar, common)?;
     let last = completion.as_ref().map_or(&checked.result, Completion::confluence);
-    export::run(arguments, &checked.name, last)?;
+    let is_finished = completion.as_ref().is_none_or(Completion::is_finished);
+    export::run(arguments, &checked.name, last, is_finished)?;
     match (&completion, common.json) {
-        (None, true) => print_json(&heap_json::report(&checked, &remarks))?,
-        (Some(found), true) => print_json(&complete::output::to_json(found, &remarks))?,
+        (None, true) => print_json(&heap_json::report(&checked))?,
+        (Some(found), true) => print_json(&complete::output::to_json(found))?,
         (_, false) => print(|out| summary(out, arguments, &checked, completion.as_ref()))?,
     }
     Ok(last.verdict().into())

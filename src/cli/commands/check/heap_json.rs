@@ -30,7 +30,7 @@ struct Pairs<'a> {
 /// There can be as many causes as pairs; these are the ones with the smallest heaps.
 const MOST_CAUSES: usize = 1000;
 
-pub fn report<'a>(checked: &'a Checked, remarks: &[String]) -> Report<'a> {
+pub fn report(checked: &Checked) -> Report<'_> {
     let Checked { question, pairs, result, .. } = checked;
     let (grammar, causes) = (result.grammar(), result.causes());
     let listed: Vec<_> = causes.iter().take(MOST_CAUSES).map(|c| cause(grammar, c)).collect();
@@ -48,7 +48,6 @@ pub fn report<'a>(checked: &'a Checked, remarks: &[String]) -> Report<'a> {
         "only_inconsistent_heaps_fail": result.fails_only_on_inconsistent_heaps(),
         "cause_count": causes.len(),
         "causes": listed,
-        "warnings": ([grammar.warnings(), remarks].concat()),
     });
     if let Some(figures) = result.stats() {
         summary["stats"] = stats(figures);

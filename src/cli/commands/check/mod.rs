@@ -17,6 +17,7 @@ use self::deadline::Deadline;
 use self::question::Question;
 use crate::common::Common;
 use crate::console::{Result, Status, print, print_json, warn};
+use crate::notation::flaw;
 use crate::output::{Outputs, Reports, Target, save_each};
 use crate::rule_file::RuleFile;
 use crate::{input, progress};
@@ -45,8 +46,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         return run_on_rules(arguments, &reports, common);
     }
     let (question, name) = (question.heaps, input::name(file));
-    let (grammar, remarks) = question.subject(input::grammar(file, common.from)?, format);
-    warn(&remarks);
+    let grammar = question.subject(input::grammar(file, common)?);
+    warn(flaw(&grammar).as_slice());
     let options = question.options(common).stats(*stats).strong_pairs(*pairs);
     let deadline = Deadline::after(common.timeout);
     let result = check(&grammar, options.for_report(!reports.is_empty()))?;
@@ -55,7 +56,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     let origin = ((!input::is_standard(file)).then(|| file.clone()), common.from);
     let checked = Checked { name, origin, question, pairs: *pairs, deadline, result };
     if common.json {
-        print_json(&heap_json::report(&checked, &remarks))?;
+        print_json(&heap_json::report(&checked))?;
     } else {
         print(|out| heap_text::write(out, &checked))?;
     }
@@ -78,7 +79,7 @@ fn run_on_rules(arguments: &Arguments, reports: &[Target], common: &Common) -> R
     let analysis = progress::open_ended("critical pairs", |_| rules.check(&options))?;
     save_each(reports, |format| analysis.report(format, &ReportOptions::new().all_pairs(*pairs)))?;
     if common.json {
-        print_json(&rules_json::json(&analysis, rules.warnings(), *pairs, deadline))?;
+        print_json(&rules_json::json(&analysis, *pairs, deadline))?;
     } else {
         let mut run = vec!["grafold", "run", if input::is_standard(file) { "FILE" } else { &name }];
         run.extend(common.from.into_iter().flat_map(|format| ["--from", format.extension()]));

@@ -9,7 +9,6 @@ use grafold::{CheckOptions, Format, Grammar, Heaps};
 use crate::common::{Common, MergeMode};
 use crate::console::Result;
 use crate::input;
-use crate::notation::flaw;
 use crate::rule_file::Selection;
 
 #[derive(Default, PartialEq, clap::Args)]
@@ -24,7 +23,10 @@ impl Question {
     /// Whether the file is a system or a program. Refuses the options that are for the other kind.
     pub fn is_for_rules(&self, format: Format) -> Result<bool> {
         let HeapQuestion { merge, heaps, plain } = self.heaps;
-        let RuleQuestion { selection, assume_terminating, exclude, solver } = &self.rules;
+        let RuleQuestion { selection, loops, assume_terminating, exclude, solver } = &self.rules;
+        if *loops && format != Format::Gp2 {
+            return Err("--loops is for GP 2 programs".into());
+        }
         let is_for_rules = !input::GRAMMARS.contains(&format);
         let flags = [
             (false, "--merge", merge != MergeMode::default()),
@@ -53,7 +55,7 @@ pub struct HeapQuestion {
     /// Which heaps must have a single normal form
     #[arg(long, value_enum, value_name = "WHICH", default_value_t)]
     pub heaps: HeapClass,
-    /// Read it as Attestor does, which ignores limits on folding and blocked heaps
+    /// Ask about the plain grammar: without its limits on folding and its blocked heaps
     #[arg(long)]
     pub plain: bool,
 }
@@ -69,14 +71,9 @@ pub enum HeapClass {
 }
 
 impl HeapQuestion {
-    /// The grammar to check, and what its user should know besides its own warnings.
-    pub fn subject(self, grammar: Grammar, format: Format) -> (Grammar, Vec<String>) {
-        let grammar = if self.plain { grammar.to_plain() } else { grammar };
-        let limits = (format == Format::Json && !grammar.is_plain()).then(|| {
-            "Attestor ignores this grammar's limits on folding; `check --plain` says what it gets".into()
-        });
-        let remarks = flaw(&grammar).into_iter().chain(limits).collect();
-        (grammar, remarks)
+    /// The grammar to check.
+    pub fn subject(self, grammar: Grammar) -> Grammar {
+        if self.plain { grammar.to_plain() } else { grammar }
     }
 
     pub fn options(self, common: &Common) -> CheckOptions {
@@ -94,6 +91,9 @@ impl HeapQuestion {
 pub struct RuleQuestion {
     #[command(flatten)]
     pub selection: Selection,
+    /// GP 2: ask only about each loop over a rule set, and not about the whole program
+    #[arg(long, conflicts_with = "rules")]
+    loops: bool,
     /// Take termination as given where it cannot be proved
     #[arg(long)]
     assume_terminating: bool,
@@ -122,7 +122,9 @@ fn exclusion(text: &str) -> std::result::Result<(usize, String), &'static str> {
 
 impl RuleQuestion {
     pub fn options(&self, common: &Common) -> Result<AnalysisOptions> {
-        let mut options = AnalysisOptions::new().assume_terminating(self.assume_terminating);
+        let mut options = AnalysisOptions::new()
+            .loops_only(self.loops)
+            .assume_terminating(self.assume_terminating);
         options = self.selection.rules.iter().fold(options, AnalysisOptions::rules);
         options =
             self.exclude.iter().fold(options, |options, (pair, why)| options.exclude(*pair, why));

@@ -9,12 +9,7 @@ use crate::notation::{joinability_json, verdict_json};
 use crate::rule_file::application_json;
 
 /// Without `all_pairs`, it lists those that are not strongly joinable.
-pub fn json(
-    analysis: &Analysis,
-    warnings: &[String],
-    all_pairs: bool,
-    deadline: Deadline,
-) -> Value {
+pub fn json(analysis: &Analysis, all_pairs: bool, deadline: Deadline) -> Value {
     let pairs = analysis
         .pairs()
         .iter()
@@ -36,7 +31,6 @@ pub fn json(
         "unlisted_pairs": unlisted,
         "other_choices": analysis.other_choices(),
         "notes": analysis.notes(),
-        "warnings": warnings,
     });
     // `json!` would copy the list.
     fields["critical_pairs"] = Value::Array(listed);
@@ -68,6 +62,7 @@ fn rule_set(set: &RuleSet) -> Value {
         "reason": set.reason(),
         "termination": set.termination(),
         "pairs": set.counts(),
+        "witness": witness(set),
     })
 }
 

@@ -29,7 +29,7 @@ pub fn write(
     analysis.assumptions().iter().try_for_each(|text| writeln!(out, "  assuming that {text}"))?;
     for set in analysis.rule_sets() {
         let lead = match set.title() {
-            Some(title) if analysis.rule_sets().len() > 1 => {
+            Some(title) if analysis.rule_sets().len() > 1 || analysis.is_about_program() => {
                 format!("{title} is {}", set.verdict())
             }
             Some(title) => title.to_owned(),
@@ -43,7 +43,9 @@ pub fn write(
     analysis.notes().iter().try_for_each(|note| writeln!(out, "  {note}"))?;
 
     let refuted = analysis.refuted().and_then(|set| Some((set, set.witness()?)));
-    refuted.iter().try_for_each(|(set, fork)| witness(out, run, set, fork))?;
+    refuted
+        .iter()
+        .try_for_each(|(set, fork)| witness(out, run, set, fork, analysis.is_about_program()))?;
     if let Some(deadline) = all_pairs {
         let unlisted = deadline.list(analysis.pairs().iter(), |found| pair(out, found))?;
         return write_unlisted(out, unlisted);
@@ -62,20 +64,30 @@ pub fn write(
 fn rules(path: &[Application]) -> String {
     let names = Vec::from_iter(path.iter().take(MOST_STEPS).map(Application::rule)).join(", ");
     match path.len().saturating_sub(MOST_STEPS) {
+        0 if path.is_empty() => "no rule".to_owned(),
         0 => names,
         more => format!("{names} and {}", counted(more, "more step")),
     }
 }
 
-fn witness(out: &mut dyn Write, run: &[&str], set: &RuleSet, fork: &Fork) -> io::Result<()> {
+fn witness(
+    out: &mut dyn Write,
+    run: &[&str],
+    set: &RuleSet,
+    fork: &Fork,
+    is_program: bool,
+) -> io::Result<()> {
     let what = match set.has_two_normal_forms() {
+        true if is_program => "two results of Main",
         true => "two normal forms",
         false => "two results that can be rewritten for ever, but never to the same graph",
     };
     let pair = set.witness_pair().map_or(String::new(), |pair| format!(" from pair {pair}"));
-    writeln!(out, "\nWitness{pair}, with {what}:\n  graph     {}", graph_text(fork.graph()))?;
+    writeln!(out, "\nWitness{pair}, with {what}:")?;
+    writeln!(out, "  graph     {}", graph_text(fork.graph()))?;
     for (number, (end, path)) in (1..).zip(fork.ends().into_iter().zip(fork.paths())) {
-        writeln!(out, "  result {number}  {}\n      by {}", graph_text(end), rules(path))?;
+        writeln!(out, "  result {number}  {}", graph_text(end))?;
+        writeln!(out, "      by {}", rules(path))?;
     }
     if !set.has_two_normal_forms() {
         return Ok(());
@@ -92,13 +104,8 @@ fn witness(out: &mut dyn Write, run: &[&str], set: &RuleSet, fork: &Fork) -> io:
 fn pair(out: &mut dyn Write, pair: &AnalyzedPair) -> io::Result<()> {
     let (fork, excluded) =
         (pair.fork(), if pair.exclusion().is_some() { ", and excluded" } else { "" });
-    writeln!(
-        out,
-        "\nPair {}: {}{excluded}\n  {}",
-        pair.number(),
-        pair.joinability(),
-        graph_text(fork.graph())
-    )?;
+    writeln!(out, "\nPair {}: {}{excluded}", pair.number(), pair.joinability())?;
+    writeln!(out, "  {}", graph_text(fork.graph()))?;
     pair.condition().iter().try_for_each(|condition| writeln!(out, "  where {condition}"))?;
     for (end, path) in fork.ends().into_iter().zip(fork.paths()) {
         writeln!(out, "  by {} to  {}", rules(path), graph_text(end))?;

@@ -5,11 +5,13 @@ pub mod thesis;
 
 use std::path::PathBuf;
 
+use encoding_rs::UTF_8;
 use grafold::complete::{CompleteOptions, Completion};
 use grafold::{Grammar, ReportOptions, Verdict};
+use serde_json::Value;
 
 use crate::common::{Common, MergeMode};
-use crate::console::{Result, Status, print, warn};
+use crate::console::{Result, Status, print, print_aside, print_json, warn};
 use crate::notation::flaw;
 use crate::output::{Destination, Outputs, Reports, save_each};
 use crate::{input, progress, signals};
@@ -34,29 +36,39 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     let Arguments { file, destination, merge, plain, report, thesis } = arguments;
-    let mut outputs = Outputs::default();
+    let mut outputs = Outputs::replacing(file, input::format(file, common.from, input::GRAMMARS)?);
     let target = outputs.result(destination, input::GRAMMARS)?;
     let reports = outputs.spare([file]).reports(report)?;
     let name = if target.is_standard() { "<stdout>".to_owned() } else { input::name(&target.path) };
-    let algorithm = thesis.algorithm();
-    let needs_proof = algorithm.is_none();
     let options = CompleteOptions::new().merge((*merge).into()).output(target.format, &name);
-    let options = algorithm.into_iter().fold(options.plain(*plain), CompleteOptions::algorithm);
+    let options =
+        thesis.algorithm().into_iter().fold(options.plain(*plain), CompleteOptions::algorithm);
 
-    let grammar = input::grammar(file, common.from)?;
-    let remarks = Vec::from_iter(flaw(&grammar));
-    warn(&remarks);
-    let completion = complete(&grammar, options, common)?;
-    let fields = common.json.then(|| output::to_json(&completion, &remarks));
-    target.deliver(completion.written(), fields)?;
-    if !common.json && target.is_standard() {
-        let _ = output::write(&mut std::io::stderr(), &name, &completion);
-    } else if !common.json {
-        print(|out| output::write(out, &name, &completion))?;
+    let (grammar, source) = input::grammar_and_source(file, common)?;
+    warn(flaw(&grammar).as_slice());
+    let original = source.is_whole_as(target.format).then(|| UTF_8.decode(&source.bytes).0);
+    let completion =
+        complete(&grammar, original.into_iter().fold(options, CompleteOptions::original), common)?;
+    let is_spared = !completion.is_finished() && !target.is_standard() && target.path.is_file();
+    let title = if is_spared { "the best grammar so far" } else { &name };
+    save_each(&reports, |format| completion.report(format, &ReportOptions::new().title(title)))?;
+    let fields = common.json.then(|| output::to_json(&completion));
+    if is_spared {
+        warn(&[format!("{name} is left as it was, since the completion is not finished")]);
+        if let Some(mut fields) = fields {
+            (fields["output"], fields["text"]) = (Value::Null, completion.written().text().into());
+            print_json(&fields)?;
+        }
+    } else {
+        let unchanged = completion.steps().is_empty().then_some(&source);
+        target.deliver_grammar(unchanged, || Ok(completion.written().clone()), fields)?;
     }
-    save_each(&reports, |format| completion.report(format, &ReportOptions::new().title(&name)))?;
-    let is_enough = !needs_proof || completion.is_faithful() || completion.steps().is_empty();
-    let is_done = completion.verdict() == Verdict::Confluent && is_enough;
+    if !common.json && target.is_standard() {
+        print_aside(|out| output::write(out, title, &completion));
+    } else if !common.json {
+        print(|out| output::write(out, title, &completion))?;
+    }
+    let is_done = completion.is_finished() && completion.verdict() == Verdict::Confluent;
     Ok(if is_done { Status::Yes } else { Status::Unknown })
 }
 
@@ -72,7 +84,7 @@ pub fn complete(
         if let Some(line) = line {
             options = options.progress(move |tried, fewest| {
                 line.set_message(format!(
-                    "grammars tried: {tried}, pairs left in the best: {fewest}; Ctrl-C keeps it"
+                    "grammars tried: {tried}, pairs left in the best: {fewest}; Ctrl-C stops there"
                 ));
             });
         }

@@ -61,8 +61,7 @@ pub fn write(out: &mut dyn Write, name: &str, completion: &Completion) -> io::Re
     Ok(())
 }
 
-/// `warnings` come on top of those of the input and of writing.
-pub fn to_json(completion: &Completion, warnings: &[String]) -> Value {
+pub fn to_json(completion: &Completion) -> Value {
     let (result, grammar) = (completion.confluence(), completion.grammar());
     let listed = completion.remaining().take(LISTED_PAIRS);
     let [before, after] = completion.locally_concretizable();
@@ -82,9 +81,8 @@ pub fn to_json(completion: &Completion, warnings: &[String]) -> Value {
         "blocking": {"heaps": grammar.blocked().len(), "pairs": blocked_pairs(completion)},
         "language": language(grammar, completion.language()),
         "normal_forms": Value::from_iter(completion.normal_forms().iter().map(|f| forms(grammar, f))),
-        "plain_attestor": grammar.is_plain(),
+        "plain_attestor": completion.suits_attestor(),
         "locally_concretizable": {"before": before, "after": after},
-        "warnings": ([completion.input().warnings(), warnings, completion.written().warnings()].concat()),
     })
 }
 

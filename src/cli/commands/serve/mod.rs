@@ -8,7 +8,7 @@ use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use grafold::{Format, Grammar, ReportOptions};
+use grafold::{Format, ReportOptions};
 use tiny_http::{Header, Method, Request, Response, Server};
 
 use self::page::{Page, locked};
@@ -72,7 +72,7 @@ pub fn run(
                 .report(Format::Html, &ReportOptions::new());
         }
         let options = question.heaps.options(common).for_report(true).interrupt(interrupt);
-        let (grammar, _) = question.heaps.subject(Grammar::parse(text, format, &name)?, format);
+        let grammar = question.heaps.subject(input::parse_grammar(text, format, &name, common)?);
         let result = grammar.check(&options)?;
         result.report(Format::Html, &ReportOptions::new().title(&name))
     };

@@ -128,7 +128,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     }
     save_each(&reports, |format| found.report(format, &ReportOptions::new()))?;
     match common.json {
-        true => print_json(&output::json(&found, model.warnings()))?,
+        true => print_json(&output::json(&found))?,
         false => print(|out| output::text(out, &found))?,
     }
     Ok(match found.verdict() {

@@ -41,14 +41,15 @@ fn write_rounds(out: &mut dyn Write, rounds: &[Round]) -> io::Result<()> {
     for (at, round) in (1..).zip(rounds).skip(rounds.len().saturating_sub(SHOWN)) {
         writeln!(out, "Approximation {at}: {}", round.petri_graph().size())?;
         if let Some(run) = round.spurious_run() {
-            writeln!(out, "  spurious run: {}\n  as {run}", run.text())?;
+            writeln!(out, "  spurious run: {}", run.text())?;
+            writeln!(out, "  as {run}")?;
         }
         round.refinement().map_or(Ok(()), |change| writeln!(out, "  next: {change}"))?;
     }
     Ok(())
 }
 
-pub fn json(found: &Verification, warnings: &[String]) -> Value {
+pub fn json(found: &Verification) -> Value {
     let outcomes = found.outcomes();
     let worst = outcomes.iter().find(|outcome| outcome.verdict() == found.verdict());
     let refinements = outcomes.iter().flat_map(Outcome::rounds).filter_map(Round::refinement);
@@ -60,7 +61,6 @@ pub fn json(found: &Verification, warnings: &[String]) -> Value {
         "refinements": refinements.count(),
         "starts": Vec::from_iter(outcomes.iter().map(outcome)),
         "notes": found.notes(),
-        "warnings": warnings,
     })
 }
 
