@@ -92,6 +92,7 @@ limits! {
     RULE_TERMS = 2_000 "labels, operands and operators in a rule";
     GRAMMAR_TERMS = 500_000 "labels, operands and operators in all rules";
     TYPE_EDGES = 5_000_000 "edges in a type graph, with those that are inherited";
+    TYPE_CHECKS = 500_000_000 "steps to check all rules against a type graph";
 
     // Output
     GGX_SIZE = 1_000_000 "nodes and edges in a .ggx file";

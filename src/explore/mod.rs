@@ -94,7 +94,7 @@ impl Machine {
     ///
     /// # Errors
     ///
-    /// If the goal names no rule that is enabled.
+    /// If the goal names no rule that is enabled, or a grammar asks for counts that are not ours.
     pub fn explore(&self, options: &ExploreOptions) -> Result<StateSpace, Error> {
         let mut budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
         let aim = match &options.goal {
@@ -111,7 +111,7 @@ impl Machine {
             }
         };
         let mut space = StateSpace::new(self, options, &mut budget);
-        Explorer { space: &mut space, engine: self.space(), options, aim, budget }.run();
+        Explorer { space: &mut space, engine: self.space(), options, aim, budget }.run()?;
         Ok(space)
     }
 }

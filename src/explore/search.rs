@@ -7,9 +7,10 @@ use std::time::Instant;
 
 use super::expand::{Aim, Harvest, Worker};
 use super::{ExploreOptions, Halt, Order, Progress, StateSpace};
+use crate::Error;
 use crate::budget::{Budget, Spent};
 use crate::graph::NONE;
-use crate::state::{Moves, Space, Standing};
+use crate::state::{Moves, Space, Standing, Store};
 
 /// In seconds: the work that a thread takes at a time, and that of each between two meetings.
 const CHUNK: f64 = 60e-6;
@@ -33,12 +34,25 @@ pub(super) struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn run(mut self) {
+    pub fn run(mut self) -> Result<(), Error> {
+        // If the budget does not suffice for this, the search will say so.
+        let room = Moves::with_room(self.options.max_memory / 4).room;
+        if self.engine.removes(self.space.store.get(0), room, &mut self.budget) == Ok(true) {
+            (self.space.store, self.space.origins, self.space.standings) =
+                (Store::new(), Vec::new(), Vec::new());
+            return Ok(());
+        }
         let outcome = match self.options.order {
             Order::BreadthFirst => self.breadth_first(),
             Order::DepthFirst | Order::Linear => self.depth_first(),
         };
         self.space.halt = outcome.err().or(self.space.halt);
+        self.check_counts()
+    }
+
+    /// Once this fails, it fails for good, and the search need not go on.
+    fn check_counts(&self) -> Result<(), Error> {
+        self.engine.check_counts(self.space.states(), &self.space.per_rule)
     }
 
     pub fn worker(&self) -> Worker<'a> {
@@ -52,7 +66,7 @@ impl<'a> Explorer<'a> {
         let mut harvests: Vec<Harvest> = Vec::new();
         // The seconds that one thread took for a state, of late.
         let mut cost = CHUNK;
-        while self.space.expanded < self.space.store.len() {
+        while self.space.expanded < self.space.store.len() && self.check_counts().is_ok() {
             let open = self.space.expanded..self.space.store.len();
             let threads = match open.len() {
                 count if count > 1 && count as f64 * cost > WORTH_SHARING => {
@@ -113,7 +127,7 @@ impl<'a> Explorer<'a> {
 
     fn depth_first(&mut self) -> Result<(), Halt> {
         let (mut worker, mut harvest, mut stack) = (self.worker(), Harvest::default(), vec![0]);
-        while let Some(state) = stack.pop() {
+        while let Some(state) = stack.pop().filter(|_| self.check_counts().is_ok()) {
             let known = self.space.store.len() as u32;
             worker.harvest(&self.space.store, [state].into_iter(), &mut harvest);
             self.commit(&harvest)?;

@@ -15,13 +15,16 @@ impl StateSpace {
     ///
     /// # Errors
     ///
-    /// If the format is another, or the transitions are many and were not
+    /// If the format is another, there is no state, or the transitions are many and were not
     /// [kept](crate::explore::ExploreOptions::keep_transitions).
     pub fn write(&self, format: Format) -> Result<Written, Error> {
         let transitions = self
             .transitions
             .as_ref()
             .ok_or_else(|| Error::invalid("the transitions were not kept"))?;
+        if self.states() == 0 {
+            return Err(Error::invalid("there is no transition system, as its start is removed"));
+        }
         let rules: Vec<_> = self.model.rule_names().collect();
         let quoted = |name: &&str| match format {
             Format::Dot => dot::quoted(&printable(name)),

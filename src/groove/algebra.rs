@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::numerals::{print_real, read_int, read_real};
 use crate::state::{Sort, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,8 +128,8 @@ impl Operator {
         let number = |n| Some(if self.sort == Sort::Int { Int(n) } else { Value::real(n.into()) });
         match (self.op, arguments) {
             (Op::Identity, &[value]) => Some(value.clone()),
-            (Op::Eq, _) => compare(Ordering::is_eq),
-            (Op::Neq, &[a, b]) => Some(Bool(order(a, b) != Some(Ordering::Equal))),
+            (Op::Eq, &[a, b]) => Some(Bool(are_equal(a, b))),
+            (Op::Neq, &[a, b]) => Some(Bool(!are_equal(a, b))),
             (Op::Lt, _) => compare(Ordering::is_lt),
             (Op::Le, _) => compare(Ordering::is_le),
             (Op::Gt, _) => compare(Ordering::is_gt),
@@ -153,13 +154,17 @@ impl Operator {
     }
 }
 
+/// An infinite real is not equal to itself, as their difference is no number.
+fn are_equal(a: &Value, b: &Value) -> bool {
+    let (&Value::Real(a), &Value::Real(b)) = (a, b) else { return a == b };
+    let (a, b) = (f64::from_bits(a), f64::from_bits(b));
+    (a - b).abs() <= (a.abs() + b.abs() + TOLERANCE) * TOLERANCE
+}
+
 fn order(a: &Value, b: &Value) -> Option<Ordering> {
     match (a, b) {
-        (Value::Real(a), Value::Real(b)) => {
-            let (a, b) = (f64::from_bits(*a), f64::from_bits(*b));
-            let close = (a - b).abs() <= (a.abs() + b.abs() + TOLERANCE) * TOLERANCE;
-            if close { Some(Ordering::Equal) } else { a.partial_cmp(&b) }
-        }
+        _ if are_equal(a, b) => Some(Ordering::Equal),
+        (Value::Real(a), Value::Real(b)) => f64::from_bits(*a).partial_cmp(&f64::from_bits(*b)),
         (Value::Text(a), Value::Text(b)) => Some(a.encode_utf16().cmp(b.encode_utf16())),
         _ => Some(a.cmp(b)),
     }
@@ -190,23 +195,13 @@ fn on_reals(op: Op, a: f64, b: f64) -> Option<Value> {
         Op::Sub => a - b,
         Op::Mul => a * b,
         Op::Div if (a / b).is_finite() => a / b,
+        Op::Min | Op::Max if a.is_nan() || b.is_nan() => f64::NAN,
         Op::Min => std::cmp::min_by(a, b, f64::total_cmp),
         Op::Max => std::cmp::max_by(a, b, f64::total_cmp),
         Op::To(Sort::Int) => return Some(Value::Int(a as i32)),
-        Op::To(Sort::Text) => return Some(Value::Text(as_java_prints(a).into())),
+        Op::To(Sort::Text) => return Some(Value::Text(print_real(a).into())),
         _ => return None,
     }))
-}
-
-fn as_java_prints(number: f64) -> String {
-    if number.is_infinite() {
-        return number.to_string().replace("inf", "Infinity");
-    }
-    if number == 0.0 || number.is_nan() || (1e-3..1e7).contains(&number.abs()) {
-        return Value::real(number).to_string();
-    }
-    let text = format!("{number:E}");
-    if text.contains('.') { text } else { text.replace('E', ".0E") }
 }
 
 /// Positions count units of UTF-16.
@@ -220,14 +215,6 @@ fn on_text(op: Op, text: &str, rest: &[&Value]) -> Option<Value> {
                 .into(),
         )
     };
-    let real = || {
-        let digits = text.trim().trim_end_matches(['d', 'D', 'f', 'F']);
-        let named = matches!(digits.trim_start_matches(['+', '-']), "NaN" | "Infinity");
-        digits
-            .parse::<f64>()
-            .ok()
-            .filter(|_| named || digits.contains(|c: char| c.is_ascii_digit()))
-    };
     Some(match (op, rest) {
         (Op::Concat, [Text(other)]) => Text([text, other].concat().into()),
         (Op::Length, _) => Int(length(text)),
@@ -237,11 +224,11 @@ fn on_text(op: Op, text: &str, rest: &[&Value]) -> Option<Value> {
             Int(text.find(&**other).map_or(-1, |at| length(&text[..at])))
         }
         (Op::Is(Sort::Bool), _) => Bool(matches!(text, "true" | "false")),
-        (Op::Is(Sort::Int), _) => Bool(text.parse::<i32>().is_ok()),
-        (Op::Is(Sort::Real), _) => Bool(real().is_some()),
+        (Op::Is(Sort::Int), _) => Bool(read_int(text).is_some()),
+        (Op::Is(Sort::Real), _) => Bool(read_real(text).is_some()),
         (Op::To(Sort::Bool), _) => Bool(text == "true"),
-        (Op::To(Sort::Int), _) => Int(text.parse().unwrap_or(0)),
-        (Op::To(Sort::Real), _) => Value::real(real().unwrap_or(0.0)),
+        (Op::To(Sort::Int), _) => Int(read_int(text).unwrap_or(0)),
+        (Op::To(Sort::Real), _) => Value::real(read_real(text).unwrap_or(0.0)),
         _ => return None,
     })
 }

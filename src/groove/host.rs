@@ -20,6 +20,18 @@ impl Host {
     /// Without `turn`, edges cannot be found by their target.
     pub fn load(&mut self, code: &[u64], values: &mut Values, turn: bool) {
         decode(code, values, &mut self.graph);
+        self.index(turn);
+    }
+
+    /// The edges and fields of `graph` must be sorted.
+    pub fn of(graph: Flat) -> Self {
+        let mut host = Self { graph, ..Self::default() };
+        host.index(true);
+        host
+    }
+
+    #[inline]
+    fn index(&mut self, turn: bool) {
         let Flat { marks, edges, fields } = &self.graph;
         count_rows(marks.len(), edges.iter().map(|edge| edge.from), &mut self.edge_starts);
         count_rows(marks.len(), fields.iter().map(|field| field.from), &mut self.field_starts);

@@ -1,8 +1,12 @@
 //! Labels, and which of them are stored as a bit of their node when they are on a loop.
 
+use std::collections::HashSet;
+
 use indexmap::IndexSet;
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
+use super::Test;
 use crate::state::Edge;
 use crate::{Error, limits};
 
@@ -12,11 +16,13 @@ pub(crate) enum Kind {
     Type,
     Flag,
     Plain,
+    /// Of no file: it only tells states apart.
+    Hidden,
 }
 
 impl Kind {
     pub fn prefix(self) -> &'static str {
-        ["type:", "flag:", ""][self as usize]
+        ["type:", "flag:", "", ""][self as usize]
     }
 
     /// The kind that `text` starts with, and the rest.
@@ -37,6 +43,8 @@ pub(crate) struct Choice {
 #[derive(Debug, Default)]
 pub(crate) struct Labels {
     names: IndexSet<(Kind, String)>,
+    /// Those that are not ASCII, in Unicode's composed form.
+    composed: HashSet<(Kind, String)>,
     /// By label: its bit, or 0.
     marks: Vec<u64>,
     /// By bit.
@@ -44,8 +52,14 @@ pub(crate) struct Labels {
 }
 
 impl Labels {
+    /// Refuses a label that only looks like another: GROOVE tells them apart, and no reader can.
     pub fn number(&mut self, kind: Kind, text: &str) -> Result<u32, Error> {
-        let (number, _) = self.names.insert_full((kind, text.to_owned()));
+        let (number, is_new) = self.names.insert_full((kind, text.to_owned()));
+        if is_new && !text.is_ascii() && !self.composed.insert((kind, text.nfc().collect())) {
+            return Err(Error::invalid(format!(
+                "`{text}` is spelt with other code points elsewhere in the grammar; save all files in one normal form of Unicode"
+            )));
+        }
         limits::STATE_LABELS.check(self.names.len())?;
         Ok(number as u32)
     }
@@ -59,6 +73,23 @@ impl Labels {
     pub fn text(&self, label: u32) -> String {
         let (kind, text) = self.get(label);
         format!("{}{text}", kind.prefix())
+    }
+
+    /// The kind of the labels that `test` accepts.
+    pub fn kind_of(&self, test: &Test) -> Kind {
+        match test {
+            Test::One(label) => self.get(*label).0,
+            Test::Any(choice, _) => choice.kind,
+        }
+    }
+
+    pub fn accepts(&self, test: &Test, label: u32) -> bool {
+        match test {
+            Test::One(own) => *own == label,
+            Test::Any(Choice { kind, listed, negated }, _) => {
+                self.get(label).0 == *kind && listed.contains(&label) != *negated
+            }
+        }
     }
 
     /// The text and the nodes of `edge`. A loop has one node.

@@ -8,7 +8,9 @@ mod apply;
 mod automaton;
 mod events;
 mod host;
+mod identity;
 mod labels;
+mod numerals;
 mod plan;
 mod proofs;
 mod rule;
@@ -23,10 +25,10 @@ pub(crate) use labels::{Choice, Kind, Labels};
 pub(crate) use rule::{
     Atom, Duty, Fold, Holds, Level, Path, Pattern, Policy, Quantifier, Rule, Slot, Test,
 };
-pub(crate) use typing::{Multiplicity, Typing};
+pub(crate) use typing::{EdgeType, Multiplicity, Type, Typing};
 
-use crate::Error;
 use crate::state::{Edge, Flat, Values};
+use crate::{Error, Place};
 use stage::Program;
 
 /// All that a grammar consists of.
@@ -43,6 +45,12 @@ pub(crate) struct Parts {
     /// For a state that breaks the type graph's constraints or holds an undefined value.
     pub type_policy: Policy,
     pub checks_dangling: bool,
+    /// Whether a state includes the rule that led to it and its parameters, if it has any.
+    pub stores_parameters: bool,
+    /// Where the grammar says that states are compared by the identities of their nodes.
+    pub without_isomorphism: Option<Place>,
+    /// Why it is not explored, if it asks for a search that may leave states out.
+    pub partial_strategy: Option<Error>,
     /// For drawings: settings that the sketches of the rules do not show, and the disabled rules.
     pub settings: Vec<&'static str>,
     pub disabled: Vec<String>,
@@ -59,16 +67,21 @@ pub(crate) struct Groove {
     properties: Vec<u32>,
     /// The transformers, by falling priority.
     tiers: Vec<Vec<u32>>,
+    /// The label that marks stored parameters, if there are any.
+    stored: Option<u32>,
 }
 
 impl Groove {
     pub fn new(mut parts: Parts) -> Result<Self, Error> {
+        let mut start = Flat { edges: Vec::new(), ..parts.start.clone() };
+        identity::name_nodes(&mut start, &mut parts)?;
+        let stored = parts.stores_parameters.then(|| parts.labels.number(Kind::Hidden, "stored"));
+        let stored = stored.transpose()?;
+
         let start_loops = parts.start.edges.iter().filter(|edge| edge.from == edge.to);
         let loops =
             start_loops.map(|edge| edge.label).chain(parts.rules.iter().flat_map(Rule::loops));
         parts.labels.mark(loops.collect());
-
-        let mut start = Flat { edges: Vec::new(), ..parts.start.clone() };
         for &edge in &parts.start.edges {
             match parts.labels.mark_of(edge) {
                 0 => start.edges.push(edge),
@@ -85,7 +98,7 @@ impl Groove {
         transformers.sort_by_key(|r| std::cmp::Reverse(rule(r).priority));
         let tiers = transformers.chunk_by(|a, b| rule(a).priority == rule(b).priority);
         let tiers = tiers.map(<[u32]>::to_vec).collect();
-        Ok(Self { parts, start, programs, properties, tiers })
+        Ok(Self { parts, start, programs, properties, tiers, stored })
     }
 
     /// The graph with this code, with its marks as loops again, and the values of its fields.
@@ -97,6 +110,12 @@ impl Groove {
             graph.edges.extend(loops.map(|label| Edge { from: node, label, to: node }));
         }
         let labels = &self.parts.labels;
+        graph.fields.retain(|field| labels.get(field.label).0 != Kind::Hidden);
+        let (all, mut values) = (values, Values::default());
+        graph
+            .fields
+            .iter_mut()
+            .for_each(|field| field.to = values.number(all.get(field.to).clone()));
         graph.edges.sort_by_key(|edge| (edge.from, labels.get(edge.label), edge.to));
         (graph, values)
     }

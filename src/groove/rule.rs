@@ -24,7 +24,7 @@ pub(crate) struct Rule {
     pub injective: bool,
     /// By slot: what it holds, and its content if that is constant.
     pub slots: Vec<(Holds, Option<u32>)>,
-    /// The numbered parameters that are matched.
+    /// The numbered parameters.
     pub parameters: Vec<Slot>,
     /// The first is the top level.
     pub levels: Vec<Level>,

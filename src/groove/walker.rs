@@ -5,7 +5,8 @@ use super::apply::Rewriter;
 use super::host::Host;
 use super::search::{Scratch, Search};
 use super::stage::Program;
-use super::{Duty, Groove, Policy};
+use super::{Duty, Groove, Holds, Policy};
+use crate::Error;
 use crate::budget::{Budget, Spent};
 use crate::graph::NONE;
 use crate::state::{Coder, Moves, Shown, Sketch, Space, Standing, Value, Walker};
@@ -24,11 +25,19 @@ impl Space for Groove {
         (code, names)
     }
 
+    fn removes(&self, state: &[u64], room: usize, budget: &mut Budget) -> Result<bool, Spent> {
+        self.censor().map_or(Ok(false), |mut censor| censor.removes(state, room, budget))
+    }
+
+    fn check_counts(&self, states: usize, per_rule: &[u64]) -> Result<(), Error> {
+        match &self.parts.partial_strategy {
+            Some(refusal) => Err(refusal.clone()),
+            None => self.check_identities(states, per_rule),
+        }
+    }
+
     fn walker(&self) -> Box<dyn Walker + '_> {
-        let policies = self.properties.iter().map(|&rule| self.parts.rules[rule as usize].policy);
-        let removes =
-            policies.chain([self.parts.type_policy]).any(|policy| policy == Policy::Remove);
-        let censor = removes.then(|| Matcher::new(self));
+        let censor = self.censor();
         Box::new(Expander { matcher: Matcher::new(self), censor, rewriter: Rewriter::default() })
     }
 
@@ -47,6 +56,16 @@ impl Space for Groove {
         });
         let edges = graph.edges.iter().map(|&edge| labels.show(edge)).chain(fields).collect();
         Shown { types: vec![String::new(); graph.marks.len()], edges }
+    }
+}
+
+impl Groove {
+    /// What looks at each new state, if the grammar removes some.
+    fn censor(&self) -> Option<Matcher<'_>> {
+        let policies = self.properties.iter().map(|&rule| self.parts.rules[rule as usize].policy);
+        let removes =
+            policies.chain([self.parts.type_policy]).any(|policy| policy == Policy::Remove);
+        removes.then(|| Matcher::new(self))
     }
 }
 
@@ -99,10 +118,9 @@ impl<'a> Matcher<'a> {
         let is_undefined = |value| matches!(values.get(value), Value::Undefined(_));
         let is_broken = parts.type_policy > Policy::Silent
             && (self.host.graph.fields.iter().any(|field| is_undefined(field.to))
-                || parts
-                    .typing
-                    .as_ref()
-                    .is_some_and(|typing| !typing.admits(&self.host, &parts.labels)));
+                || parts.typing.as_ref().is_some_and(|typing| {
+                    typing.offender(&self.host, &parts.labels, values).is_some()
+                }));
         Ok(if is_broken { parts.type_policy } else { Policy::Silent })
     }
 
@@ -128,7 +146,6 @@ impl<'a> Matcher<'a> {
 
 struct Expander<'a> {
     matcher: Matcher<'a>,
-    /// Looks at each target, if the grammar removes some.
     censor: Option<Matcher<'a>>,
     rewriter: Rewriter,
 }
@@ -147,7 +164,7 @@ impl Expander<'_> {
         let program = &groove.programs[rule as usize];
         let mut detail =
             scratch.events.details.as_mut().map(|details| std::mem::take(&mut details[event]));
-        if program.modifies {
+        if groove.moves(rule as usize) {
             let both = (&groove.parts.rules[rule as usize], program);
             self.rewriter.apply(
                 &groove.parts,
@@ -156,6 +173,9 @@ impl Expander<'_> {
                 host,
                 &mut scratch.slots,
             );
+            if let Some(label) = groove.stored {
+                self.rewriter.store_parameters(label, both.0, &scratch.slots, &mut scratch.values);
+            }
             let numbers = moves.add(rule, &self.rewriter.target, &scratch.values, budget)?;
             if let Some(detail) = &mut detail {
                 detail.origins = vec![NONE; numbers.len()];
@@ -165,6 +185,10 @@ impl Expander<'_> {
                         detail.origins[numbers[image as usize] as usize] = node;
                     }
                 }
+            }
+            if groove.stored.is_some() && !both.0.parameters.is_empty() {
+                let data = both.0.parameters.iter().filter(|&&p| both.0.slots[p].0 != Holds::Node);
+                moves.extend_last(rule, data.map(|&slot| scratch.values.get(scratch.slots[slot])));
             }
             if let Some(censor) = &mut self.censor
                 && censor.removes(moves.get(moves.len() - 1).1, moves.room, budget)?
@@ -223,7 +247,8 @@ impl Walker for Expander<'_> {
             }
         }
         // GROOVE does not call the state of a grammar without rules final.
-        let has_no_rules = groove.tiers.is_empty() && groove.properties.is_empty();
+        let has_no_rules = groove.tiers.is_empty()
+            && groove.parts.rules.iter().all(|rule| rule.duty == Duty::Transformer);
         Ok(if has_no_rules { Standing::Live } else { Standing::Final })
     }
 

@@ -3,6 +3,7 @@
 //! A type or a flag is an edge with one node, labelled with its prefix.
 
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::graph::{Item, Node};
 use crate::groove::{self, Atom, Duty, Holds, Kind, Parts, Pattern, Policy, Slot, Test};
@@ -87,7 +88,7 @@ impl Reader<'_> {
         let labels = &self.parts.labels;
         for [from, label, to] in edges.unique() {
             let rank = if labels.get(label).0 == Kind::Plain { 2 } else { 1 };
-            let label = self.alphabet.label(labels.text(label).into(), rank)?;
+            let label = self.alphabet.label(labels.text(label).nfc().collect(), rank)?;
             whole.graph.add_edge(label, [from, to].into_iter().take(rank));
         }
         Ok(())

@@ -25,8 +25,10 @@ impl StateSpace {
     pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
         let (states, transitions) =
             (counted(self.states(), "state"), counted(self.transitions(), "transition"));
+        let is_strict = self.model.groove().is_some_and(|g| g.parts.without_isomorphism.is_some());
+        let compared = if is_strict { "" } else { " up to isomorphism" };
         let mut summary = vec![format!(
-            "{states} up to isomorphism, {transitions}, {} final and {} in error.",
+            "{states}{compared}, {transitions}, {} final and {} in error.",
             self.final_states(),
             self.error_states()
         )];

@@ -1,6 +1,8 @@
 //! What an explorer needs of a rewriting engine.
 
-use super::{Coder, Flat, Shown, Sketch, Values};
+use super::bits::Writer;
+use super::{Coder, Flat, Shown, Sketch, Value, Values};
+use crate::Error;
 use crate::budget::{Budget, Spent};
 
 /// The most nodes, edges and fields in a state.
@@ -10,6 +12,16 @@ const MOST_WEIGHT: usize = 1 << 23;
 pub(crate) trait Space: Send + Sync {
     /// The [code](Coder::encode_start) of the start graph, and the names of its nodes.
     fn start(&self, budget: &mut Budget) -> (Vec<u64>, Vec<String>);
+
+    /// Whether a start graph is no state at all. `room` is as in [`Moves`].
+    fn removes(&self, _state: &[u64], _room: usize, _budget: &mut Budget) -> Result<bool, Spent> {
+        Ok(false)
+    }
+
+    /// Refuses the counts of a search so far, if they may not be those that the model asks for.
+    fn check_counts(&self, _states: usize, _per_rule: &[u64]) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// The working memory of one thread.
     fn walker(&self) -> Box<dyn Walker + '_>;
@@ -115,6 +127,15 @@ impl Moves {
         self.coder.encode(target, values, &mut self.words, budget)?;
         self.ends.push((rule, self.words.len() as u32));
         Ok(self.coder.numbers())
+    }
+
+    /// Makes a number and values part of the last target, behind the code of its graph.
+    pub fn extend_last<'a>(&mut self, number: u32, values: impl Iterator<Item = &'a Value>) {
+        let mut out = Writer::new(&mut self.words);
+        out.put(number.into(), 32);
+        values.for_each(|value| value.write(&mut out));
+        out.finish();
+        self.ends.last_mut().expect("there is a target").1 = self.words.len() as u32;
     }
 
     /// Adds a transition that stays in its state.

@@ -192,9 +192,8 @@ fn parallel_edges_are_matched_in_one_order() {
 }
 
 #[test]
-fn a_grammar_with_no_rule_has_a_deadlock_and_a_misspelt_rule_a_warning() {
-    let model = groove("start.gst: a\nruleEnabling=-remvoe").unwrap();
-    assert!(model.warnings()[0].contains("`remvoe`, but there is no such rule"));
+fn a_grammar_with_no_rule_has_a_deadlock() {
+    let model = groove("start.gst: a").unwrap();
     let space = model.explore(&ExploreOptions::new().find(Goal::Deadlock)).unwrap();
     assert_eq!((space.final_states(), space.found()), (0, Some(0)));
 }

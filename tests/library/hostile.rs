@@ -89,13 +89,22 @@ fn programs() {
 
 #[test]
 fn folders() {
-    let (types, sum) = (many("n$ type:T$; n$ -sub:-> a; a -sub:-> n$;", 1500), many("int:x$+", 90));
+    let (types, sum) = (many("n$ type:T$; n$ -sub:-> a;", 1500), many("int:x$+", 90));
+    let link = |n| format!("n{n} type:T{n}; n{} -sub:-> n{n};", n + 1);
+    let chain = String::from_iter((0..750).map(link)) + "n750 type:Last;";
     for (text, limit) in [
         (format!("r.gpr: a {}", "x".repeat(100_001)), "bytes in a label"),
         (format!("r.gpr: a -{}e-> b", many("?v$.", 2000)), "operators in a rule"),
-        (format!("r.gpr: {}", format!("a test:{sum}1>0;").repeat(20)), "operators in a rule"),
+        (format!("r.gpr: {}", many(&format!("a test:{sum}$>0;"), 20)), "operators in a rule"),
         (many(&format!("r$.gpr: a {}e\n", "e|".repeat(1990)), 260), "operators in all rules"),
-        (format!("typeGraph=t\nt.gty: a type:A; {types} a e"), "those that are inherited"),
+        (
+            format!("typeGraph=t\nt.gty: a type:A; {types} a e; a f; a g"),
+            "those that are inherited",
+        ),
+        (
+            format!("typeGraph=t\nt.gty: {chain} n0 e\nr.gpr: a type:T0; a {}e", "e|".repeat(1990)),
+            "against a type graph",
+        ),
         (format!("remark={}", "x".repeat(1_000_000)), "system.properties"),
     ] {
         assert_past(Model::open(gps::folder(&format!("start.gst: a\n{text}")), None), limit);

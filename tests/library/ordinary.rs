@@ -125,8 +125,6 @@ fn each_gives_the_result_of_the_clean_file_or_names_the_cause() {
                 clean.replace('\n', &format!("\n{comment}\n")),
                 clean.replace(' ', "\t"),
                 clean.trim_end().to_owned(),
-                clean.replacen('ö', "o\u{308}", 1),
-                clean.replace('ö', "o\u{308}").replace('ä', "a\u{308}"),
                 declaring("UTF-16"),
             ]
             .map(String::into_bytes),
@@ -134,6 +132,15 @@ fn each_gives_the_result_of_the_clean_file_or_names_the_cause() {
         let marked = format!("\u{feff}{}", declaring("UTF-16"));
         same.extend([utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes)]);
         let mut refused = vec![(latin(&clean), "save the file as UTF-8")];
+        let decomposed = [
+            clean.replacen('ö', "o\u{308}", 1).into_bytes(),
+            clean.replace('ö', "o\u{308}").replace('ä', "a\u{308}").into_bytes(),
+        ];
+        // To GROOVE, that is another label than the one in the grammar's other files.
+        match clean.contains("type:Größe") {
+            true => refused.extend(decomposed.map(|bytes| (bytes, "other code points"))),
+            false => same.extend(decomposed),
+        }
         let unmarked = utf16(&declaring("UTF-16LE"), u16::to_le_bytes);
         if clean.starts_with(XML) {
             same.extend([unmarked, latin(&declaring("ISO-8859-1")), latin(&declaring("Cp1252"))]);

@@ -87,6 +87,14 @@ fn a_property_names_flags_and_types_of_a_growing_graph() {
 }
 
 #[test]
+fn a_property_finds_a_label_in_either_spelling() {
+    let folder = folder("start.gst: a\nr.gpr: x new:flag:cafe\u{301}");
+    let model = Model::open(folder.path(), None).unwrap();
+    let found = model.verify(&Never::new().label("café"), &VerifyOptions::new()).unwrap();
+    assert_eq!(found.verdict(), Safety::Unsafe);
+}
+
+#[test]
 fn other_features_are_refused_by_name() {
     for (text, feature) in [
         ("r.gpr: x -e*-> y; y new:f", "regular paths"),

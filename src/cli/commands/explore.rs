@@ -106,8 +106,10 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     // A run that has used up the time or the memory is too long to list.
     let is_spent = matches!(space.halt(), Some(Halt::Time | Halt::Memory));
     let is_run = arguments.strategy == Strategy::Linear && arguments.goal().is_none() && !is_spent;
-    let state = arguments.state.or(space.found()).or(is_run.then(|| space.states() - 1));
-    let missing = |state| format!("there is no state {state}; the last is {}", space.states() - 1);
+    let last = space.states().checked_sub(1);
+    let state = arguments.state.or(space.found()).or(last.filter(|_| is_run));
+    let known = last.map_or("the start is removed".into(), |last| format!("the last is {last}"));
+    let missing = |state| format!("there is no state {state}; {known}");
     let trace = state.map(|state| space.trace(state).ok_or_else(|| missing(state))).transpose()?;
     save_each(&for_system, |format| space.write(format))?;
     match state {

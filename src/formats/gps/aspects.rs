@@ -47,7 +47,14 @@ pub(super) enum Content<'a> {
     Display,
 }
 
+pub(super) const ONLY_FOR_TYPES: &str = "only a type graph has `abs:`, `in=`, `out=` and `part:`";
+
 impl<'a> Aspects<'a> {
+    /// Whether it has a prefix that is [only for types](ONLY_FOR_TYPES).
+    pub fn constrains(&self) -> bool {
+        self.is_abstract || self.is_part || self.multiplicities != [None, None]
+    }
+
     pub fn parse(label: &'a str) -> Result<Self, Error> {
         let mut aspects = Self { shown: label, ..Self::default() };
         let mut rest = label;
@@ -68,14 +75,20 @@ impl<'a> Aspects<'a> {
                     (aspects.level, aspects.shown) = (value, after);
                 }
                 ("out" | "in", Some(range)) => {
-                    aspects.multiplicities[usize::from(name == "in")] = Some(multiplicity(range)?)
+                    let own = &mut aspects.multiplicities[usize::from(name == "in")];
+                    if own.replace(multiplicity(range)?).is_some() {
+                        return Err(Error::invalid(format!("a label has at most one `{name}=`")));
+                    }
                 }
                 ("part", None) => aspects.is_part = true,
                 ("abs", None) => aspects.is_abstract = true,
                 _ => {
                     aspects.content = content(name, value, after)?;
                     if matches!(name, "forall" | "forallx" | "exists" | "existsx") {
-                        aspects.level = value.or(aspects.level);
+                        if aspects.level.is_some() || value.is_none() && !after.is_empty() {
+                            return Err(Error::invalid("this label must name one quantifier"));
+                        }
+                        aspects.level = value;
                     }
                     return Ok(aspects);
                 }
@@ -92,7 +105,7 @@ fn prefix(label: &str) -> Option<(&str, Option<&str>, &str)> {
     let (head, rest) = label.split_once(':')?;
     let (name, value) =
         head.split_once('=').map_or((head, None), |(name, value)| (name, Some(value)));
-    let is_word = name.chars().all(char::is_alphabetic) && (value.is_none() || !name.is_empty());
+    let is_word = head.is_empty() || head.starts_with(char::is_alphabetic);
     (is_word && Kind::split(label).0 == Kind::Plain).then_some((name, value, rest))
 }
 
@@ -115,6 +128,9 @@ fn content<'a>(name: &str, value: Option<&'a str>, rest: &'a str) -> Result<Cont
     }
     Ok(match (name, value) {
         ("", _) => Content::Literal(rest),
+        ("prod" | "or" | "sub" | "import", None) if !rest.is_empty() => {
+            return Err(Error::invalid(format!("nothing may follow `{name}:`")));
+        }
         ("path", None) => text(rest),
         ("forall", _) => quantifier(Quantifier::Forall),
         ("forallx", _) => quantifier(Quantifier::ForallSome),
@@ -128,7 +144,7 @@ fn content<'a>(name: &str, value: Option<&'a str>, rest: &'a str) -> Result<Cont
         ("par" | "parin" | "parout", _) => {
             let number = match value {
                 Some(old) => number(old.trim_start_matches('$'))?.checked_sub(1),
-                None => (!rest.is_empty()).then(|| number(rest)).transpose()?,
+                None => (name != "par" || !rest.is_empty()).then(|| number(rest)).transpose()?,
             };
             Content::Parameter { number, is_input: name == "parin" }
         }
@@ -163,7 +179,25 @@ fn multiplicity(text: &str) -> Result<RangeInclusive<usize>, Error> {
     };
     range
         .map(|(least, most)| least..=most)
+        .filter(|range| !range.is_empty())
         .ok_or_else(|| Error::invalid("expected a multiplicity such as 1 or 0..*"))
+}
+
+/// A letter, a digit, or an accent on one.
+pub(super) fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || unicode_normalization::char::is_combining_mark(c)
+}
+
+/// Refuses a type or a flag that is no name: one of Java's, which may have hyphens inside.
+pub(super) fn check_name(kind: Kind, text: &str) -> Result<(), Error> {
+    let is_name = text.chars().all(|c| is_letter(c) || "_$-".contains(c))
+        && text.contains(is_letter)
+        && !text.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+        && !text.ends_with('-');
+    match is_name || kind == Kind::Plain {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("`{text}` is no name for a type or a flag"))),
+    }
 }
 
 /// The text between the quotes that `text` starts with, and what follows. Only a quote is escaped.

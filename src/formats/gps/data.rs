@@ -9,9 +9,9 @@ use crate::Error;
 use crate::groove::{Holds, Op, Operator};
 use crate::state::{Role, Sort, Value};
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     /// Deals with all edges that are left, in GROOVE's order, which decides what they share.
-    pub fn add_data(&mut self, marked: &[Marked]) -> Result<(), Error> {
+    pub fn add_data(&mut self, marked: &[Marked<'a>]) -> Result<(), Error> {
         let turn = |(edge, aspects): &&Marked| match aspects.content {
             Content::Data(_, text) if edge.from == edge.to && aspects.role.is_none() => {
                 u8::from(!matches!(Expression::parse(text), Ok(Expression::Constant(_))))
@@ -22,9 +22,11 @@ impl Builder<'_> {
         };
         let mut sorted: Vec<&Marked> = marked.iter().collect();
         sorted.sort_by_cached_key(turn);
-        sorted
-            .into_iter()
-            .try_for_each(|one| self.add_datum(one, marked).map_err(|error| one.0.blame(error)))
+        for one in sorted {
+            self.add_datum(one, marked).map_err(|error| one.0.blame(error))?;
+            self.origins.resize(self.links.len(), one.0);
+        }
+        Ok(())
     }
 
     fn add_datum(&mut self, one @ (edge, aspects): &Marked, all: &[Marked]) -> Result<(), Error> {
@@ -36,6 +38,17 @@ impl Builder<'_> {
         self.show(edge, role, aspects.shown);
         let is_plain = self.slots[node].0 == Holds::Node && !self.items[node].is_ghost;
         match aspects.content {
+            Content::Let(_) if role == Role::Embargo => {
+                return Err(Error::invalid("an embargo has no `let:`; write `test:`"));
+            }
+            Content::Argument(_) if role == Role::Eraser => {
+                return Err(Error::invalid("this cannot be erased"));
+            }
+            Content::Argument(_) | Content::Data(..)
+                if matches!(role, Role::Creator | Role::Adder) =>
+            {
+                return Err(Error::invalid("this cannot be created; `new:let:` makes a field"));
+            }
             Content::Argument(_) => {}
             Content::Data(sort, name) if edge.from != edge.to => {
                 let op = Op::named(name).ok_or_else(|| {
@@ -93,7 +106,17 @@ impl Builder<'_> {
                 )?;
             }
             Content::Test(text) => {
-                let outcome = self.evaluate(&Expression::test(text)?, Sort::Bool, site)?;
+                let test = Expression::test(text)?;
+                if matches!(test, Expression::Name { owner, name, .. } if owner.is_some() || !self.ids.contains_key(name))
+                {
+                    return Err(Error::invalid("a field alone is no test; compare it with `true`"));
+                } else if role != self.items[node].role
+                    && !matches!(role, Role::Reader | Role::Embargo)
+                    || matches!(role, Role::Creator | Role::Adder)
+                {
+                    return Err(Error::invalid("a test cannot be created or erased"));
+                }
+                let outcome = self.evaluate(&test, Sort::Bool, site)?;
                 // GROOVE negates `not:test:` on a reader twice: by the embargo, and by its outcome.
                 let wanted = role != Role::Embargo || self.items[node].role == Role::Embargo;
                 let wanted = self.new_value(Sort::Bool, Some(Value::Bool(wanted)), site);

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::expression::Expression;
 use super::rule::{Builder, Tie};
 use super::values::Site;
-use crate::groove::{Holds, Kind, Operator, Slot};
+use crate::groove::{Holds, Kind, Operator, Slot, Type};
 use crate::state::{Role, Sort};
 use crate::{Error, limits};
 
@@ -18,7 +18,9 @@ impl Builder<'_> {
         let label = self.parts.labels.number(Kind::Plain, name)?;
         let both = self.parts.typing.as_ref().zip(self.declared_type(owner));
         let is_declared = |&sort: &Sort| {
-            both.is_some_and(|(typing, own)| typing.fields.contains(&(own, label, sort)))
+            both.is_some_and(|(typing, own)| {
+                typing.edges.contains_key(&(own, label, Type::Value(sort)))
+            })
         };
         Ok(Sort::ALL.into_iter().filter(is_declared).exactly_one().ok())
     }

@@ -1,6 +1,6 @@
 //! The expressions in `let:`, `test:` and on data nodes.
 
-use super::aspects::unquote;
+use super::aspects::{is_letter, unquote};
 use crate::groove::Op;
 use crate::state::{Sort, Value};
 use crate::{Error, limits};
@@ -54,12 +54,17 @@ impl<'a> Expression<'a> {
         Ok(call(&[Op::Eq], vec![Self::Name { sort: None, owner: None, name }, Self::parse(rest)?]))
     }
 
+    /// As on a node of a start graph, where `real:1` is a real.
+    pub fn widened(self, sort: Sort) -> Self {
+        match (self, sort) {
+            (Self::Constant(Value::Int(n)), Sort::Real) => Self::Constant(Value::real(n.into())),
+            (other, _) => other,
+        }
+    }
+
     /// Its value, which must be a constant of `sort` if that is given.
     pub fn constant(self, sort: Option<Sort>) -> Result<Value, Error> {
         match (self, sort) {
-            (Self::Constant(Value::Int(number)), Some(Sort::Real)) => {
-                Ok(Value::real(number.into()))
-            }
             (Self::Constant(value), _) if sort.is_none_or(|sort| sort == value.sort()) => Ok(value),
             _ => Err(Error::invalid(format!(
                 "expected a constant {}",
@@ -101,8 +106,7 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self) -> Option<&'a str> {
         let text = self.rest.trim_start();
-        let end =
-            text.find(|c: char| !c.is_alphanumeric() && !"_$".contains(c)).unwrap_or(text.len());
+        let end = text.find(|c: char| !is_letter(c) && !"_$".contains(c)).unwrap_or(text.len());
         (end > 0 && !text.starts_with(|c: char| c.is_ascii_digit())).then(|| {
             self.rest = &text[end..];
             &text[..end]
@@ -151,9 +155,9 @@ impl<'a> Parser<'a> {
             return self.expect(")").map(|()| inner);
         }
         self.rest = self.rest.trim_start();
-        if self.rest.starts_with('"') {
+        if let Some(quote @ ('"' | '\'')) = self.rest.chars().next() {
             let text;
-            (text, self.rest) = unquote(self.rest, '"')?;
+            (text, self.rest) = unquote(self.rest, quote)?;
             return Ok(Expression::Constant(Value::Text(text.into())));
         }
         match self.name() {
@@ -199,8 +203,9 @@ impl<'a> Parser<'a> {
         let text = self.rest;
         let is_part = |&(at, c): &(usize, char)| {
             c.is_ascii_digit()
-                || ".eE".contains(c)
-                || "+-".contains(c) && text[..at].ends_with(['e', 'E'])
+                || c == '.'
+                || "eE".contains(c) && text[..at].contains('.')
+                || c == '-' && text[..at].ends_with(['e', 'E'])
         };
         let (digits, rest) = text.split_at(text.char_indices().take_while(is_part).count());
         let value = if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {

@@ -13,8 +13,8 @@ use crate::formats::xml;
 use crate::limits::{self, Limit};
 use crate::{Error, ErrorKind};
 
-/// Those of rules, start graphs, type graphs, control programs and settings.
-const EXTENSIONS: [&str; 5] = ["gpr", "gst", "gty", "gcp", "properties"];
+/// Those of rules, start graphs, type graphs, control programs, Prolog and settings.
+const EXTENSIONS: [&str; 6] = ["gpr", "gst", "gty", "gcp", "pro", "properties"];
 
 #[derive(Default)]
 pub(super) struct Folder {
@@ -60,7 +60,10 @@ impl Folder {
 
     fn add(&mut self, path: PathBuf, mut name: String, extension: &str) -> Result<(), Error> {
         let known = EXTENSIONS.into_iter().find(|known| known.eq_ignore_ascii_case(extension));
-        let Some(extension) = known else { return Ok(()) };
+        let Some(extension) = known else {
+            let message = "a folder in a grammar is a package of rules, whose name has no dot";
+            return if path.is_dir() { Err(about(&path, Error::invalid(message))) } else { Ok(()) };
+        };
         if extension == "properties" {
             name.make_ascii_lowercase();
         }

@@ -1,9 +1,8 @@
 //! The GXL files of a grammar: nodes, and edges with a label each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use roxmltree::Node;
-use unicode_normalization::UnicodeNormalization;
 
 use super::aspects::Aspects;
 use crate::formats::source::Source;
@@ -17,6 +16,7 @@ pub(super) struct Drawing {
     pub attributes: HashMap<String, String>,
     /// Remarks are left out, here and among the edges.
     pub nodes: Vec<(String, Place)>,
+    /// None is there twice.
     pub edges: Vec<DrawnEdge>,
 }
 
@@ -72,7 +72,6 @@ pub(super) fn read(source: &Source, root: Node) -> Result<Drawing, Error> {
         let label = self::attributes(edge).find(|(name, _)| *name == "label");
         let label = label.ok_or_else(|| invalid("this edge has no `label`".into()))?.1;
         limits::LABEL_BYTES.check(label.len()).map_err(|error| error.at(source.place_of(edge)))?;
-        let label = if label.is_ascii() { label } else { label.nfc().collect() };
         edges.push(DrawnEdge {
             from: end("from")?,
             to: end("to")?,
@@ -82,6 +81,11 @@ pub(super) fn read(source: &Source, root: Node) -> Result<Drawing, Error> {
     }
     limits::FILE_NODES.check(nodes.len()).map_err(|error| error.at(place.clone()))?;
     limits::FILE_EDGES.check(edges.len()).map_err(|error| error.at(place.clone()))?;
+    let mut seen = HashSet::new();
+    let is_new =
+        Vec::from_iter(edges.iter().map(|edge| seen.insert((edge.from, edge.to, &edge.label))));
+    let edges =
+        edges.into_iter().zip(is_new).filter_map(|(edge, is_new)| is_new.then_some(edge)).collect();
     Ok(without_remarks(Drawing { place, attributes, nodes, edges }))
 }
 
@@ -92,9 +96,10 @@ fn attributes<'a>(element: Node<'a, '_>) -> impl Iterator<Item = (&'a str, Strin
     })
 }
 
+/// A bare `rem:` makes a remark of its source, even if it is on no loop.
 fn without_remarks(mut drawing: Drawing) -> Drawing {
     let mut kept = vec![true; drawing.nodes.len()];
-    for edge in drawing.edges.iter().filter(|edge| edge.from == edge.to && edge.label == "rem:") {
+    for edge in drawing.edges.iter().filter(|edge| edge.label == "rem:") {
         kept[edge.from] = false;
     }
     let numbers =

@@ -4,12 +4,12 @@ use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
 use super::rule::{Builder, Item, Link, Tie};
-use crate::groove::{Atom, Holds, Path, Pattern, Slot, Test};
+use crate::groove::{Atom, Holds, Kind, Path, Pattern, Slot, Test};
 use crate::state::Role;
 use crate::{Error, limits};
 
 impl Tie {
-    fn slots(&self) -> Vec<Slot> {
+    pub fn slots(&self) -> Vec<Slot> {
         match self {
             Self::Edge { from, to, .. } | Self::Or(from, to) => vec![*from, *to],
             Self::Compute { arguments, result, .. } => {
@@ -52,7 +52,7 @@ impl Builder<'_> {
     }
 
     /// From `level` itself upwards.
-    fn ancestors(&self, level: usize) -> impl Iterator<Item = usize> {
+    pub fn ancestors(&self, level: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(level), |&level| Some(self.parents[level]))
             .take(self.levels.len())
     }
@@ -67,12 +67,29 @@ impl Builder<'_> {
         Ok(deeper)
     }
 
+    fn level_of(&self, link: &Link) -> Result<usize, Error> {
+        let mut levels = link.tie.slots().into_iter().map(|slot| self.items[slot].level);
+        levels.try_fold(link.level, |a, b| self.deeper(a, b))
+    }
+
+    /// Makes each link as deep as its slots.
+    pub fn settle_links(&mut self) -> Result<(), Error> {
+        for index in 0..self.links.len() {
+            let edge = self.origins[index];
+            self.links[index].level =
+                self.level_of(&self.links[index]).map_err(|e| edge.blame(e))?;
+            self.check(&self.links[index]).map_err(|error| edge.blame(error))?;
+        }
+        Ok(())
+    }
+
     pub fn fill_levels(&mut self) -> Result<(), Error> {
+        // A new node has the type in its variable, if it has one, and no other.
+        let is_copy = |&node: &Slot| self.types_of(node).any(|(_, test)| test.variable().is_some());
+        let copies: Vec<Slot> =
+            (0..self.items.len()).filter(|_| self.parts.typing.is_some()).filter(is_copy).collect();
         let mut links = std::mem::take(&mut self.links);
         for link in &mut links {
-            let mut levels = link.tie.slots().into_iter().map(|slot| self.items[slot].level);
-            link.level = levels.try_fold(link.level, |a, b| self.deeper(a, b))?;
-            self.check(link)?;
             // A wildcard is matched by one edge, which the effect and the dangling check must know.
             if let Tie::Edge {
                 path: Path::Edge(Test::Any(choice, variable @ None)),
@@ -80,7 +97,7 @@ impl Builder<'_> {
                 ..
             } = &mut link.tie
                 && matches!(link.role, Role::Eraser | Role::Reader)
-                && (choice.kind != crate::groove::Kind::Type || self.parts.typing.is_none())
+                && (choice.kind != Kind::Type || self.parts.typing.is_none())
             {
                 *variable = Some(self.new_label(None));
             }
@@ -90,7 +107,7 @@ impl Builder<'_> {
         }
         for level in 0..self.levels.len() {
             let links: Vec<&Link> = links.iter().filter(|link| link.level == level).collect();
-            links.iter().for_each(|link| self.place_link(link, &links));
+            links.iter().for_each(|link| self.place_link(link, &links, &copies));
             let embargoes = self.embargoes(level, &links);
             self.levels[level].pattern.atoms.extend(embargoes.into_iter().map(Atom::Not));
         }
@@ -177,8 +194,8 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// `links` are those of its level.
-    fn place_link(&mut self, link: &Link, links: &[&Link]) {
+    /// `links` are those of its level, and `copies` the nodes whose type is a variable.
+    fn place_link(&mut self, link: &Link, links: &[&Link], copies: &[Slot]) {
         let is_matched = |link: &Link| matches!(link.role, Role::Reader | Role::Eraser);
         if is_matched(link) {
             self.levels[link.level].pattern.atoms.extend(link.tie.atom());
@@ -200,6 +217,11 @@ impl Builder<'_> {
         let label = match path {
             _ if !has_effect => return,
             Path::Edge(Test::Any(_, Some(variable))) => *variable,
+            Path::Edge(test)
+                if copies.contains(&from) && self.parts.labels.kind_of(test) == Kind::Type =>
+            {
+                return;
+            }
             Path::Edge(Test::Any(choice, None)) => self.new_label(Some(choice.listed[0])),
             Path::Edge(Test::One(label)) => self.new_label(Some(*label)),
             _ => return self.levels[link.level].effect.mergers.push([from, to]),

@@ -1,7 +1,6 @@
 //! The edges of a rule that match or make edges of the graph: their roles and their types.
 
 use super::aspects::Content;
-use super::gxl::Drawing;
 use super::path::PathParser;
 use super::rule::{Builder, Item, Link, Marked, Tie};
 use crate::Error;
@@ -25,7 +24,8 @@ impl<'a> Builder<'a> {
                 || end == Reader
                 || matches!((role, end), (Embargo, Eraser | Adder) | (Creator, Adder))
         };
-        if ends.into_iter().all(fits) {
+        let is_unclear = aspects.role.is_none() && ends.contains(&Creator) && ends.contains(&Adder);
+        if ends.into_iter().all(fits) && !is_unclear {
             Ok(role)
         } else {
             Err(Error::invalid("the role of this edge does not fit those of its nodes"))
@@ -35,9 +35,10 @@ impl<'a> Builder<'a> {
     /// Deals with an edge that matches or makes an edge of the graph.
     pub fn link(&mut self, marked @ (edge, aspects): &Marked<'a>) -> Result<bool, Error> {
         let (from, to) = (edge.from, edge.to);
+        let mut is_wildcard = false;
         let (path, negated) = match aspects.content {
             Content::Or => {
-                self.links.push(Link { role: Role::Embargo, level: 0, tie: Tie::Or(from, to) });
+                self.links.push(Link::new(Role::Embargo, 0, Tie::Or(from, to)));
                 self.show(edge, Role::Embargo, "or");
                 return Ok(true);
             }
@@ -47,21 +48,22 @@ impl<'a> Builder<'a> {
             Content::Text(rest) => {
                 let Self { parts: Parts { labels, typing, .. }, slots, variables, terms, .. } =
                     self;
-                PathParser { rest, labels, typing: typing.as_ref(), slots, variables, terms }
-                    .parse()?
+                let (typing, has_wildcard) = (typing.as_ref(), false);
+                let mut parser =
+                    PathParser { rest, labels, typing, slots, variables, terms, has_wildcard };
+                let parsed = parser.parse()?;
+                is_wildcard = parser.has_wildcard;
+                parsed
             }
             _ => return Ok(false),
         };
         self.items.resize(self.slots.len(), Item::default());
         let role = self.role_of(marked)?;
-        let kind = match &path {
-            Path::Edge(Test::One(label)) => Some(self.parts.labels.get(*label).0),
-            Path::Edge(Test::Any(choice, _)) => Some(choice.kind),
-            _ => None,
-        };
+        let kind =
+            if let Path::Edge(test) = &path { Some(self.parts.labels.kind_of(test)) } else { None };
         let is_alone = |role: Role| [from, to].iter().all(|&end| self.items[end].role != role);
         let is_named = match &path {
-            Path::Edge(Test::Any(choice, None)) => kind == Some(Kind::Type) && !choice.negated,
+            Path::Edge(Test::Any(_, None)) => !is_wildcard,
             _ => kind.is_some() || path.is_empty(),
         };
         let fault = match role {
@@ -82,6 +84,16 @@ impl<'a> Builder<'a> {
                     && [from, to].iter().any(|&end| self.slots[end].0 != Holds::Node) =>
             {
                 "values cannot be merged"
+            }
+            _ if path.is_empty() && self.slots[from].0 != self.slots[to].0 => {
+                "`=` compares two nodes, or two values of one sort"
+            }
+            Role::Embargo
+                if kind == Some(Kind::Type)
+                    && self.parts.typing.is_some()
+                    && !is_alone(Role::Adder) =>
+            {
+                "a new node has one type"
             }
             Role::Eraser if is_alone(role) && (negated || kind.is_none()) => {
                 "only a label or a wildcard can be erased"
@@ -106,7 +118,12 @@ impl<'a> Builder<'a> {
                 level.ok_or_else(|| Error::invalid(format!("there is no quantifier `{name}`")))?
             }
         };
-        self.links.push(Link { role, level, tie: Tie::Edge { from, path, negated, to } });
+        self.links.push(Link {
+            role,
+            level,
+            tie: Tie::Edge { from, path, negated, to },
+            is_wildcard,
+        });
         match aspects.level.filter(|_| aspects.role.is_some()) {
             Some(name) => self.show(edge, role, &format!("{} @{name}", aspects.shown)),
             None => self.show(edge, role, aspects.shown),
@@ -114,75 +131,27 @@ impl<'a> Builder<'a> {
         Ok(true)
     }
 
-    /// The test of the type that `node` is given.
-    pub fn type_of(&self, node: Slot) -> Option<&Test> {
-        self.links.iter().find_map(|link| match &link.tie {
+    /// The tests of the type that `node` is given, without those in embargoes or levels below it.
+    pub fn types_of(&self, node: Slot) -> impl Iterator<Item = (&Link, &Test)> {
+        let Item { role, level, .. } = self.items[node];
+        self.links.iter().filter_map(move |link| match &link.tie {
             Tie::Edge { from, path: Path::Edge(test), negated: false, .. }
-                if *from == node && link.role == self.items[node].role =>
+                if *from == node
+                    && self.parts.labels.kind_of(test) == Kind::Type
+                    && (link.role == role || link.role != Role::Embargo)
+                    && self.ancestors(level).any(|own| own == link.level) =>
             {
-                let kind = match test {
-                    Test::One(label) => self.parts.labels.get(*label).0,
-                    Test::Any(choice, _) => choice.kind,
-                };
-                (kind == Kind::Type).then_some(test)
+                Some((link, test))
             }
             _ => None,
         })
     }
 
-    /// The type that a test of a type names, if it is no wildcard.
+    /// The type that `node` is given by name.
     pub fn declared_type(&self, node: Slot) -> Option<u32> {
-        match self.type_of(node)? {
-            Test::One(label) => Some(*label),
-            Test::Any(choice, variable) => {
-                choice.listed.first().copied().filter(|_| !choice.negated && variable.is_none())
-            }
-        }
-    }
-
-    pub fn check_types(&self, drawing: &Drawing) -> Result<(), Error> {
-        let Some(typing) = &self.parts.typing else { return Ok(()) };
-        for (node, (_, place)) in drawing.nodes.iter().enumerate() {
-            let item = &self.items[node];
-            let is_new = matches!(item.role, Role::Creator | Role::Adder);
-            if self.slots[node].0 == Holds::Node && !item.is_ghost && self.type_of(node).is_none() {
-                return Err(
-                    Error::invalid("under a type graph, each node needs a type").at(place.clone())
-                );
-            }
-            if is_new && self.declared_type(node).is_some_and(|own| typing.abstracts.contains(&own))
-            {
-                return Err(Error::invalid("a node of an abstract type cannot be created")
-                    .at(place.clone()));
-            }
-        }
-        for link in &self.links {
-            let &Tie::Edge { from, path: Path::Edge(Test::One(label)), to, .. } = &link.tie else {
-                continue;
-            };
-            let (Some(own), Kind::Flag | Kind::Plain) =
-                (self.declared_type(from), self.parts.labels.get(label).0)
-            else {
-                continue;
-            };
-            let other = self.declared_type(to);
-            let may_be = |own: &u32| match other {
-                Some(other) => typing
-                    .subtypes(other)
-                    .iter()
-                    .any(|&other| typing.edges.contains(&(*own, label, Some(other)))),
-                None => {
-                    self.slots[to].0 == Holds::Node || typing.edges.contains(&(*own, label, None))
-                }
-            };
-            if !typing.subtypes(own).iter().any(may_be) {
-                let [own, label] = [own, label].map(|label| self.parts.labels.text(label));
-                return Err(Error::invalid(format!(
-                    "the type graph has no such edge `{label}` at `{own}`"
-                ))
-                .at(drawing.nodes[from].1.clone()));
-            }
-        }
-        Ok(())
+        self.types_of(node).find(|(link, _)| !link.is_wildcard).map(|(_, test)| match test {
+            Test::One(label) => *label,
+            Test::Any(choice, _) => choice.listed[0],
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::aspects::unquote;
+use super::aspects::{check_name, is_letter, unquote};
 use crate::groove::{Choice, Holds, Kind, Labels, Path, Slot, Test, Typing};
 use crate::{Error, limits};
 
@@ -15,19 +15,15 @@ pub(super) struct PathParser<'a> {
     pub variables: &'a mut HashMap<String, Slot>,
     /// How many labels and operators the rule has so far.
     pub terms: &'a mut usize,
+    pub has_wildcard: bool,
 }
 
 impl PathParser<'_> {
     /// The path, and whether a leading `!` negates it.
-    pub fn parse(mut self) -> Result<(Path, bool), Error> {
-        let mut negated = false;
-        while self.take("!") {
-            negated = !negated;
-        }
+    pub fn parse(&mut self) -> Result<(Path, bool), Error> {
+        let negated = self.take("!");
         let is_braced = self.take("{");
-        while self.take("!") {
-            negated = !negated;
-        }
+        let negated = negated || self.take("!");
         let path = self.either(0)?;
         if is_braced && !self.take("}") || !self.rest.trim().is_empty() {
             return Err(self.unexpected());
@@ -115,6 +111,7 @@ impl PathParser<'_> {
     }
 
     fn wildcard(&mut self, kind: Kind) -> Result<Test, Error> {
+        self.has_wildcard = true;
         let name = self.word().to_owned();
         let mut choice = Choice { kind, listed: Vec::new(), negated: true };
         if self.take("[") {
@@ -138,7 +135,7 @@ impl PathParser<'_> {
     }
 
     fn word(&mut self) -> &str {
-        let is_other = |c: char| !c.is_alphanumeric() && !"_$-".contains(c);
+        let is_other = |c: char| !is_letter(c) && !"_$-".contains(c);
         let word;
         (word, self.rest) = self.rest.split_at(self.rest.find(is_other).unwrap_or(self.rest.len()));
         word
@@ -165,6 +162,7 @@ impl PathParser<'_> {
             return Err(self.unexpected());
         }
         let (kind, text) = if kind == Kind::Plain { Kind::split(&text) } else { (kind, &*text) };
+        check_name(kind, text)?;
         let label = self.labels.number(kind, text)?;
         if kind == Kind::Type && self.typing.is_some_and(|typing| typing.subtypes(label).is_empty())
         {

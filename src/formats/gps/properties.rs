@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::formats::source::Source;
-use crate::groove::Policy;
 use crate::{Error, Place, limits};
 
 /// The keys whose values name files.
@@ -73,25 +72,12 @@ impl Properties {
         }
     }
 
-    /// The policy that `word`, a part of the value of `key`, names.
-    pub fn policy(&self, key: &str, word: &str) -> Result<Policy, Error> {
-        Ok(match word {
-            "off" => Policy::Off,
-            "silent" => Policy::Silent,
-            "error" => Policy::Error,
-            "remove" => Policy::Remove,
-            _ => {
-                let message =
-                    format!("`{word}` is no policy; expected off, silent, error or remove");
-                return Err(Error::invalid(message).at(self.0[key].1.clone()));
-            }
-        })
+    /// An error on the line of `key`, which has a value.
+    pub fn invalid(&self, key: &str, message: impl Into<String>) -> Error {
+        Error::invalid(message.into()).at(self.0[key].1.clone())
     }
 }
 
 pub(super) fn truth(key: &str, value: &str) -> Result<bool, Error> {
-    value
-        .to_lowercase()
-        .parse()
-        .map_err(|_| Error::invalid(format!("`{key}` must be true or false")))
+    value.parse().map_err(|_| Error::invalid(format!("`{key}` must be true or false")))
 }

@@ -35,6 +35,14 @@ pub(super) struct Link {
     /// It is at least this deep, and as deep as its slots.
     pub level: usize,
     pub tie: Tie,
+    /// Whether it is written with a `?`. A type with subtypes is a choice of labels without one.
+    pub is_wildcard: bool,
+}
+
+impl Link {
+    pub fn new(role: Role, level: usize, tie: Tie) -> Self {
+        Self { role, level, tie, is_wildcard: false }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +69,8 @@ pub(super) struct Builder<'a> {
     pub slots: Vec<(Holds, Option<u32>)>,
     pub items: Vec<Item>,
     pub links: Vec<Link>,
+    /// By link: the edge that it comes from.
+    pub origins: Vec<&'a DrawnEdge>,
     pub levels: Vec<Level>,
     /// By level; the top level is its own.
     pub parents: Vec<usize>,
@@ -75,13 +85,20 @@ pub(super) struct Builder<'a> {
 
 pub(super) type Marked<'a> = (&'a DrawnEdge, Aspects<'a>);
 
-/// `terms` gets the number of its labels, operands and operators.
+/// What all rules so far have come to, for the limits.
+#[derive(Default)]
+pub(super) struct Totals {
+    /// Labels, operands and operators.
+    terms: usize,
+    type_checks: usize,
+}
+
 pub(super) fn read(
     name: &str,
     drawing: &Drawing,
     (mut settings, policy): (Settings, Policy),
     parts: &mut Parts,
-    terms: &mut usize,
+    totals: &mut Totals,
 ) -> Result<Rule, Error> {
     limits::SYSTEM_RULE_SIZE.check(drawing.nodes.len() + drawing.edges.len() / 2)?;
     let attribute = |key: &str| drawing.attributes.get(key).map(String::as_str);
@@ -90,9 +107,10 @@ pub(super) fn read(
     }
     settings.injective |=
         attribute("injective").map_or(Ok(false), |value| truth("injective", value))?;
-    let priority = attribute("priority").map_or(Ok(0), str::parse);
+    let priority = attribute("priority").map_or(Ok(0), str::parse::<i32>);
+    let priority = priority.ok().and_then(|priority| u32::try_from(priority).ok());
     let priority =
-        priority.map_err(|_| Error::invalid("`priority` must be a number, 0 or more"))?;
+        priority.ok_or_else(|| Error::invalid("`priority` must be a number, 0 or more"))?;
 
     let nodes = drawing.nodes.len();
     let mut builder = Builder {
@@ -101,6 +119,7 @@ pub(super) fn read(
         slots: vec![(Holds::Node, None); nodes],
         items: vec![Item::default(); nodes],
         links: Vec::new(),
+        origins: Vec::new(),
         levels: vec![Level::default()],
         parents: vec![0],
         ids: HashMap::new(),
@@ -111,14 +130,17 @@ pub(super) fn read(
     };
     let marked = drawing.edges.iter().map(|edge| Ok((edge, edge.aspects()?)));
     let marked = marked.collect::<Result<Vec<_>, Error>>()?;
+    super::marks::check(&marked)?;
     let assigns = marked.iter().any(|(_, aspects)| matches!(aspects.content, Content::Let(_)));
     let marked = builder.sift(marked, Builder::mark_node)?;
     let marked = builder.sift(marked, Builder::nest)?;
     builder.check_nesting()?;
     let marked = builder.sift(marked, Builder::link)?;
     builder.add_data(&marked)?;
-    limits::GRAMMAR_TERMS.add(terms, builder.terms)?;
-    builder.check_types(drawing)?;
+    limits::GRAMMAR_TERMS.add(&mut totals.terms, builder.terms)?;
+    builder.settle_links()?;
+    builder.check_variables()?;
+    builder.check_types(drawing, &mut totals.type_checks)?;
 
     let roles = builder
         .items
@@ -145,11 +167,10 @@ pub(super) fn read(
     builder.fill_levels()?;
     let Builder { slots, levels, mut parameters, mut sketch, items, .. } = builder;
     parameters.sort_unstable();
-    let parameters = parameters
-        .into_iter()
-        .map(|(_, slot)| slot)
-        .filter(|&slot| items[slot].is_pinned)
-        .collect();
+    if !parameters.iter().map(|&(number, _)| number).eq(0..parameters.len()) {
+        return Err(Error::invalid("the parameters must be numbered from 0, each number once"));
+    }
+    let parameters = parameters.into_iter().map(|(_, slot)| slot).collect();
     sketch.boxes.iter_mut().zip(&items).for_each(|(shown, item)| shown.role = item.role);
     let (name, place, injective) = (name.to_owned(), drawing.place.clone(), settings.injective);
     Ok(Rule { name, place, priority, duty, policy, injective, slots, parameters, levels, sketch })
@@ -163,10 +184,11 @@ impl<'a> Builder<'a> {
         take: fn(&mut Self, &Marked<'a>) -> Result<bool, Error>,
     ) -> Result<Vec<Marked<'a>>, Error> {
         let mut rest = Vec::new();
-        for one in marked {
-            if !take(self, &one).map_err(|error| one.0.blame(error))? {
+        for one @ (edge, _) in marked {
+            if !take(self, &one).map_err(|error| edge.blame(error))? {
                 rest.push(one);
             }
+            self.origins.resize(self.links.len(), edge);
         }
         Ok(rest)
     }
@@ -223,12 +245,7 @@ impl<'a> Builder<'a> {
             }
             _ => return Ok(false),
         }
-        if let Some(role) = aspects.role {
-            if item.role != Role::Reader && item.role != role {
-                return Err(Error::invalid("this node has another role already"));
-            }
-            item.role = role;
-        }
+        item.role = aspects.role.unwrap_or(item.role);
         if !aspects.shown.is_empty() {
             self.show(edge, Role::Reader, aspects.shown);
         }
@@ -243,17 +260,25 @@ impl<'a> Builder<'a> {
         };
         match (opened, word) {
             ([None, None], _) => return Ok(false),
-            ([None, Some(level)], "@" | "at") => self.items[edge.from].level = level,
-            ([Some(level), Some(parent)], "in") => self.parents[level] = parent,
+            _ if aspects.role.is_some() => {
+                return Err(Error::invalid("an edge at a quantifier has no role"));
+            }
+            ([None, Some(level)], "@" | "at") if self.items[edge.from].level == 0 => {
+                self.items[edge.from].level = level
+            }
+            ([Some(level), Some(parent)], "in") if self.parents[level] == 0 => {
+                self.parents[level] = parent
+            }
             ([Some(level), None], "count")
                 if self.levels[level].quantifier.is_universal()
+                    && self.levels[level].count.is_none()
                     && self.slots[edge.to].0 == Holds::Value(crate::state::Sort::Int) =>
             {
                 self.levels[level].count = Some(edge.to);
             }
             _ => {
                 return Err(Error::invalid(
-                    "expected `@` to a quantifier, `in` between two, or `count` from a universal one to an int",
+                    "expected one `@` to a quantifier, one `in` between two, or one `count` from a universal one to an int",
                 ));
             }
         }

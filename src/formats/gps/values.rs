@@ -33,7 +33,7 @@ impl Builder<'_> {
 
     pub fn add_field(&mut self, from: Slot, name: &str, to: Slot, role: Role) -> Result<(), Error> {
         let path = Path::Edge(Test::One(self.parts.labels.number(Kind::Plain, name)?));
-        self.links.push(Link { role, level: 0, tie: Tie::Edge { from, path, negated: false, to } });
+        self.links.push(Link::new(role, 0, Tie::Edge { from, path, negated: false, to }));
         Ok(())
     }
 
@@ -91,11 +91,8 @@ impl Builder<'_> {
             ));
         }
         if !operator.op.folds() {
-            self.links.push(Link {
-                role: site.role,
-                level: site.level,
-                tie: Tie::Compute { operator, arguments, result },
-            });
+            let tie = Tie::Compute { operator, arguments, result };
+            self.links.push(Link::new(site.role, site.level, tie));
             return Ok(());
         }
         let level = &mut self.levels[site.level];

@@ -55,10 +55,9 @@ impl StateSpace {
         if format != Format::Gst {
             return Err(format.refused("a state is written as .gst"));
         } else if state >= self.states() {
-            return Err(Error::invalid(format!(
-                "there is no state {state}; the last is {}",
-                self.states() - 1
-            )));
+            let last = self.states().checked_sub(1).map(|last| format!("; the last is {last}"));
+            let last = last.unwrap_or_default();
+            return Err(Error::invalid(format!("there is no state {state}{last}")));
         }
         let (code, id, mut warnings) = (self.code(state as u32), format!("s{state}"), Vec::new());
         let text = match self.model.groove() {

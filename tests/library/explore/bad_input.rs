@@ -10,6 +10,7 @@ fn what_is_not_supported_is_refused_by_name() {
         ("main.gcp: \ncontrolProgram=main", "control programs"),
         ("parallelEdges=true", "parallel edges"),
         ("algebraFamily=big", "algebraFamily=big"),
+        ("userOperations=my.Ops", "userOperations"),
         ("r.gpr: @matchFilter=Hook; a", "match filters"),
         ("r.gpr: a parin:0", "input parameters"),
         ("r.gpr: a int:; a ask:0", "ask:"),
@@ -70,6 +71,28 @@ fn a_type_graph_is_enforced() {
 }
 
 #[test]
+fn each_slip_that_groove_rejects_is_refused_in_its_file() {
+    let cases = include_str!("slips.txt").replace("\r\n", "\n");
+    for block in cases.split("\n\n").skip(1) {
+        let (slips, base): (Vec<_>, Vec<_>) = block.lines().partition(|line| line.contains(" => "));
+        let base = base.join("\n");
+        groove(&base).expect(&base);
+        for (slip, cause) in slips.into_iter().filter_map(|line| line.split_once(" => ")) {
+            let error = groove(&format!("{base}\n{slip}")).expect_err(slip);
+            let file = slip.split_once(": ").map_or("system.properties", |(file, _)| file);
+            assert!(error.message().contains(cause), "{slip}: {error}");
+            assert!(error.place().unwrap().file().ends_with(file), "{slip}: {error}");
+        }
+    }
+}
+
+#[test]
+fn no_folder_of_rules_is_passed_over() {
+    let error = groove("start.gst: a\nv1.2/r.gpr: x del:").unwrap_err();
+    assert!(error.message().contains("v1.2: a folder in a grammar"), "{error}");
+}
+
+#[test]
 fn a_missing_start_graph_lists_the_others() {
     let error = groove("one.gst: a\nsub/two.gst: a").unwrap_err();
     assert!(
@@ -80,9 +103,8 @@ fn a_missing_start_graph_lists_the_others() {
 
 #[test]
 fn files_are_read_as_people_save_them() {
-    let folder = gps::folder(
-        "# A comment\n\nstartGraph = \\\nfirst\nfirst.gst: a cafe\u{301}\nr.gpr: a del:café",
-    );
+    let folder =
+        gps::folder("# A comment\n\nstartGraph = \\\nfirst\nfirst.gst: a café\nr.gpr: a del:café");
     for file in folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let text = std::fs::read_to_string(&file).unwrap();
         std::fs::write(file, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
