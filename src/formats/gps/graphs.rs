@@ -112,12 +112,15 @@ pub(super) fn read_start(drawings: &[Drawing], parts: &mut Parts) -> Result<(), 
     })
 }
 
-/// An end is a node or else a value. Returns the source, the label and the target.
+/// A node or else a value.
+type End = Result<u32, u32>;
+
+/// Returns the source, the label and the target.
 fn add_edge(
     edge: &DrawnEdge,
-    [from, to]: [Result<u32, u32>; 2],
+    [from, to]: [End; 2],
     parts: &mut Parts,
-) -> Result<Option<(u32, u32, Result<u32, u32>)>, Error> {
+) -> Result<Option<(u32, u32, End)>, Error> {
     let aspects = edge.aspects()?;
     let (label, to) = match aspects.content {
         _ if aspects.role.is_some() => return Err(Error::invalid("only a rule has roles")),

@@ -52,8 +52,9 @@ impl Rule {
             Some((role, label, ends))
         };
         // A node is merged into at most one other.
-        let key = |&(_, label, [from, to]): &_| (label, from, (label != '=').then_some(to));
-        let edges = (0..3).filter_map(edge).unique_by(key);
+        let edges = (0..3)
+            .filter_map(edge)
+            .unique_by(|&(_, label, [from, to])| (label, from, (label != '=').then_some(to)));
         let edges = edges.collect_vec().into_iter().take(rng.usize(1..4)).collect();
         Self { priority: u8::from(rng.u8(..5) == 0), roles, extra, edges }
     }
