@@ -26,11 +26,11 @@ use crate::groove::Groove;
 use crate::state::{Space, Standing, Store, hash};
 use crate::{Error, System, limits};
 
-/// Rules that are ready to run, and one start graph.
+/// Rules that are ready to run, and their start graphs.
 #[derive(Clone)]
 pub(crate) struct Machine {
     engine: Arc<Engine>,
-    start: String,
+    starts: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -41,32 +41,19 @@ enum Engine {
 
 impl Machine {
     pub(crate) fn from_groove(groove: Groove, start: String, warnings: Vec<String>) -> Self {
-        Self { engine: Arc::new(Engine::Groove(groove.into())), start, warnings }
+        Self { engine: Arc::new(Engine::Groove(groove.into())), starts: vec![start], warnings }
     }
 
-    /// The rules of `system`, from the first of its start graphs.
     pub fn from_system(system: System) -> Result<Self, Error> {
         limits::STATE_LABELS.check(system.alphabet.labels.len())?;
-        let chosen = &system.starts[0];
-        let (name, graph, mut warnings) =
-            (chosen.name.to_string(), chosen.graph.clone(), system.warnings.clone());
-        if system.starts.len() > 1 {
-            warnings.push(format!(
-                "{}: of {} start graphs, only `{name}` is explored",
-                chosen.place,
-                system.starts.len()
-            ));
-        }
-        Ok(Self {
-            engine: Arc::new(Engine::Plain(Plain { system, start: graph }.into())),
-            start: name,
-            warnings,
-        })
+        let starts = system.starts.iter().map(|start| start.name.to_string()).collect();
+        let warnings = system.warnings.clone();
+        Ok(Self { engine: Arc::new(Engine::Plain(Plain { system }.into())), starts, warnings })
     }
 
-    /// The name of the start graph.
-    pub fn start(&self) -> &str {
-        &self.start
+    /// The names of the start graphs.
+    pub fn starts(&self) -> &[String] {
+        &self.starts
     }
 
     /// The names of the rules that are enabled.
@@ -118,16 +105,17 @@ impl Machine {
 
 impl fmt::Debug for Machine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Machine").field("start", &self.start).finish_non_exhaustive()
+        f.debug_struct("Machine").field("starts", &self.starts).finish_non_exhaustive()
     }
 }
 
-/// The states that an exploration has found, numbered from 0, the start.
+/// The states that an exploration has found, numbered from 0. The start graphs come first.
 #[derive(Debug)]
 pub struct StateSpace {
     pub(crate) model: Machine,
     store: Store,
-    start_names: Vec<String>,
+    /// One for each of the first states.
+    roots: Vec<Root>,
     origins: Vec<Origin>,
     /// `None` for a state that may have more transitions than are known.
     pub(crate) standings: Vec<Option<Standing>>,
@@ -144,13 +132,20 @@ pub struct StateSpace {
     is_linear: bool,
 }
 
+/// A start graph that is isomorphic to no earlier one.
+#[derive(Debug)]
+struct Root {
+    /// Its position among the start graphs.
+    number: usize,
+    names: Vec<String>,
+}
+
 impl StateSpace {
     fn new(model: &Machine, options: &ExploreOptions, budget: &mut Budget) -> Self {
-        let (code, start_names) = model.space().start(budget);
         let mut space = Self {
             model: model.clone(),
             store: Store::new(),
-            start_names,
+            roots: Vec::new(),
             origins: Vec::new(),
             standings: Vec::new(),
             transitions: Some(Vec::new()),
@@ -163,7 +158,17 @@ impl StateSpace {
             halt: None,
             is_linear: options.order == Order::Linear,
         };
-        space.add(hash(&code), &code, Origin { parent: NONE, rule: NONE, depth: 0 });
+        for number in 0..model.starts.len() {
+            let (code, names) = model.space().start(number, budget);
+            if space.store.find(hash(&code), &code).is_some() {
+                continue;
+            } else if number > 0 && (space.is_linear || space.states() >= options.max_states) {
+                space.halt = Some(if space.is_linear { Halt::Linear } else { Halt::States });
+                break;
+            }
+            space.add(hash(&code), &code, Origin { parent: NONE, rule: NONE, depth: 0 });
+            space.roots.push(Root { number, names });
+        }
         space
     }
 
@@ -202,12 +207,18 @@ impl StateSpace {
         self.found.map(|state| state as usize)
     }
 
-    /// The name of the start graph.
+    /// The name of the first start graph. A [trace](Trace::start) names its own.
     pub fn start(&self) -> &str {
-        self.model.start()
+        &self.model.starts[0]
     }
 
-    /// Those of the model, and one if it has other start graphs.
+    /// The names of the start graphs that are the states 0, 1 and so on. Of isomorphic ones, it has
+    /// the first.
+    pub fn starts(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.roots.iter().map(|root| &*self.model.starts[root.number])
+    }
+
+    /// Those of the model.
     pub fn warnings(&self) -> &[String] {
         self.model.warnings()
     }

@@ -13,7 +13,6 @@ use crate::system::Named;
 
 pub(super) struct Plain {
     pub system: System,
-    pub start: Named,
 }
 
 impl Plain {
@@ -36,11 +35,12 @@ impl Plain {
 }
 
 impl Space for Plain {
-    fn start(&self, budget: &mut Budget) -> (Vec<u64>, Vec<String>) {
+    fn start(&self, number: usize, budget: &mut Budget) -> (Vec<u64>, Vec<String>) {
+        let start = &self.system.starts[number].graph;
         let (mut flattener, mut coder) = (self.flattener(), Coder::default());
-        let flat = flattener.flatten(&self.start.host());
+        let flat = flattener.flatten(&start.host());
         let code = coder.encode_start(flat, &Values::default(), budget);
-        let name = |node| self.start.names[node as usize].to_string();
+        let name = |node| start.names[node as usize].to_string();
         (code, flattener.origins(coder.numbers()).into_iter().map(name).collect())
     }
 

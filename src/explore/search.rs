@@ -38,8 +38,8 @@ impl<'a> Explorer<'a> {
         // If the budget does not suffice for this, the search will say so.
         let room = Moves::with_room(self.options.max_memory / 4).room;
         if self.engine.removes(self.space.store.get(0), room, &mut self.budget) == Ok(true) {
-            (self.space.store, self.space.origins, self.space.standings) =
-                (Store::new(), Vec::new(), Vec::new());
+            let StateSpace { store, origins, standings, roots, .. } = self.space;
+            (*store, *origins, *standings, *roots) = (Store::new(), vec![], vec![], vec![]);
             return Ok(());
         }
         let outcome = match self.options.order {
@@ -126,7 +126,8 @@ impl<'a> Explorer<'a> {
     }
 
     fn depth_first(&mut self) -> Result<(), Halt> {
-        let (mut worker, mut harvest, mut stack) = (self.worker(), Harvest::default(), vec![0]);
+        let (mut worker, mut harvest) = (self.worker(), Harvest::default());
+        let mut stack = Vec::from_iter((0..self.space.roots.len() as u32).rev());
         while let Some(state) = stack.pop().filter(|_| self.check_counts().is_ok()) {
             let known = self.space.store.len() as u32;
             worker.harvest(&self.space.store, [state].into_iter(), &mut harvest);

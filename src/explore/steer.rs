@@ -34,7 +34,7 @@ pub(crate) struct Position {
 }
 
 impl StateSpace {
-    /// Just the start state.
+    /// Just the start states.
     pub(crate) fn seed(model: &Machine) -> Self {
         Self::new(model, &ExploreOptions::new(), &mut Budget::with_timeout(None))
     }
@@ -93,8 +93,9 @@ impl StateSpace {
     /// From `state`, takes the transition with each of the numbers `moves`, for as long as there is
     /// one. Each state on the way is expanded.
     pub(crate) fn walk(&mut self, mut state: u32, moves: &[usize]) -> Position {
-        let mut names = self.show(state, self.replay(&self.path(state), |_, _| {}).ok()).1;
-        let (mut taken, reserved) = (Vec::new(), self.start_names.clone());
+        let path = self.path(state);
+        let mut names = self.show(state, self.replay(&path, |_, _| {}).ok()).1;
+        let (mut taken, reserved) = (Vec::new(), self.roots[path[0] as usize].names.clone());
         let mut choices = self.choices(state);
         for &index in moves {
             let Some(choice) = choices.as_ref().ok().and_then(|choices| choices.get(index)) else {

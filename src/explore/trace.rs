@@ -14,9 +14,10 @@ use crate::state::{Detail, Moves, Shown};
 const REPLAY_STEPS: u64 = 30_000_000;
 pub(super) const REPLAY_ROOM: usize = 1 << 28;
 
-/// The transitions from the start to a state.
+/// The transitions from a start graph to a state.
 #[derive(Clone, Debug)]
 pub struct Trace {
+    start: String,
     steps: Vec<TraceStep>,
     graph: HostGraph,
 }
@@ -30,6 +31,11 @@ pub struct TraceStep {
 }
 
 impl Trace {
+    /// The name of the start graph.
+    pub fn start(&self) -> &str {
+        &self.start
+    }
+
     /// In order.
     pub fn steps(&self) -> &[TraceStep] {
         &self.steps
@@ -116,7 +122,8 @@ impl StateSpace {
         path: &[u32],
         mut visit: impl FnMut(&Names, &Detail),
     ) -> Result<Names, Spent> {
-        let (start, mut walker) = (&self.start_names, self.model.space().walker());
+        let (start, mut walker) =
+            (&self.roots[path[0] as usize].names, self.model.space().walker());
         let taken: HashSet<&String> = start.iter().collect();
         let mut names = Names { own: start.clone(), next: 0 };
         let mut budget = Budget::with_timeout(None).with_steps(REPLAY_STEPS);
@@ -163,7 +170,8 @@ impl StateSpace {
         };
         let steps = path[1..].iter().map(step).collect();
         let (shown, names) = self.show(state as u32, names);
-        Some(Trace { steps, graph: host_graph(&shown, &names.own) })
+        let start = self.model.starts[self.roots[path[0] as usize].number].clone();
+        Some(Trace { start, steps, graph: host_graph(&shown, &names.own) })
     }
 }
 

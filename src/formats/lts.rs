@@ -15,7 +15,7 @@ impl StateSpace {
     ///
     /// # Errors
     ///
-    /// If the format is another, there is no state, or the transitions are many and were not
+    /// If the format is another, there is no state, `.aut` would need several starts, or the transitions are many and were not
     /// [kept](crate::explore::ExploreOptions::keep_transitions).
     pub fn write(&self, format: Format) -> Result<Written, Error> {
         let transitions = self
@@ -37,16 +37,19 @@ impl StateSpace {
             Some(Standing::Final) => Some((state, "final", "peripheries=2")),
             Some(Standing::Error) => Some((state, "error", "color=red")),
         });
-        let mut text = String::new();
+        let (mut text, starts) = (String::new(), 0..self.starts().len() as u32);
         match format {
             Format::Gxl => {
                 let mut gxl = Gxl::new("lts", "lts", 's', self.states());
-                gxl.edge(0, "flag:start", 0);
+                starts.for_each(|state| gxl.edge(state, "flag:start", state));
                 flags.for_each(|(state, flag, _)| gxl.edge(state, &format!("flag:{flag}"), state));
                 transitions
                     .iter()
                     .for_each(|&[from, rule, to]| gxl.edge(from, rules[rule as usize], to));
                 text = gxl.finish();
+            }
+            Format::Aut if starts.len() > 1 => {
+                return Err(Error::unsupported(".aut has one start state; choose it with --start"));
             }
             Format::Aut => {
                 let _ = writeln!(text, "des (0, {}, {})", transitions.len(), self.states());
@@ -55,7 +58,8 @@ impl StateSpace {
                 }
             }
             Format::Dot => {
-                text += "digraph states {\n  s0 [penwidth=2];\n";
+                text += "digraph states {\n";
+                starts.for_each(|state| _ = writeln!(text, "  s{state} [penwidth=2];"));
                 flags.for_each(|(state, _, style)| _ = writeln!(text, "  s{state} [{style}];"));
                 for &[from, rule, to] in transitions {
                     let _ = writeln!(text, "  s{from} -> s{to} [label={}];", quoted[rule as usize]);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{gps, gtxl, source, xml};
-use crate::model::Rules;
+use crate::model::{Folder, Rules};
 use crate::petri::PlainRules;
 use crate::{Error, Format, Model, System};
 
@@ -18,7 +18,8 @@ impl Model {
     pub fn open(path: impl AsRef<Path>, start: Option<&str>) -> Result<Self, Error> {
         let path = path.as_ref();
         if path.is_dir() || Format::from_path(path) == Some(Format::Gps) {
-            return Ok(Self(Rules::Groove(gps::read(path, start)?, path.display().to_string())));
+            let folder = Folder { path: path.into(), starts: gps::read_starts };
+            return Ok(Self(Rules::Groove(gps::read(path, start)?, folder)));
         }
         let (text, format, name) = source::open(path)?;
         Self::parse(text, format, &name, start)

@@ -15,7 +15,7 @@ use crate::state::{Coder, Moves, Shown, Sketch, Space, Standing, Value, Walker};
 const STALE_VALUES: usize = 1 << 20;
 
 impl Space for Groove {
-    fn start(&self, budget: &mut Budget) -> (Vec<u64>, Vec<String>) {
+    fn start(&self, _: usize, budget: &mut Budget) -> (Vec<u64>, Vec<String>) {
         let mut coder = Coder::default();
         let code = coder.encode_start(&self.start, &self.parts.values, budget);
         let mut names = vec![String::new(); self.start.marks.len()];

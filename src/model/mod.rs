@@ -3,9 +3,11 @@
 mod plain;
 
 use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 pub(crate) use self::plain::of_groove;
 use crate::explore::{ExploreOptions, Machine, StateSpace};
+use crate::groove::Parts;
 use crate::petri::{Never, PlainRules, Prefix, PrefixOptions, Verification, VerifyOptions};
 use crate::{Error, System};
 
@@ -30,10 +32,17 @@ pub struct Model(pub(crate) Rules);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Rules {
-    /// With the name of its folder.
-    Groove(Machine, String),
+    Groove(Machine, Folder),
     /// With just the start graphs that were chosen.
     Plain(Box<PlainRules>),
+}
+
+/// Where a GROOVE grammar is.
+#[derive(Clone, Debug)]
+pub(crate) struct Folder {
+    pub path: PathBuf,
+    /// Reads each of its start graphs that can be read, with its name. Few questions need them.
+    pub starts: fn(&Path) -> Vec<(String, Parts)>,
 }
 
 impl Model {
@@ -60,7 +69,7 @@ impl Model {
         }
     }
 
-    /// Finds the states that can be reached from the first start graph, as far as `options` allow.
+    /// Finds the states that can be reached from the start graphs, as far as `options` allow.
     ///
     /// # Errors
     ///
@@ -94,8 +103,9 @@ impl Model {
     /// has a negative condition or has an empty left side.
     pub fn prefix(&self, options: &PrefixOptions) -> Result<Prefix, Error> {
         match &self.0 {
-            Rules::Groove(_, name) => Err(Error::unsupported(format!(
-                "{name}: a prefix cannot be exact for GROOVE's graphs, which have no parallel edges"
+            Rules::Groove(_, folder) => Err(Error::unsupported(format!(
+                "{}: a prefix cannot be exact for GROOVE's graphs, which have no parallel edges",
+                folder.path.display()
             ))),
             Rules::Plain(rules) => rules.prefix(options),
         }
@@ -110,9 +120,14 @@ impl Model {
 
     fn plain(&self) -> Result<Cow<'_, PlainRules>, Error> {
         match &self.0 {
-            Rules::Groove(machine, name) => {
+            Rules::Groove(machine, Folder { path, starts }) => {
                 let parts = &machine.groove().expect("it is a grammar").parts;
-                of_groove(parts, name, machine.start()).map(Cow::Owned)
+                let mut rules = of_groove(parts, &path.to_string_lossy(), &machine.starts()[0])?;
+                let System { starts: own, other_starts, alphabet, .. } = &mut rules.system;
+                for (name, parts) in starts(path) {
+                    plain::add_start(other_starts, alphabet, &parts, &name, &own[0].place)?;
+                }
+                Ok(Cow::Owned(rules))
             }
             Rules::Plain(rules) => Ok(Cow::Borrowed(rules)),
         }

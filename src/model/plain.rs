@@ -31,13 +31,8 @@ pub(crate) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<PlainR
 
     let mut system = System { name: name.to_owned(), semantics, ..System::default() };
     system.alphabet.color(DEFAULT_TYPE.into())?;
+    add_start(&mut system.starts, &mut system.alphabet, parts, start, &place)?;
     let mut reader = Reader { parts, alphabet: &mut system.alphabet };
-    let mut graph =
-        Named { names: parts.start_names.iter().map(Into::into).collect(), ..Named::default() };
-    parts.start.marks.iter().for_each(|_| _ = graph.graph.add_node(0));
-    let edges = parts.start.edges.iter().map(|edge| [edge.from, edge.label, edge.to]);
-    reader.add_edges(&mut graph, edges)?;
-    system.starts.push(Start { name: start.into(), place, graph });
     let mut merges = Vec::new();
     for rule in rules {
         let (rule, pairs) = reader.rule(rule).map_err(|error| error.at(rule.place.clone()))?;
@@ -45,6 +40,23 @@ pub(crate) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<PlainR
         merges.push(pairs);
     }
     Ok(PlainRules { system, is_simple: true, merges })
+}
+
+/// Adds the start graph of `parts`, without its attributes.
+pub(super) fn add_start(
+    starts: &mut Vec<Start>,
+    alphabet: &mut Alphabet,
+    parts: &Parts,
+    name: &str,
+    place: &Place,
+) -> Result<(), Error> {
+    let mut graph =
+        Named { names: parts.start_names.iter().map(Into::into).collect(), ..Named::default() };
+    parts.start.marks.iter().for_each(|_| _ = graph.graph.add_node(0));
+    let edges = parts.start.edges.iter().map(|edge| [edge.from, edge.label, edge.to]);
+    Reader { parts, alphabet }.add_edges(&mut graph, edges)?;
+    starts.push(Start { name: name.into(), place: place.clone(), graph });
+    Ok(())
 }
 
 /// What the grammar as a whole has beyond plain rules. `rules` are those that change graphs.

@@ -13,6 +13,7 @@ use crate::{Error, Format, HostGraph, Written};
 
 /// The most rows of a table, and the largest graph that is given as text.
 const MOST_ROWS: usize = 500;
+const MOST_STARTS: usize = 20;
 const LARGEST_TEXT: usize = 2_000;
 
 impl StateSpace {
@@ -38,12 +39,12 @@ impl StateSpace {
         );
 
         let mut sections = Vec::new();
-        if let Some(start) = self.trace(0) {
-            sections.push((
-                "Start".to_owned(),
-                vec![panel(format!("State 0 ({})", self.model.start()), start.graph())],
-            ));
-        }
+        let start = |state| {
+            let trace = self.trace(state)?;
+            Some(panel(format!("State {state} ({})", trace.start()), trace.graph()))
+        };
+        let starts = Vec::from_iter((0..self.starts().len().min(MOST_STARTS)).filter_map(start));
+        sections.extend((!starts.is_empty()).then(|| ("Start".to_owned(), starts)));
         let end = self
             .found()
             .map(|state| (state, "what was sought"))
@@ -52,8 +53,9 @@ impl StateSpace {
             let rows = (1..).zip(trace.steps()).map(|(number, step): (u32, _)| {
                 vec![number.to_string(), step.to_string(), step.target().to_string()]
             });
-            let steps =
-                table(counted(trace.steps().len(), "step"), &["Step", "Rule", "To state"], rows);
+            let from = (self.starts().len() > 1).then(|| format!(" from {}", trace.start()));
+            let title = counted(trace.steps().len(), "step") + &from.unwrap_or_default();
+            let steps = table(title, &["Step", "Rule", "To state"], rows);
             sections.push((
                 format!("The way to {what}"),
                 vec![steps, panel(format!("State {state}"), trace.graph())],
@@ -100,7 +102,10 @@ impl StateSpace {
                 .collect(),
         };
         let names: Vec<_> = (0..self.states()).map(|state| format!("s{state}")).collect();
-        panel("From s0".into(), &host_graph(&shown, &names))
+        panel(
+            format!("From {}", names[..self.starts().len()].join(", ")),
+            &host_graph(&shown, &names),
+        )
     }
 }
 

@@ -8,10 +8,10 @@ use crate::budget::{Budget, Spent};
 /// The most nodes, edges and fields in a state.
 const MOST_WEIGHT: usize = 1 << 23;
 
-/// Rules and a start graph. States go in and out as codes, so equal states are equal words.
+/// Rules and start graphs. States go in and out as codes, so equal states are equal words.
 pub(crate) trait Space: Send + Sync {
-    /// The [code](Coder::encode_start) of the start graph, and the names of its nodes.
-    fn start(&self, budget: &mut Budget) -> (Vec<u64>, Vec<String>);
+    /// The [code](Coder::encode_start) of a start graph, and the names of its nodes.
+    fn start(&self, number: usize, budget: &mut Budget) -> (Vec<u64>, Vec<String>);
 
     /// Whether a start graph is no state at all. `room` is as in [`Moves`].
     fn removes(&self, _state: &[u64], _room: usize, _budget: &mut Budget) -> Result<bool, Spent> {

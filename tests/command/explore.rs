@@ -66,3 +66,29 @@ fn bad_usage_prints_no_result() {
         );
     }
 }
+
+#[test]
+fn a_search_begins_at_every_start_graph() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "g.gts",
+        "start A(x)\nstart A(y)\nstart B(p)\nrule r: B(x) => C(x)\nrule bad: C(x) =>",
+    );
+    for strategy in ["bfs", "dfs"] {
+        let found =
+            scratch.run(&format!("explore ~/g.gts --strategy {strategy} --find-match bad --json"));
+        let json = found.json();
+        assert_eq!(
+            (found.status, &json["starts"], &json["start"]),
+            (0, &json!(["1", "3"]), &json!("3"))
+        );
+        assert_eq!(json["graph_text"], "C(p)");
+    }
+    assert_eq!(scratch.run("explore ~/g.gts --start 1 --find-match bad").status, 1);
+    for partial in ["--strategy linear", "--max-states 1"] {
+        assert_eq!(scratch.run(&format!("explore ~/g.gts {partial} --find-match bad")).status, 3);
+    }
+    assert!(scratch.run("explore ~/g.gts -o ~/g.gxl").out.starts_with("4 states, 2 transitions"));
+    assert_eq!(scratch.read("g.gxl").matches("flag:start").count(), 2);
+    assert!(scratch.run("explore ~/g.gts -o ~/g.aut").err.contains("--start"));
+}

@@ -18,7 +18,7 @@ use crate::{input, progress};
 pub struct Arguments {
     /// A GROOVE grammar (a .gps folder), a .gts or a .ggx
     file: PathBuf,
-    /// The start graph [default: the one that FILE chooses, or its first]
+    /// The start graph [default: the one that a .gps chooses, else all]
     #[arg(long, value_name = "NAME")]
     start: Option<String>,
     /// The order of the search
@@ -101,7 +101,6 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     warn(model.warnings());
     let space =
         explore(&model, arguments.options(common).keep_transitions(!for_system.is_empty()))?;
-    warn(&space.warnings()[model.warnings().len()..]);
 
     // A run that has used up the time or the memory is too long to list.
     let is_spent = matches!(space.halt(), Some(Halt::Time | Halt::Memory));
@@ -129,7 +128,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             "reason": space.halt().map(|halt| halt.to_string()),
             "errors": space.error_states(),
             "depth": space.depth(),
-            "start": space.start(),
+            "start": trace.as_ref().map_or(space.start(), Trace::start),
+            "starts": Vec::from_iter(space.starts()),
             "found": arguments.goal().map(|_| space.found().is_some()),
             "state": state,
             "trace": steps.map(|steps| steps.iter().map(|step| step.rule()).collect::<Vec<_>>()),
@@ -207,7 +207,13 @@ fn write_text(
     }
     let Some((state, trace)) = traced else { return Ok(()) };
     let (steps, graph) = (trace.steps(), trace.graph());
-    writeln!(out, "\n{} to state {state}:", counted(steps.len(), "step"))?;
+    let from = (space.starts().len() > 1).then(|| format!(" from start graph `{}`", trace.start()));
+    writeln!(
+        out,
+        "\n{}{} to state {state}:",
+        counted(steps.len(), "step"),
+        from.unwrap_or_default()
+    )?;
     steps.iter().take(SHOWN[0]).try_for_each(|step| writeln!(out, "  {step}"))?;
     if steps.len() > SHOWN[0] {
         writeln!(out, "  and {} more, which --json lists", steps.len() - SHOWN[0])?;

@@ -88,6 +88,15 @@ pub(super) fn read_graph(bytes: &[u8], name: &str) -> Result<Parts, Error> {
     graphs::read_start(&[super::xml::read(bytes, name, gxl::read)?], &mut parts).map(|()| parts)
 }
 
+/// Each `.gst` file of a grammar that [`read_graph`] takes, with its name.
+pub(super) fn read_starts(folder: &Path) -> Vec<(String, Parts)> {
+    let Ok(files) = Folder::open(folder) else { return Vec::new() };
+    let read = |(name, path): (&str, _)| {
+        Some((name.to_owned(), read_graph(&files.bytes(path).ok()?, name).ok()?))
+    };
+    files.all("gst").filter_map(read).collect()
+}
+
 fn read_rules(
     files: &Folder,
     properties: &Properties,

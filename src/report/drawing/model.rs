@@ -50,10 +50,10 @@ fn draw_groove(machine: &Machine, format: Format) -> Result<Written, Error> {
         let tile = Tile::new(shown(&rule.name), Figure::of_sketch(&rule.sketch, false));
         tiles.push(Tile { notes: notes(rule), ..tile });
     }
-    let (code, names) = machine.space().start(&mut Budget::with_timeout(None));
+    let (code, names) = machine.space().start(0, &mut Budget::with_timeout(None));
     let start = sketch::of_state(&machine.space().show(&code), &names);
     let figure = || Figure::of_sketch(&start, false);
-    let mut tile = Tile::of_start(machine.start(), sketch::size(&start), &mut total, figure);
+    let mut tile = Tile::of_start(&machine.starts()[0], sketch::size(&start), &mut total, figure);
     if tile.figure.is_some() {
         tile.notes.extend(sketch::long_labels(&start).cloned());
     }

@@ -21,6 +21,8 @@ const MOST_RULES: usize = 200;
 const MOST_MATCHES: usize = 200;
 const MOST_PARTS: usize = 300;
 const MOST_TEXT: usize = 20_000;
+/// So many start graphs are named in the header.
+const MOST_STARTS: usize = 8;
 
 /// Lets a person step through a [`Model`] in a browser. It explores only what is asked for, so the
 /// state space may be infinite.
@@ -40,7 +42,7 @@ pub struct Simulator {
 #[template(path = "report/simulator/page.html")]
 struct Page<'a> {
     title: &'a str,
-    start: &'a str,
+    start: String,
     warnings: &'a [String],
     link: Option<(&'a str, &'a str)>,
     /// Each with its notes and its picture.
@@ -48,7 +50,7 @@ struct Page<'a> {
 }
 
 impl Simulator {
-    /// At first it knows only the start state.
+    /// At first it knows only the start states.
     ///
     /// # Errors
     ///
@@ -72,9 +74,14 @@ impl Simulator {
             });
             (name, &self.notes[number][..], picture)
         });
+        let numbered =
+            self.space.starts().zip(0..).map(|(name, at)| format!("{name} (state {at})"));
         Page {
             title,
-            start: model.start(),
+            start: match model.starts() {
+                [only] => only.clone(),
+                _ => numbered.take(MOST_STARTS).join(", "),
+            },
             warnings: model.warnings(),
             link,
             rules: rules.collect(),

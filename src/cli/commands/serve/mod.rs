@@ -26,7 +26,7 @@ pub struct Arguments {
     /// The port on 127.0.0.1 [default: any that is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// The start graph of the simulator [default: the one that FILE chooses, or its first]
+    /// The start graph of the simulator [default: the one that a .gps chooses, else all]
     #[arg(long, value_name = "NAME")]
     start: Option<String>,
     #[command(flatten)]
