@@ -72,7 +72,8 @@ pub fn format(path: &Path, from: Option<Format>, taken: &[Format]) -> Result<For
 pub struct Source {
     pub bytes: Vec<u8>,
     format: Format,
-    /// Whether the grammar means what the file does, and not just its non-empty heaps.
+    /// Whether the file means the grammar to other tools too. Predicates may have more models, and
+    /// Attestor takes a bare list without its limits on folding.
     is_exact: bool,
 }
 
@@ -104,7 +105,11 @@ pub fn grammar_and_source(path: &Path, common: &Common) -> Result<(Grammar, Sour
     let (format, bytes) = (format(path, common.from, GRAMMARS)?, read(path)?);
     let grammar = parse_grammar(&bytes, format, &name(path), common)?;
     warn(grammar.warnings());
-    let is_exact = format != Format::Smt2 || !common.non_empty;
+    let is_exact = match format {
+        Format::Smt2 => !common.non_empty,
+        Format::Json => grammar.is_plain() || is_object(&bytes),
+        _ => true,
+    };
     Ok((grammar, Source { bytes, format, is_exact }))
 }
 
@@ -146,7 +151,7 @@ impl Graph {
         let (typed, format) = (argument.to_string_lossy(), Format::from_path(argument));
         let is_spaced = typed.contains([' ', ':', '#']) && !typed.contains(['/', '\\']);
         let is_typed = typed.contains(['=', '(', '[', '{']) || is_spaced && format.is_none();
-        if (is_typed || typed == "null") && !argument.exists() {
+        if (is_typed || ["null", "nil", "emp"].contains(&&*typed)) && !argument.exists() {
             let text = typed.as_bytes().to_vec();
             return Ok(Self { text, format: None, name: label.to_owned(), is_file: false });
         }

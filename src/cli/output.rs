@@ -51,9 +51,12 @@ impl Outputs {
         Self::default().spare(inputs)
     }
 
-    /// For a command whose result may take the place of its input, unless only a part of that is read.
-    pub fn replacing(input: &Path, format: Format) -> Self {
-        Self::sparing(matches!(format, Format::Smt2 | Format::Ggx).then_some(input))
+    /// For a command whose result may take the place of its input, unless only a part of that is read
+    /// or the result is in another format.
+    pub fn replacing(input: &Path, format: Format, to: &Destination) -> Self {
+        let is_lossy = matches!(format, Format::Smt2 | Format::Ggx)
+            || to.to.or(Format::from_path(&to.output)) != Some(format);
+        Self::sparing(is_lossy.then_some(input))
     }
 
     pub fn spare(mut self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {

@@ -10,8 +10,8 @@ use crate::console::{Result, warn};
 use crate::input;
 
 pub enum RuleFile {
-    System(System),
-    Program(Program),
+    System(Box<System>),
+    Program(Box<Program>),
 }
 
 /// How the rules of a program match, and which of them are meant.
@@ -52,10 +52,10 @@ impl RuleFile {
     ) -> std::result::Result<Self, grafold::Error> {
         Ok(match format {
             Format::Gp2 if selection.reflect_roots => {
-                Self::Program(Program::parse(text, name)?.reflecting_roots())
+                Self::Program(Program::parse(text, name)?.reflecting_roots().into())
             }
-            Format::Gp2 => Self::Program(Program::parse(text, name)?),
-            _ => Self::System(System::parse(text, format, name)?),
+            Format::Gp2 => Self::Program(Program::parse(text, name)?.into()),
+            _ => Self::System(System::parse(text, format, name)?.into()),
         })
     }
 

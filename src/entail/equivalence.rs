@@ -96,10 +96,11 @@ impl Grammar {
     /// # Errors
     ///
     /// If a grammar was [read from `.smt2`](Self::parse_non_empty) and a nonterminal lacks heaps of
-    /// its predicate. Predicates that differ could then pass for equivalent.
+    /// its predicate. Predicates that differ could then pass for equivalent. Also in place of
+    /// "equivalent", if a grammar has a name that is most likely misspelt.
     pub fn equivalence(&self, other: &Self, options: &ProveOptions) -> Result<Equivalence, Error> {
         require_no_loss([self, other])?;
-        Ok(self.equivalence_within(other, options.budget()))
+        unless_by_slip(self.equivalence_within(other, options.budget()), [self, other])
     }
 
     /// As [`equivalence`](Self::equivalence), on just these pairs of a nonterminal of A and one of B.
@@ -125,7 +126,7 @@ impl Grammar {
             }
         }
         let pairs = pairs.iter().unique().map(|pair| pair.map(Name::from)).collect();
-        Ok(self.compare_all(other, pairs, options.budget()))
+        unless_by_slip(self.compare_all(other, pairs, options.budget()), [self, other])
     }
 
     pub(crate) fn equivalence_within(&self, other: &Self, budget: Budget) -> Equivalence {
@@ -177,6 +178,13 @@ impl Grammar {
         }
         result
     }
+}
+
+fn unless_by_slip(found: Equivalence, grammars: [&Grammar; 2]) -> Result<Equivalence, Error> {
+    if found.verdict() == Validity::Valid {
+        grammars.into_iter().try_for_each(Grammar::require_no_slip)?;
+    }
+    Ok(found)
 }
 
 fn require_no_loss(grammars: [&Grammar; 2]) -> Result<(), Error> {

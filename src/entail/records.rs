@@ -1,14 +1,21 @@
 //! Entailment in SL-COMP's logic, whose cells are whole records.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use super::decode::Decoder;
 use super::twins::twins;
-use super::{Entailment, Inclusion, Predicates, Problem, ProveOptions, sorting};
+use super::{Entailment, Inclusion, Predicates, Problem, ProveOptions, Validity, sorting};
 use crate::budget::Budget;
 use crate::heap::{NULL, Variable};
 use crate::logic::{CONSTANTS, Claim, NIL, Notation, Question, System, Term};
 use crate::{Error, Heap, limits};
+
+/// For a first try in which the names on the left may alias: a few tenths of a second.
+const STEPS_WITH_ALIASES: u64 = 30_000_000;
+/// The sets of names on the left that are tried as nil.
+const MOST_CASES: usize = 1024;
 
 const NOTATION: Notation = Notation {
     constants: ["nil"; _],
@@ -57,7 +64,7 @@ impl Predicates {
     /// Whether each model of `left` is one of `right`. The selectors of a node are one record, and
     /// an edge is a call.
     ///
-    /// Distinct nodes of `left` are distinct locations, `null` among them if it is named. A name or
+    /// Distinct nodes of `left` are distinct locations, but any that have no selector may be nil. A name or
     /// a variable on both sides is the same location, and a name only on the right stands for any.
     ///
     /// ```
@@ -104,18 +111,47 @@ impl Predicates {
         let sides = [(&heaps[0], &ours[..]), (&heaps[1], &theirs[..])];
         [claim.left.atoms, claim.right.atoms] = sorting::atoms(self, sides)?;
 
-        // Cells keep their locations apart by themselves.
-        let mut is_held = ours.iter().map(|&term| term == NIL).collect_vec();
-        left.selectors.iter().for_each(|selector| is_held[selector.source] = true);
-        let open =
-            (0..ours.len()).array_combinations().filter(|&[a, b]| !is_held[a] || !is_held[b]);
-        claim.left.unequal = open.map(|pair| pair.map(|node| ours[node])).collect();
         for (&term, twins) in theirs.iter().zip(&twins) {
             claim
                 .right
                 .equal
                 .extend(twins.iter().map(|&t| [term, ours[t]]).filter(|[a, b]| a != b));
         }
-        Ok(decide(self.system.clone(), &claim, &mut options.budget()))
+        let held = BTreeSet::from_iter(left.selectors.iter().map(|own| ours[own.source]));
+        let loose = ours.into_iter().filter(|term| *term != NIL && !held.contains(term));
+        Ok(self.decide_apart(claim, &held, &loose.collect_vec(), &mut options.budget()))
+    }
+
+    /// Decides `claim` where its variables are distinct or nil. Cells keep those that are `held`
+    /// apart from each other, and from nil.
+    fn decide_apart(
+        &self,
+        mut claim: Claim,
+        held: &BTreeSet<Term>,
+        loose: &[Term],
+        budget: &mut Budget,
+    ) -> Entailment {
+        claim.left.unequal = loose.iter().cartesian_product(held).map(|(&a, &b)| [a, b]).collect();
+        if loose.len() > 1 {
+            // Few claims need the others to be apart.
+            let found =
+                budget.lend(STEPS_WITH_ALIASES, |own| decide(self.system.clone(), &claim, own));
+            if found.verdict() == Validity::Valid {
+                return found;
+            }
+        }
+        // The case without equations covers those in which just one is nil.
+        let nils = loose.iter().copied().powerset().filter(|nils| nils.len() != 1);
+        let cases = nils.enumerate().map(|(number, nils)| {
+            if number == MOST_CASES {
+                return Ok(Inclusion::Unknown("too many names on the left may be null".into()));
+            }
+            let mut case = claim.clone();
+            let pairs = loose.iter().copied().array_combinations();
+            case.left.unequal.extend(pairs.filter(|pair| !pair.iter().all(|t| nils.contains(t))));
+            case.left.equal.extend(nils.iter().map(|&term| [term, NIL]));
+            Ok(decide(self.system.clone(), &case, budget).inclusion)
+        });
+        Inclusion::all(cases.take(MOST_CASES + 1)).expect("no case is refused").into()
     }
 }

@@ -4,8 +4,14 @@ use hashbrown::{HashMap, HashSet};
 use smol_str::format_smolstr;
 
 use crate::heap::{HeapNode, is_constant};
-use crate::names::{Name, sounds_null};
+use crate::names::{Name, resemble, sounds_null};
 use crate::{Error, Heap};
+
+/// What other languages call `null`.
+const NULLS: [&str; 5] = ["nullptr", "nul", "none", "0", "false"];
+
+/// A side with more nodes is past the prover's limit.
+const MOST_COMPARED: usize = 512;
 
 /// The variables of a heap, and its externals as `external1` and so on.
 fn pins(heap: &Heap) -> impl Iterator<Item = (Name, usize)> {
@@ -31,12 +37,13 @@ fn require_meant_wildcards(left: &Heap, right: &Heap, twins: &[Vec<usize>]) -> R
     let shared = HashSet::<_>::from_iter(twins.iter().flatten());
     let others =
         (0..).zip(&left.nodes).filter(|(at, n)| !shared.contains(at) && !n.name.is_empty());
-    let others = HashMap::<_, _>::from_iter(others.map(|(_, n)| (n.name.to_lowercase(), &n.name)));
+    let others = Vec::from_iter(others.map(|(_, node)| &node.name).take(MOST_COMPARED));
     let own =
         right.nodes.iter().zip(twins).filter(|(n, all)| all.is_empty() && !is_constant(&n.ty));
     for (HeapNode { name, .. }, _) in own {
-        let meant = others.get(&name.to_lowercase()).map(|name| name.as_str());
-        if let Some(meant) = meant.or(sounds_null(name).then_some("null")) {
+        let meant = others.iter().find(|other| resemble(name, other)).map(|name| name.as_str());
+        let is_null = sounds_null(name) || NULLS.iter().any(|word| name.eq_ignore_ascii_case(word));
+        if let Some(meant) = meant.or(is_null.then_some("null")) {
             return Err(Error::invalid(format!(
                 "`{name}` is only on the right side, and so would stand for any node; write `{meant}`, or another name"
             )));

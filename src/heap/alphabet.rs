@@ -47,6 +47,10 @@ impl Alphabet {
         self.selectors.contains(name)
     }
 
+    pub fn selectors(&self) -> impl Iterator<Item = &Name> {
+        self.selectors.iter()
+    }
+
     pub fn has_type(&self, name: &str) -> bool {
         self.types.contains(name)
     }

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use indexmap::IndexSet;
 
 use super::alphabet::Alphabet;
-use super::typing::{self, Typing};
+use super::typing::Typing;
 use super::{Flaw, Heap, Hyperedge, MergePattern, Part, is_constant, merge, tentacles};
 use crate::graph::Graph;
 use crate::names::Name;
@@ -220,6 +220,11 @@ impl Draft {
         )
     }
 
+    pub fn note_slip(&mut self, slip: Option<Error>) {
+        self.warnings.extend(slip.iter().map(Error::to_string));
+        self.slip = self.slip.take().or(slip);
+    }
+
     /// `locate` gives the place of a part of a rule; blocked heaps are numbered after the rules.
     pub fn finish(mut self, locate: impl Fn(usize, Part) -> Place) -> Result<Grammar, Error> {
         let counts = |(at, rule): &(usize, Rule)| {
@@ -247,13 +252,12 @@ impl Draft {
             graphs.into_iter().enumerate().map(placed).collect::<Result<Vec<_>, _>>()?;
         graphs.truncate(self.rules.len());
         let (reduction, warnings) = tentacles::reduction(&self.nonterminals, &self.rules, &graphs);
-        self.slip = typing::lookalike(&alphabet, &self.rules);
-        self.warnings.extend(self.slip.iter().map(Error::to_string));
         self.warnings.extend(warnings);
         let parts = Parts { draft: self, alphabet, graphs, reduction, typing: OnceLock::new() };
         let mut grammar = Grammar(Arc::new(parts));
-        let idle = merge::idle_rules(&grammar);
+        let (idle, slip) = (merge::idle_rules(&grammar), super::slips::find(&grammar));
         let draft = &mut Arc::get_mut(&mut grammar.0).expect("it has no clone yet").draft;
+        draft.note_slip(slip);
         let distinct: IndexSet<_> = draft.warnings.drain(..).chain(idle).collect();
         draft.warnings.extend(distinct);
         Ok(grammar)

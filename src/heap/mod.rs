@@ -16,6 +16,7 @@ mod model;
 mod normalizer;
 mod plain;
 mod replay;
+mod slips;
 mod tentacles;
 mod termination;
 mod typing;

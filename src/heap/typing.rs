@@ -2,10 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::alphabet::Alphabet;
-use super::{Grammar, Heap, NULL, Rule, is_constant};
-use crate::Error;
-use crate::names::{DEFAULT_TYPE, Name, sounds_null};
+use super::{Grammar, Heap, NULL, is_constant};
+use crate::names::{DEFAULT_TYPE, Name};
 
 /// The types that the rules of a nonterminal have at one of its tentacles. NULL fits any tentacle,
 /// and is not listed.
@@ -37,21 +35,6 @@ impl Typing {
         };
         Self { tentacles, fallback }
     }
-}
-
-/// The first type that is an earlier one but for case or spaces, or another word for NULL.
-pub(super) fn lookalike(alphabet: &Alphabet, rules: &[Rule]) -> Option<Error> {
-    let mut spellings = hashbrown::HashMap::new();
-    alphabet.types().find_map(|ty| {
-        let key = if sounds_null(ty) { NULL } else { ty.trim() }.to_lowercase();
-        let first = spellings.entry(key).or_insert_with(|| ty.clone());
-        let has_type = |rule: &&Rule| rule.body.nodes.iter().any(|node| node.ty == *ty);
-        let place = (first != ty).then(|| rules.iter().find(has_type))??.place();
-        let message = format!(
-            "the type `{ty}` is not the same as `{first}`; write them alike, or rename one"
-        );
-        Some(Error::invalid(message).at(place.clone()))
-    })
 }
 
 impl Grammar {

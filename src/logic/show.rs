@@ -56,7 +56,8 @@ impl Proof {
             let mut names = Names::from(notation.constants.map(str::to_owned));
             printer.taken = names.iter().cloned().collect();
             names.extend(wanted.iter().map(|name| printer.fresh(name)));
-            let title = if number == 0 { "claim".to_owned() } else { format!("\nlemma {number}") };
+            let title = if number == 0 { "claim".to_owned() } else { format!("lemma {number}") };
+            printer.text.extend((number > 0).then_some('\n'));
             printer.line(0, format!("{title}: {}", printer.sequent(sequent, &names)));
             printer.argument(argument, names, 1);
         }

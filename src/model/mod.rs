@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::plain::of_groove;
-use crate::explore::{ExploreOptions, Machine, StateSpace};
+use crate::explore::{ExploreOptions, Goal, Machine, StateSpace};
 use crate::groove::Parts;
 use crate::petri::{Never, PlainRules, Prefix, PrefixOptions, Verification, VerifyOptions};
 use crate::{Error, System};
@@ -73,10 +73,16 @@ impl Model {
     ///
     /// # Errors
     ///
-    /// If the goal names no rule that is enabled, a rule of GTXL merges nodes, or the model is past
+    /// If the goal names no rule that is enabled, it is an error state of plain rules, a rule of GTXL merges nodes, or the model is past
     /// a limit. Also in place of "there is no such state", if a rule reads a label that is most
     /// likely misspelt.
     pub fn explore(&self, options: &ExploreOptions) -> Result<StateSpace, Error> {
+        if let (Some(Goal::Error), Rules::Plain(rules)) = (&options.goal, &self.0) {
+            return Err(Error::invalid(format!(
+                "{}: only a GROOVE grammar has constraints to break; look for a match of a rule, or use `verify`",
+                rules.system.name
+            )));
+        }
         let space = self.machine()?.explore(options)?;
         if options.goal.is_some() && space.found().is_none() && space.halt().is_none() {
             self.plain().map_or(Ok(()), |plain| plain.system.require_no_slip())?;

@@ -55,7 +55,7 @@ pub(super) fn add_start(
     parts.start.marks.iter().for_each(|_| _ = graph.graph.add_node(0));
     let edges = parts.start.edges.iter().map(|edge| [edge.from, edge.label, edge.to]);
     Reader { parts, alphabet }.add_edges(&mut graph, edges)?;
-    starts.push(Start { name: name.into(), place: place.clone(), graph });
+    starts.push(Start { name: name.into(), place: place.clone(), graph, says_default: Vec::new() });
     Ok(())
 }
 

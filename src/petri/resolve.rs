@@ -9,7 +9,7 @@ use super::PlainRules;
 use super::never::{Expression, Never, Property, graph_name, label_name, path_name};
 use super::plain::bare_nodes;
 use crate::graph::{Color, Graph, Label, Node, Route, Symmetry};
-use crate::names::{DEFAULT_TYPE, Name};
+use crate::names::{DEFAULT_TYPE, Name, same_but_for_case};
 use crate::system::{Fact, Start, Supply};
 use crate::{Error, System, limits};
 
@@ -159,9 +159,14 @@ impl<'a> Resolver<'a> {
             }
             labels.push(own.into_iter().map(|(label, _)| label));
         }
-        for name in graph.colors().iter().map(|&color| &file.alphabet.types[color as usize]) {
+        for (node, &color) in graph.colors().iter().enumerate() {
+            let (name, types) =
+                (&file.alphabet.types[color as usize], &self.plain.system.alphabet.types);
+            let fits = |&own: &Color| {
+                start.says_default.get(node) != Some(&true) || types[own as usize] == DEFAULT_TYPE
+            };
             colors.push(match self.colors(name) {
-                _ if name == DEFAULT_TYPE => Vec::from_iter(self.colors.iter().copied()),
+                _ if name == DEFAULT_TYPE => self.colors.iter().copied().filter(fits).collect(),
                 own if own.is_empty() => return Err(self.absent(&format!("the type `{name}`"))),
                 own => own,
             });
@@ -175,6 +180,8 @@ impl<'a> Resolver<'a> {
                 start.place, start.graph.names[node as usize]
             ));
         }
+        let twins = same_but_for_case(&start.graph.names);
+        self.property.slips.extend(twins.map(|slip| slip.at(start.place.clone())));
         // A word that is meant as a label or as "and" would ask for one more node.
         let is_word = |&node: &Node| {
             let (name, color) = (&start.graph.names[node as usize], graph.colors()[node as usize]);

@@ -53,6 +53,8 @@ pub(crate) struct Start {
     pub name: Name,
     pub place: Place,
     pub graph: Named,
+    /// In `.gts`, for each node: whether the file gives it the type `Node` in so many words.
+    pub says_default: Vec<bool>,
 }
 
 /// The names of the colours and the labels. A label is a name together with a rank.
@@ -106,7 +108,11 @@ impl System {
     }
 
     pub(crate) fn note_slip(&mut self, message: String, place: Place) {
-        let slip = Error::invalid(message).at(place);
+        self.note(Some(Error::invalid(message)), &place);
+    }
+
+    pub(crate) fn note(&mut self, slip: Option<Error>, place: &Place) {
+        let Some(slip) = slip.map(|slip| slip.at(place.clone())) else { return };
         self.warnings.push(slip.to_string());
         self.slip.get_or_insert(slip);
     }

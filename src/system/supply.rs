@@ -54,6 +54,16 @@ fn made(rule: &Rule) -> impl Iterator<Item = Fact> {
     Fact::all(&rule.whole.graph, rule.bounds()).unique()
 }
 
+/// Whether the names [`resemble`] each other, or one is short for the other, as `Crit` for `Critical`.
+fn is_akin(a: &str, b: &str) -> bool {
+    const SHORTEST_STEM: usize = 4;
+    let extends = |long: &str, stem: &str| {
+        let ending = long.strip_prefix(stem).filter(|_| stem.len() >= SHORTEST_STEM);
+        ending.is_some_and(|ending| ending.chars().all(char::is_lowercase))
+    };
+    resemble(a, b) || extends(a, b) || extends(b, a)
+}
+
 impl<'a> Supply<'a> {
     pub fn new(system: &'a System) -> Self {
         let starts = system.starts.iter().chain(&system.other_starts);
@@ -102,8 +112,7 @@ impl<'a> Supply<'a> {
             graphs.flat_map(Fact::of).map(move |fact| (fact, rule))
         });
         let lacking = read.filter(|(fact, _)| !self.present.contains(fact));
-        let suspects = lacking.filter(|(fact, _)| !matches!(fact, Fact::End(..)));
-        let mut suspects = suspects.unique_by(|(fact, _)| *fact).take(MOST_SUSPECTS);
+        let mut suspects = lacking.unique_by(|(fact, _)| *fact).take(MOST_SUSPECTS);
         let (fact, rule) = suspects.find(|&(fact, _)| self.meant(fact).is_some())?;
         let message = format!("`{}` reads {}", rule.name, self.absent(fact));
         Some(Error::invalid(message).at(rule.place.clone()))
@@ -112,10 +121,12 @@ impl<'a> Supply<'a> {
     /// Something present that `fact` may be a slip for.
     fn meant(&self, fact: Fact) -> Option<Fact> {
         let (types, labels) = (&self.system.alphabet.types, &self.system.alphabet.labels);
-        // GROOVE's labels start with their kind, as in `flag:`.
+        // GROOVE's labels start with their kind, as in `flag:`, which is easily left out.
         let alike = |a: &str, b: &str| match (a.split_once(':'), b.split_once(':')) {
-            (Some((kind, a)), Some((other, b))) => kind == other && resemble(a, b),
-            _ => resemble(a, b),
+            (Some((kind, a)), Some((other, b))) => kind == other && is_akin(a, b),
+            (Some((_, bare)), None) => bare == b,
+            (None, Some((_, bare))) => bare == a,
+            (None, None) => is_akin(a, b),
         };
         let others = match fact {
             Fact::Edge(label) => {
@@ -127,14 +138,18 @@ impl<'a> Supply<'a> {
                 let others = (0..).zip(types).filter(|(_, ty)| alike(&types[color as usize], ty));
                 others.map(|(other, _)| Fact::Node(other)).collect()
             }
-            Fact::End(..) => Vec::new(),
+            Fact::End(label, _, color) => {
+                (0..labels[label as usize].1).map(|at| Fact::End(label, at, color)).collect_vec()
+            }
         };
         others.into_iter().find(|other| self.present.contains(other))
     }
 
     fn absent(&self, fact: Fact) -> String {
         let hint = self.meant(fact).map(|meant| format!("; is {} meant?", self.text(meant)));
-        let (what, hint) = (self.text(fact), hint.unwrap_or_default());
+        let way_out =
+            "; if that is meant, add a start graph that has it and choose yours with --start";
+        let (what, hint) = (self.text(fact), hint.unwrap_or_else(|| way_out.into()));
         format!("{what}, but no start graph has that and no rule makes it{hint}")
     }
 

@@ -55,6 +55,19 @@ fn a_file_that_is_read_only_in_part_is_not_replaced() {
         let refused = folder.run(&format!("convert ~/{file} -o ~/{file}"));
         assert!(refused.status == 2 && refused.err.contains("would overwrite the input"));
     }
+    folder.write("a.hrg", "L(a,b) -> a.n=b");
+    assert_eq!(folder.run("convert ~/a.hrg -o ~/a.hrg --to sl").status, 2);
+}
+
+#[test]
+fn an_unchanged_list_with_limits_is_not_handed_on_to_attestor() {
+    let folder = Scratch::new();
+    folder.write("a.hrg", "unfold L(a,b) -> a.n=b");
+    let object: serde_json::Value =
+        serde_json::from_str(&folder.run("convert ~/a.hrg --to json").out).unwrap();
+    folder.write("old.json", &object["limited"].to_string());
+    assert_eq!(folder.run("complete ~/old.json -o ~/new.json").status, 0);
+    assert!(folder.read("new.json").starts_with('{'));
 }
 
 #[test]
@@ -64,7 +77,7 @@ fn the_json_has_each_warning_that_is_shown() {
     for line in [
         "entails ~/a.hrg 'a.n=b a.m=b' 'L(a,b) a.m=b'",
         "convert examples/list.hrg -o ~/a.json --to sid",
-        "explore examples/digraphs.gts --find-error -o ~/a.gst",
+        "explore examples/philosophers.gps --find-error -o ~/a.gst",
         "explore examples/safety/philosophers.gts --state 0 -o ~/b.gst",
         "-g ~/a.hrg",
     ] {

@@ -95,7 +95,6 @@ fn a_trace_is_shortest_and_keeps_the_names_of_nodes() {
     };
     assert_eq!(steps(Goal::Match("leave".into())).unwrap(), "go(a, c) go(c, d)");
     assert_eq!(steps(Goal::Deadlock).unwrap(), "go(a, c) go(c, d) leave(d)");
-    assert_eq!(steps(Goal::Error), None);
     let unknown = model.explore(&ExploreOptions::new().find(Goal::Match("stay".into())));
     assert_eq!(
         unknown.unwrap_err().message(),

@@ -22,11 +22,13 @@ fn entails(left: &str, right: &str) -> Result<Validity, Error> {
 fn the_empty_heap_counts_on_both_sides() {
     for (left, right, verdict) in [
         ("ls(a,a)", "ne(a,a)", Invalid),
-        ("ls(a,b)", "ne(a,b)", Valid),
+        ("ls(a,b)", "ne(a,b)", Invalid),
+        ("ls(a,b) b:c.next=b", "ne(a,b) b.next=b", Valid),
         ("a.next=b", "a.next=x ls(x,b)", Valid),
         ("a:Cell", "ls(a,a)", Valid),
         ("ls(a,b) ls(b,nil)", "ls(a,null)", Valid),
         ("ls(a,b)", "ls(a,nil)", Invalid),
+        ("ls(a,null)", "ne(a,null)", Invalid),
         ("a.next=b", "acyclic(a,b)", Valid),
         ("a.next=a", "acyclic(a,a)", Invalid),
         ("@v=a a.next=b a.key=q q.next=q", "@v=x x.key=y x.next=z y.next=y", Valid),

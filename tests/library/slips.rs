@@ -115,7 +115,7 @@ fn a_rule_that_never_applies_is_no_error_unless_it_looks_misspelt() {
     assert_eq!(never_error(&with("Admin(p) => Crit(p)")).unwrap(), Safety::Safe);
     assert_eq!(never_error(&with("Idle(p) => Crit(p) unless Fre()")).unwrap(), Safety::Unsafe);
     assert_refused(
-        never_error(&with("Idel(p) => Crit(p)")),
+        never_error(&with("Idly(p) => Crit(p)")),
         "is the label `Idle` with rank 1 meant?",
     );
     assert_refused(never_error(&with("Idle(p) => CRIT(p)")), "`CRIT` was written `Crit` before");
@@ -124,7 +124,7 @@ fn a_rule_that_never_applies_is_no_error_unless_it_looks_misspelt() {
     let find = ExploreOptions::new().find(Goal::Match("more".into()));
     let explore = |rule| model(&with(rule), None).unwrap().explore(&find);
     assert_eq!(explore("Admin(p) =>").unwrap().found(), None);
-    assert_refused(explore("Idel(p) =>"), "`more` reads the label `Idel`");
+    assert_refused(explore("Idly(p) =>"), "`more` reads the label `Idly`");
 
     let second = model("start A(x); start B(x); rule bad: B(x) => Error()", Some("1")).unwrap();
     let found = second.verify(&Never::new().label("Error"), &VerifyOptions::new()).unwrap();
@@ -247,4 +247,62 @@ fn grammars_are_not_equivalent_while_each_has_a_nonterminal_that_nothing_compare
     for other in ["Cell(a) -> Leaf(a); Leaf(a) -> a.v=null", "Cell(a) -> a.v=null"] {
         assert_eq!(a.equivalence(&hrg(other), &options).unwrap().verdict(), Validity::Valid);
     }
+}
+
+#[test]
+fn a_grammar_with_a_misspelt_name_gets_no_yes() {
+    for (rules, message) in [
+        ("List(x) -> x.n=y List(y); list(x) -> x.n=null", "the nonterminal `list`"),
+        ("L(a,b) -> a.next=b; L(a,b) -> a.Next=x L(x,b)", "the selector `Next`"),
+        ("L(a,b) -> a.next=b; L(a,b) -> a.netx=x L(x,b)", "the selector `netx`"),
+        ("L(a:Cell,b:Cell) -> a.n=b; M(a) -> a.n=null", "write `a:Cell` or `a:Node`"),
+        ("L(a,b) -> a.n=B L(B,a) a.m=a", "the node `B`"),
+    ] {
+        let grammar = hrg(rules);
+        assert!(grammar.warnings()[0].contains(message), "{:?}", grammar.warnings());
+        assert_refused(grammar.equivalence(&grammar, &ProveOptions::new()), message);
+    }
+    let sid = "L(a{Cell}, !b{Cell}) <= a.next -> b <= x{Call} | a.next -> x * L(x, b);";
+    let grammar = Grammar::parse(sid, Format::Sid, "f").unwrap();
+    assert_refused(grammar.check(&CheckOptions::new()), "the type `Call`");
+    for meant in [
+        "L(a,b) -> a.nextA=b a.nextB=b a.left=b a.lift=b a.l=b a.L=b",
+        "L(a:Cell,b:Cell) -> a.n=b; M(a:Node) -> a.n=null",
+        "L(a:Cell) -> a.n=x M(x); M(a) -> a.n=null",
+    ] {
+        assert_eq!(hrg(meant).warnings(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_name_on_the_right_that_is_surely_another_is_no_wildcard() {
+    let grammar = hrg(SEGMENTS);
+    for (right, meant) in [("Seg(head,nullptr)", "`null`"), ("Seg(head,tial)", "`tail`")] {
+        let [left, right] =
+            ["Seg(head,tail)", right].map(|h| grammar.parse_heap(h, Format::Hrg, "").unwrap());
+        assert_refused(grammar.entails(&left, &right, &ProveOptions::new()), meant);
+    }
+}
+
+#[test]
+fn a_system_is_not_safe_by_a_stem_a_swap_or_a_capital() {
+    let typed = "start Has(p:Proc,l:Lock)";
+    let find = |goal| ExploreOptions::new().find(goal);
+    for (text, message) in [
+        (format!("{MUTEX}; rule bad: Critical(p) => Error()"), "is the label `Crit`"),
+        (format!("{typed}; rule bad: Has(l:Lock,p:Proc) => Error()"), "node 2 has the type `Lock`"),
+        (format!("{MUTEX}; rule bad: Crit(p) Own(p) => Error(); rule r: Idle(p) => Own(P)"), "`P`"),
+        (format!("{MUTEX}; rule bad: A(p) => Error(); rule r: Crit(p) => Eror()"), "`Eror`"),
+    ] {
+        assert_refused(
+            model(&text, None).unwrap().explore(&find(Goal::Match("bad".into()))),
+            message,
+        );
+    }
+    assert_refused(model(MUTEX, None).unwrap().explore(&find(Goal::Error)), "constraints");
+    let never = |graph| Never::new().graphs(format!("start {graph}"), Format::Gts, "g").unwrap();
+    let roots = "start Crit(r:Root) Idle(p:Node)";
+    assert_eq!(verify(roots, never("Crit(a)")).unwrap(), Safety::Unsafe);
+    assert_refused(verify(roots, never("Crit(a:Node)")), "cannot occur");
+    assert_refused(verify(typed, never("Has(a,l) Has(b,L)")), "`L`");
 }

@@ -66,7 +66,8 @@ impl Bad {
         match self {
             Self::Label(label) => Never::new().label(LABELS[*label].0),
             Self::Graph(graph) => {
-                Never::new().graphs(format!("start {}", graph.text()), Format::Gts, "bad").unwrap()
+                let text = format!("start {}", graph.text().replace(":Node", ""));
+                Never::new().graphs(text, Format::Gts, "bad").unwrap()
             }
             Self::Path(labels) => {
                 let [a, b, c, d] = labels.map(|label| LABELS[label].0);

@@ -21,7 +21,7 @@ pub fn run(Arguments { file, destination }: &Arguments, common: &Common) -> Resu
     let format = input::format(file, common.from, &[input::GRAMMARS, input::SYSTEMS].concat())?;
     let is_system = input::SYSTEMS.contains(&format);
     let formats = if is_system { &[Format::Gts, Format::Ggx] } else { output::GRAMMARS };
-    let target = Outputs::replacing(file, format).result(destination, formats)?;
+    let target = Outputs::replacing(file, format, destination).result(destination, formats)?;
     let (written, rules) = if is_system {
         let system = input::system(file, common.from)?;
         warn(system.warnings());

@@ -49,7 +49,8 @@ impl From<Step> for NormalForm {
 
 pub fn run(Arguments { file, destination, step }: &Arguments, common: &Common) -> Result<Status> {
     let format = input::format(file, common.from, input::GRAMMARS)?;
-    let target = Outputs::replacing(file, format).result(destination, output::GRAMMARS)?;
+    let target =
+        Outputs::replacing(file, format, destination).result(destination, output::GRAMMARS)?;
     let (grammar, source) = input::grammar_and_source(file, common)?;
     let options = common.timed(NormalizeOptions::new(), NormalizeOptions::timeout);
     let options = step.iter().fold(options, |options, &step| options.step(step.into()));

@@ -25,6 +25,9 @@ const BOUNDS: [&str; 4] = ["sourcemax", "targetmax", "sourcemin", "targetmin"];
 const FLAGS: [&str; 7] =
     ["injective", "dangling", "identification", "NACs", "layered", "priority", "consistency"];
 
+/// Elements that are easily written in the plural, and would then be passed over.
+const PARTS: [&str; 5] = ["Rule", "ApplCondition", "NAC", "Morphism", "Mapping"];
+
 const LEVEL: &str = "TypeGraphLevel";
 
 /// Each `TaggedValue` of `element` with its tag and its value, as AGG trims them.
@@ -63,7 +66,11 @@ fn vet_spelling(source: &Source, grammar: Node) -> Result<(), Error> {
     let slip = |element, message: String| Err(Error::invalid(message).at(source.place_of(element)));
     for (element, [tag, value]) in tagged(grammar) {
         let mut known = FLAGS.iter().chain([&LEVEL]);
-        let Some(&meant) = known.find(|known| known.eq_ignore_ascii_case(tag)) else { continue };
+        let Some(&meant) = known.find(|known| {
+            known.eq_ignore_ascii_case(tag) || known.eq_ignore_ascii_case(&format!("{tag}s"))
+        }) else {
+            continue;
+        };
         let is_one_of = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(value));
         if meant != tag {
             return slip(element, format!("AGG ignores the tag `{tag}`; write `{meant}`"));
@@ -80,6 +87,10 @@ fn vet_spelling(source: &Source, grammar: Node) -> Result<(), Error> {
         }
     }
     for element in grammar.descendants() {
+        let name = element.tag_name().name().to_lowercase();
+        if let Some(meant) = PARTS.iter().find(|part| name == part.to_lowercase() + "s") {
+            return slip(element, format!("AGG ignores this element; write `{meant}`"));
+        }
         if let Some(value) = element.attribute("enabled").filter(|&v| v != "false" && !is_true(v)) {
             return slip(
                 element,
@@ -147,6 +158,12 @@ pub(super) fn vet(source: &Source, grammar: Node, warnings: &mut Vec<String>) ->
         }
     }
 
+    let mut conditions = grammar.descendants().filter(|own| is(*own, "NAC") && is_live(own));
+    if let Some(condition) = conditions.next().filter(|_| !flag(grammar, "NACs")) {
+        let place = source.place_of(condition);
+        warnings
+            .push(format!("{place}: negative conditions play no part, as the flag `NACs` is off"));
+    }
     let formulas = children(grammar, "Constraints").flat_map(|all| children(all, "Formula"));
     if let Some(formula) = formulas.clone().find(is_enabled) {
         if flag(grammar, "consistency") {

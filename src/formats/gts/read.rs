@@ -11,7 +11,7 @@ use crate::formats::rule_sizes::RuleSizes;
 use crate::formats::scanner::Scanner;
 use crate::formats::source::Source;
 use crate::graph::{Graph, Item, Label, Node};
-use crate::names::{Name, sounds_empty};
+use crate::names::{DEFAULT_TYPE, Name, Spellings, same_but_for_case, sounds_empty};
 use crate::system::{Alphabet, Identify, Named, Rule, Start};
 use crate::{Error, System, limits};
 
@@ -27,8 +27,8 @@ struct Reader<'a> {
     sizes: RuleSizes,
     /// The rank with which each label was first used.
     ranks: HashMap<Name, usize>,
-    /// The first label with each rank and name in small letters.
-    spellings: HashMap<(String, usize), Name>,
+    /// The labels of each rank.
+    spellings: HashMap<usize, Spellings>,
     /// Where each name was first written as a node with no type, no quotes and no edge.
     bare: IndexMap<Name, usize>,
     /// Whether the last statement was a rule or one of its conditions.
@@ -91,7 +91,10 @@ impl<'a> Reader<'a> {
                 limits::START_GRAPHS.check(number).map_err(|error| error.at(place.clone()))?;
                 let name = number.to_smolstr();
                 let graph = self.graph(Named::default())?;
-                self.system.starts.push(Start { name, place, graph });
+                let default = self.system.alphabet.types.get_index_of(DEFAULT_TYPE);
+                let colors = graph.graph.colors().iter();
+                let says_default = colors.map(|&color| Some(color as usize) == default).collect();
+                self.system.starts.push(Start { name, place, graph, says_default });
             }
             "rule" => {
                 let name = self.scanner.name("the name of the rule")?;
@@ -103,6 +106,7 @@ impl<'a> Reader<'a> {
                 let count = self.rule_names.len();
                 limits::SYSTEM_RULES.check(count).map_err(|error| error.at(place.clone()))?;
                 let (left, whole, deleted) = self.sides()?;
+                self.system.note(same_but_for_case(&whole.names), &place);
                 self.sizes.add_rule(&whole.graph).map_err(|error| error.at(place.clone()))?;
                 self.system.rules.push(Rule::new((name, place), left, whole, deleted)?);
             }
@@ -112,6 +116,7 @@ impl<'a> Reader<'a> {
                 };
                 let names = rule.whole.names[..rule.left.node_count()].to_vec();
                 let whole = self.graph(Named { graph: rule.left.clone(), names })?;
+                self.system.note(same_but_for_case(&whole.names), &place);
                 if whole.graph == rule.left {
                     let message = format!(
                         "this names nothing but what `{}` matches, so the rule never applies",
@@ -282,13 +287,9 @@ impl<'a> Reader<'a> {
             return Ok(label as Label);
         }
         let first = *self.ranks.entry(name.clone()).or_insert(rank);
-        let spelt = self.spellings.entry((name.to_lowercase(), rank)).or_insert(name.clone());
-        let other = match () {
-            () if first != rank => Some(format!("has rank {rank} here but {first} before")),
-            () if *spelt != name && name.chars().count() > 1 => {
-                Some(format!("was written `{spelt}` before"))
-            }
-            () => None,
+        let other = match self.spellings.entry(rank).or_default().other(&name) {
+            _ if first != rank => Some(format!("has rank {rank} here but {first} before")),
+            spelt => spelt.map(|spelt| format!("was written `{spelt}` before")),
         };
         if let Some(other) = other {
             let message = format!(

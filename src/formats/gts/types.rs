@@ -9,7 +9,7 @@ use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
 use crate::graph::{Color, Graph, Label, Node};
-use crate::names::{DEFAULT_TYPE, Name};
+use crate::names::{DEFAULT_TYPE, Name, Spellings, not_the_same};
 use crate::system::{Alphabet, Fact, Rule};
 use crate::{Error, System};
 
@@ -71,23 +71,14 @@ pub(super) fn infer(system: &mut System) -> Result<(), Error> {
 
 fn note_lookalikes(system: &mut System) {
     let types = &system.alphabet.types;
-    let groups =
-        types.iter().filter(|ty| ty.chars().count() > 1).into_group_map_by(|ty| ty.to_lowercase());
-    let Some((color, first)) = (0..).zip(types).find_map(|(color, ty)| {
-        Some((color, *groups.get(&ty.to_lowercase())?.first().filter(|&&first| first != ty)?))
-    }) else {
-        return;
-    };
+    let Some(pair) = Spellings::find(types) else { return };
+    let color = types.get_index_of(&pair[0]).expect("it is one of them") as Color;
     let has_it = |graph: &Graph| graph.colors().contains(&color);
     let in_start = system.starts.iter().find(|own| has_it(&own.graph.graph)).map(|own| &own.place);
     let in_rule =
         || system.rules.iter().find(|rule| graphs(rule).any(has_it)).map(|own| &own.place);
     let place = in_start.or_else(in_rule).expect("each type was written somewhere").clone();
-    let ty = &types[color as usize];
-    system.note_slip(
-        format!("the type `{ty}` is not the same as `{first}`; write them alike, or rename one"),
-        place,
-    );
+    system.note(Some(not_the_same("type", &pair)), &place);
 }
 
 /// The classes of tentacles, and what is written for each.

@@ -43,7 +43,7 @@ pub(in crate::formats) fn read_rules(source: &Source, mut root: Node) -> Result<
                 .and_then(|()| name_or(element.attribute("id").unwrap_or_default(), "graph"));
             let name = names.fresh_with(&name.map_err(|error| error.at(place.clone()))?, '#');
             let graph = read_graph(source, element, &mut system.alphabet)?.named;
-            system.starts.push(Start { name, place, graph });
+            system.starts.push(Start { name, place, graph, says_default: Vec::new() });
         }
     }
     let (mut names, mut merges) = (Namer::default(), Vec::new());

@@ -9,7 +9,7 @@ use petgraph::unionfind::UnionFind;
 use super::parse::Statement;
 use crate::Error;
 use crate::formats::source::Source;
-use crate::heap::{NULL, Nonterminal, Part};
+use crate::heap::{HeapNode, NULL, Nonterminal, Part, Selector, is_constant};
 use crate::names::{DEFAULT_TYPE, Name};
 
 /// A node of a statement on a tentacle.
@@ -90,6 +90,28 @@ pub(super) fn types(
         }
     }
     Ok(())
+}
+
+/// The slip of a rule that has no types, and so never matches the nodes that have its selectors in
+/// the other rules. Where some rule has both `Node` and another type, `Node` is taken to be meant.
+pub(super) fn forgotten(source: &Source, statements: &[Statement]) -> Option<Error> {
+    let is_named = |node: &HeapNode| node.ty != DEFAULT_TYPE && !is_constant(&node.ty);
+    let bodies = statements.iter().map(|own| &own.body);
+    let (typed, untyped): (Vec<_>, Vec<_>) =
+        bodies.partition(|body| body.heap.nodes.iter().any(is_named));
+    let mut owners = HashMap::new();
+    for heap in typed.iter().map(|body| &body.heap) {
+        heap.nodes.iter().all(|node| node.ty != DEFAULT_TYPE).then_some(())?;
+        owners.extend(heap.selectors.iter().map(|own| (&own.label, &heap.nodes[own.source].ty)));
+    }
+    let mut selectors = untyped.iter().flat_map(|b| b.heap.selectors.iter().map(move |s| (b, s)));
+    selectors.find_map(|(body, Selector { label, source: node, .. })| {
+        let (ty, name) = (owners.get(label)?, &body.heap.nodes[*node].name);
+        let message = format!(
+            "`{name}` has no type, but other rules have `{label}` on a `{ty}`; write `{name}:{ty}` or `{name}:{DEFAULT_TYPE}`"
+        );
+        Some(source.invalid(body.node_offsets[*node], message))
+    })
 }
 
 pub(super) fn clash(node: &str, [a, b]: [&Name; 2]) -> String {

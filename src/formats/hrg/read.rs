@@ -7,8 +7,8 @@ use super::parse::{self, Statement};
 use crate::formats::scanner::Scanner;
 use crate::formats::source::Source;
 use crate::formats::text_heap::TextHeap;
-use crate::heap::Draft;
-use crate::names::{DEFAULT_TYPE, Name};
+use crate::heap::{Draft, HeapNode, NULL};
+use crate::names::{DEFAULT_TYPE, Name, same_but_for_case};
 use crate::{Error, Grammar, Heap, limits};
 
 pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
@@ -45,7 +45,11 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
     }
 
     settle_nils(source, &mut statements, &mut draft.warnings);
+    let nodes = || statements.iter().flat_map(|own| &own.body.heap.nodes);
+    let says_default = nodes().any(|node| node.ty == DEFAULT_TYPE);
     infer::types(source, &draft.nonterminals, &mut statements)?;
+    draft.note_slip(infer::forgotten(source, &statements).filter(|_| !says_default));
+    draft.note_slip(statements.iter().find_map(|own| stranded_external(source, &own.body)));
     let mut offsets = Vec::new();
     for (Statement { mut body, .. }, (head, folding, place)) in statements.into_iter().zip(heads) {
         let added =
@@ -54,6 +58,19 @@ pub(in crate::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error
         offsets.push(body.offsets);
     }
     draft.finish(|rule, part| offsets[rule].place(source, part))
+}
+
+/// The slip in `L(a,b) -> a.next=B`: an external is on no edge, and another node has its name but for case.
+fn stranded_external(source: &Source, body: &TextHeap) -> Option<Error> {
+    let Heap { nodes, externals, selectors, hyperedges, .. } = &body.heap;
+    let is_used = |node: &usize| {
+        selectors.iter().any(|own| [own.source, own.target].contains(node))
+            || hyperedges.iter().any(|edge| edge.nodes.contains(node))
+    };
+    externals.iter().filter(|&node| nodes[*node].ty != NULL && !is_used(node)).find_map(|&node| {
+        let slip = |other: &HeapNode| same_but_for_case([&nodes[node].name, &other.name]);
+        Some(nodes.iter().find_map(slip)?.at(source.place(body.node_offsets[node])))
+    })
 }
 
 /// `nil` and `NULL` are other words for `null`, unless the file uses them for a sentinel.

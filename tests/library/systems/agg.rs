@@ -232,6 +232,8 @@ fn a_flag_is_on_in_any_letter_case_and_when_it_is_empty() {
     for (edit, message) in [
         ((flag, r#"Tag="NACs" TagValue="yes""#), "write `true` or `false`"),
         ((flag, r#"Tag="nacs" TagValue="true""#), "write `NACs`"),
+        ((flag, r#"Tag="NAC" TagValue="true""#), "write `NACs`"),
+        (("ApplCondition>", "ApplConditions>"), "write `ApplCondition`"),
         ((r#"enabled="false""#, r#"enabled="False""#), "for true"),
         ((r#""ENABLED""#, r#""ON""#), "no type graph level"),
         ((r#""ENABLED""#, r#""Enabled_Max""#), "multiplicities"),

@@ -36,7 +36,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     let Arguments { file, destination, merge, plain, report, thesis } = arguments;
-    let mut outputs = Outputs::replacing(file, input::format(file, common.from, input::GRAMMARS)?);
+    let mut outputs =
+        Outputs::replacing(file, input::format(file, common.from, input::GRAMMARS)?, destination);
     let target = outputs.result(destination, input::GRAMMARS)?;
     let reports = outputs.spare([file]).reports(report)?;
     let name = if target.is_standard() { "<stdout>".to_owned() } else { input::name(&target.path) };
