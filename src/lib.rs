@@ -53,54 +53,45 @@
 //!
 //! The `grafold` command is behind the default feature `cli`.
 
-pub mod analysis;
-mod budget;
-pub mod complete;
-mod draw;
-pub mod entail;
-mod error;
-pub mod explore;
-mod format;
-mod formats;
-mod gp2;
-mod graph;
-mod groove;
-mod heap;
-mod host_graph;
-mod limits;
-mod logic;
-mod model;
-mod names;
-pub mod normal;
-mod parallel;
-pub mod petri;
-mod report;
-mod rewrite;
-pub mod smt;
-mod state;
-mod system;
-mod translate;
-mod words;
+mod base;
+mod heaps;
+mod io;
+mod kernel;
+mod rules;
+
+pub mod analysis {
+    //! Confluence by critical pairs and termination, and runs, for a [`System`](crate::System) or a
+    //! [`Program`](crate::Program).
+
+    pub use crate::rules::confluence::{Analysis, AnalysisOptions, AnalyzedPair, RuleSet};
+    pub use crate::rules::derivation::{Application, Fork};
+    pub use crate::rules::runs::{Run, RunOptions};
+}
 
 pub mod conflicts {
     //! Conflicts and dependencies between the rules of a [`System`](crate::System), as AGG counts them.
 
-    pub use crate::system::{ConflictCell, ConflictKind, ConflictOptions, Conflicts};
+    pub use crate::rules::plain::{ConflictCell, ConflictKind, ConflictOptions, Conflicts};
 }
 
 pub mod symbolic {
     //! The rules of a [`Grammar`](crate::Grammar) for symbolic execution in separation logic.
 
-    pub use crate::translate::{SymbolicOptions, SymbolicRule, SymbolicRules};
+    pub use crate::heaps::predicates::{SymbolicOptions, SymbolicRule, SymbolicRules};
 }
 
-pub use error::{Error, ErrorKind, Place};
-pub use format::{Format, Written};
-pub use gp2::Program;
-pub use heap::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps};
-pub use heap::{Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness};
-pub use host_graph::HostGraph;
-pub use model::Model;
-pub use report::{ReportOptions, Simulator};
-pub use rewrite::{Joinability, Level, PairCounts, Stats, Verdict};
-pub use system::System;
+pub use base::error::{Error, ErrorKind, Place};
+pub use base::format::{Format, Written};
+pub use heaps::grammar::check::{Cause, CheckOptions, Confluence, CriticalPair, Heaps};
+pub use heaps::grammar::{
+    Derivation, FoldOptions, Folded, Grammar, Heap, Merge, Rule, Step, Witness,
+};
+pub use heaps::{complete, entail, normal_forms as normal};
+pub use io::report::{ReportOptions, Simulator};
+pub use kernel::rewrite::{Joinability, Level, PairCounts, Stats, Verdict};
+pub use kernel::smt;
+pub use rules::gp2::Program;
+pub use rules::host_graph::HostGraph;
+pub use rules::plain::System;
+pub use rules::reachability::Model;
+pub use rules::{explore, petri};

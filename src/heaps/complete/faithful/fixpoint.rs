@@ -1,0 +1,196 @@
+//! Finds every normal form of the heaps of a grammar's nonterminals, under a confluent grammar.
+//!
+//! There the normal form of a heap follows from those of its parts. So each known form goes into
+//! each rule, until no new form comes out. What folds with distinct externals may not fold with
+//! merged ones, so each way to attach an edge has forms of its own.
+
+use std::collections::BTreeSet;
+
+use crate::base::budget::Budget;
+use crate::base::names::Name;
+use crate::heaps::grammar::{HeapNode, Hyperedge, NULL, Normalizer, is_constant};
+use crate::heaps::normal_forms::HeapSet;
+use crate::{Grammar, Heap, Merge};
+
+/// With more forms of one edge, or larger ones, they are taken to be infinitely many.
+const MOST_FORMS: usize = 60;
+const MOST_GROWTH: usize = 24;
+const MOST_HANDLES: usize = 5_000;
+
+/// One edge whose nodes are its externals, which may repeat, and its forms.
+pub(super) struct Attached {
+    pub handle: Heap,
+    pub forms: Vec<Heap>,
+}
+
+pub(super) enum Failure {
+    /// The edges whose forms keep growing, each with its first forms.
+    Endless(Vec<Attached>),
+    Stopped,
+}
+
+struct Fixpoint {
+    normalizer: Normalizer,
+    handles: HeapSet,
+    table: Vec<Attached>,
+    forms: HeapSet,
+    /// The right-hand sides with forms for their calls that have been folded.
+    tried: HeapSet,
+    largest: usize,
+}
+
+/// The edge alone, with its nodes as externals.
+fn handle(heap: &Heap, edge: &Hyperedge) -> Heap {
+    let nodes =
+        heap.nodes.iter().map(|node| HeapNode { name: Name::default(), ..node.clone() }).collect();
+    let (externals, hyperedges) = (edge.nodes.clone(), vec![edge.clone()]);
+    Heap { nodes, externals, hyperedges, ..Heap::default() }.tidy(|_| false)
+}
+
+/// The ways to attach each nonterminal that `input` folds: with distinct nodes, with the merges of
+/// its rules, and with a node on NULL where its rules allow that.
+fn attachments(input: &Grammar, merge: Merge) -> Option<Vec<Heap>> {
+    let (mut handles, rules) = (Vec::new(), input.rules_by_head());
+    for (x, own) in rules.iter().enumerate() {
+        let mut bodies = input
+            .reachable([x])
+            .into_iter()
+            .flat_map(|y| &rules[y])
+            .map(|&r| &input.rules()[r].body);
+        let has_null = bodies.any(|body| body.nodes.iter().any(|node| node.ty == NULL));
+        for &rule in own {
+            let body = &input.rules()[rule].body;
+            let uniform = |(at, mut node): (usize, HeapNode)| {
+                let types = &input.typing().tentacles[x][at];
+                if node.ty == NULL {
+                    node.ty = types.first().cloned().unwrap_or(node.ty);
+                }
+                node
+            };
+            let distinct = Heap::handle(
+                &input.nonterminals()[x].name,
+                body.external_nodes().enumerate().map(uniform),
+            );
+            handles.push(distinct.clone());
+            for pattern in input.merges_under(rule, merge).ok()? {
+                let (mut heap, mut edge) = (distinct.clone(), distinct.hyperedges[0].clone());
+                for (at, node) in edge.nodes.iter_mut().enumerate() {
+                    *node = pattern.0.iter().position(|&class| class == pattern.0[at])?;
+                    if heap.nodes[*node].ty != heap.nodes[at].ty {
+                        heap.nodes[*node].ty = NULL.into();
+                    }
+                }
+                handles.push(handle(&heap, &edge));
+                let gets_selector = |node| {
+                    (0..edge.nodes.len())
+                        .any(|at| edge.nodes[at] == node && input.reduction(x) >> at & 1 == 0)
+                };
+                for node in BTreeSet::from_iter(edge.nodes.clone())
+                    .into_iter()
+                    .filter(|&n| !has_null && !gets_selector(n))
+                {
+                    let mut placed = heap.clone();
+                    placed.nodes[node].ty = NULL.into();
+                    handles.push(handle(&placed, &edge));
+                }
+            }
+        }
+    }
+    handles.iter_mut().for_each(Heap::merge_constants);
+    Some(handles)
+}
+
+/// The forms under `output` of each way to attach a nonterminal that `input` folds or calls.
+pub(super) fn normal_forms(
+    input: &Grammar,
+    output: &Grammar,
+    merge: Merge,
+    budget: &mut Budget,
+) -> Result<Vec<Attached>, Failure> {
+    let normalizer = Normalizer::new(output, merge).map_err(|_| Failure::Stopped)?;
+    let sizes = input.rules().iter().chain(output.rules()).map(|rule| rule.body.size());
+    let (handles, table, forms, tried) = Default::default();
+    let largest = 2 * sizes.max().unwrap_or(0) + MOST_GROWTH;
+    let mut fixpoint = Fixpoint { normalizer, handles, table, forms, tried, largest };
+    for handle in attachments(input, merge).ok_or(Failure::Stopped)? {
+        fixpoint.number(handle);
+    }
+    let (rules, mut before) = (input.rules_by_head(), None);
+    loop {
+        let size = Some((
+            fixpoint.table.len(),
+            fixpoint.table.iter().map(|a| a.forms.len()).sum::<usize>(),
+        ));
+        if std::mem::replace(&mut before, size) == size {
+            let endless = Vec::from_iter((0..fixpoint.table.len()).map(|n| fixpoint.is_endless(n)));
+            let table = fixpoint.table.into_iter().zip(&endless);
+            return match endless.contains(&true) {
+                true => Err(Failure::Endless(table.filter(|a| *a.1).map(|a| a.0).collect())),
+                false => Ok(table.map(|(attached, _)| attached).collect()),
+            };
+        }
+        for number in 0..fixpoint.table.len() {
+            let handle = fixpoint.table[number].handle.clone();
+            for &rule in &rules[input.callee(&handle.hyperedges[0])] {
+                if let Some(body) = handle.replace(0, &input.rules()[rule].body) {
+                    fixpoint.fill(number, &body, budget)?;
+                }
+            }
+        }
+    }
+}
+
+impl Fixpoint {
+    fn number(&mut self, handle: Heap) -> usize {
+        let (number, is_new) = self.handles.insert(0, &handle);
+        self.table.extend(is_new.then_some(Attached { handle, forms: Vec::new() }));
+        number
+    }
+
+    fn is_endless(&self, number: usize) -> bool {
+        let forms = &self.table[number].forms;
+        forms.len() > MOST_FORMS || forms.last().is_some_and(|form| form.size() > self.largest)
+    }
+
+    /// Adds to the forms of edge `number` those of `body` with known forms for its calls.
+    fn fill(&mut self, number: usize, body: &Heap, budget: &mut Budget) -> Result<(), Failure> {
+        let mut heaps = vec![body.clone()];
+        for (call, edge) in body.hyperedges.iter().enumerate().rev() {
+            let callee = self.number(handle(body, edge));
+            let mut next = Vec::new();
+            // Of endless forms a few are enough to show how they grow.
+            let most =
+                if self.is_endless(callee) || self.is_endless(number) { 3 } else { MOST_FORMS };
+            for form in Vec::from_iter(self.table[callee].forms.iter().take(most).cloned()) {
+                // A form that makes a node a constant changes how all edges there are attached.
+                let ends = edge.nodes.iter().zip(form.external_nodes());
+                let mut made = ends
+                    .filter(|(node, own)| is_constant(&own.ty) && body.nodes[**node].ty != own.ty);
+                if let Some((&node, constant)) = made.next() {
+                    let mut narrowed = body.clone();
+                    narrowed.nodes[node] = constant;
+                    narrowed.merge_constants();
+                    if narrowed.check_selectors().is_ok() {
+                        self.fill(number, &narrowed, budget)?;
+                    }
+                } else {
+                    budget
+                        .charge(heaps.len() * 8 * (body.size() + form.size()))
+                        .map_err(|_| Failure::Stopped)?;
+                    next.extend(heaps.iter().filter_map(|heap| heap.replace(call, &form)));
+                }
+            }
+            heaps = next;
+        }
+        for heap in heaps {
+            if self.is_endless(number) || !self.tried.insert(number, &heap).1 {
+                continue;
+            }
+            let form = self.normalizer.normal_form(&heap, budget).map_err(|_| Failure::Stopped)?;
+            if self.forms.insert(number, &form).1 {
+                self.table[number].forms.push(form);
+            }
+        }
+        if self.table.len() > MOST_HANDLES { Err(Failure::Stopped) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,143 @@
+//! Completion: from a grammar that is not confluent to one that is.
+//!
+//! [`Grammar::complete`] searches faithfully, or by an [`Algorithm`] of the thesis. Whatever it finds is written, read back and checked from scratch.
+
+mod faithful;
+mod language;
+mod options;
+mod outcome;
+mod thesis;
+
+use std::time::{Duration, Instant};
+
+pub use faithful::NormalForms;
+pub use language::Language;
+pub use options::CompleteOptions;
+pub use outcome::Completion;
+pub use thesis::{
+    Algorithm, BestFirst, Candidate, Change, Greedy, Heuristic, Loss, Move, Requirement, Search,
+    Strategy,
+};
+
+use crate::base::budget::Budget;
+use crate::heaps::grammar::Folding;
+use crate::heaps::normal_forms::Effort;
+use crate::{CheckOptions, Error, Format, Grammar, Verdict, Written};
+
+/// The search leaves a tenth of the time for checking its result, or at most this much.
+const RESERVE: Duration = Duration::from_secs(3);
+/// By how much that check may pass the timeout, and the proofs about the result again.
+const GRACE: Duration = Duration::from_millis(300);
+
+impl Grammar {
+    /// Looks for a confluent grammar. Unless the options name an [`Algorithm`], the result has the
+    /// languages of this one, whether or not it is confluent. A confluent grammar is not changed.
+    ///
+    /// ```
+    /// use grafold::complete::CompleteOptions;
+    /// use grafold::{Format, Grammar};
+    ///
+    /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> a.next=x L(x,b)";
+    /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;
+    /// let completion = grammar.complete(&CompleteOptions::new().output(Format::Hrg, "out.hrg"))?;
+    /// println!("{}", completion.written().text());
+    /// assert!(completion.is_faithful());
+    /// # Ok::<(), grafold::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If this grammar cannot be [checked](Self::check), or the format of the output cannot be read
+    /// or cannot hold the result. Faithful completion also refuses a grammar that blocks heaps.
+    pub fn complete(&self, options: &CompleteOptions) -> Result<Completion, Error> {
+        let (format, name) = (options.format, &options.name);
+        if !matches!(format, Format::Hrg | Format::Json | Format::Sid | Format::Smt2) {
+            let why = "a completion is read back, so it must be .hrg, .json, .sid or .smt2";
+            return Err(Error::unsupported(format!("{name}: {why}")));
+        }
+        let (start, check) = (Instant::now(), CheckOptions::new().merge(options.merge));
+        let for_search = options.timeout - RESERVE.min(options.timeout / 10);
+        let budget = Budget::with_timeout(Some(for_search)).until(options.interrupt.clone());
+        let input = if options.plain { self.to_plain() } else { self.clone() };
+        self.require_no_slip()?;
+        let mut found = input.search_completion(options, &check, &budget)?;
+        if options.plain && !self.is_plain() {
+            found.steps.insert(0, "lifted the limits on folding".to_owned());
+        }
+        let is_cut_short = budget.check_time().is_err();
+
+        let has_limits = found.grammar.rules().iter().any(|rule| rule.folding != Folding::All);
+        if has_limits && matches!(format, Format::Sid | Format::Smt2) {
+            let why = "the result has limits on folding, which only .hrg and .json can hold";
+            return Err(Error::unsupported(format!("{name}: {why}")));
+        }
+        if !found.grammar.blocked().is_empty() && format != Format::Json {
+            let why = "the result blocks heaps, which only .json can hold";
+            return Err(Error::unsupported(format!("{name}: {why}")));
+        }
+        let written = match options.original.as_ref().filter(|_| found.steps.is_empty()) {
+            Some(text) => Written::whole(text.clone()),
+            None => found.grammar.write(format)?,
+        };
+        let output = Self::parse(written.text(), format, name)?;
+        let left = || {
+            let left = options.timeout.saturating_sub(start.elapsed());
+            GRACE.saturating_add(if is_cut_short { left.min(RESERVE) } else { left })
+        };
+        let confluence = output.check(&check.clone().timeout(left()).for_report(true))?;
+        let interrupt = options.interrupt.clone().filter(|_| !is_cut_short);
+        let budget = Budget::with_timeout(Some(left())).until(interrupt);
+        let grammars = [&input, &output, &found.definitions];
+        let proof = match confluence.verdict() {
+            Verdict::Confluent => faithful::prove(grammars, &check, &budget),
+            Verdict::NotConfluent => Err("the result is not confluent".to_owned()),
+            Verdict::Unknown => Err("the result is not known to be confluent".to_owned()),
+        };
+        let is_kept = proof.is_ok()
+            || options.algorithm.is_none() && faithful::keeps_languages(grammars, &budget);
+        let language = if is_kept { Language::Kept } else { Language::of(self, &output, &budget) };
+        let is_local = |grammar: &Self| grammar.is_locally_concretizable(Effort::FULL, &budget);
+        let before = is_local(self);
+        let local = [before, if found.steps.is_empty() { before } else { is_local(&output) }];
+        let (merge, steps) = (options.merge, found.steps);
+        Ok(Completion {
+            input,
+            merge,
+            is_by_algorithm: options.algorithm.is_some(),
+            is_for_attestor: options.plain,
+            written,
+            confluence,
+            steps,
+            proof,
+            language,
+            local,
+            is_cut_short,
+        })
+    }
+
+    fn search_completion(
+        &self,
+        options: &CompleteOptions,
+        check: &CheckOptions,
+        budget: &Budget,
+    ) -> Result<faithful::Found, Error> {
+        let progress = |tried, fewest| options.progress.iter().for_each(|p| (p.0)(tried, fewest));
+        if let Some(algorithm) = &options.algorithm {
+            let plain = options.plain;
+            let suits = move |next: &Candidate| !plain || next.grammar().is_plain();
+            let best = algorithm.clone().require(suits).run(self, check, budget, &progress)?;
+            let (grammar, steps) = (best.grammar().clone(), best.steps().to_vec());
+            return Ok(faithful::Found::new(grammar, steps));
+        }
+        if !self.blocked().is_empty() {
+            let error =
+                Error::unsupported("a grammar with `blocked` heaps has no faithful completion");
+            return Err(error.at(self.nonterminals()[0].place.clone()));
+        }
+        let is_confluent = self.check_within(check, budget)?.verdict() == Verdict::Confluent;
+        match is_confluent || budget.check_time().is_err() {
+            true => Ok(faithful::Found::new(self.clone(), Vec::new())),
+            false => faithful::search(self, check, options.plain, budget, &progress),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Entailment between heaps, equivalence of grammars, and SL-COMP's problems, by the prover.
+
+mod decode;
+mod encode;
+mod equivalence;
+mod heaps;
+mod outcome;
+mod prover;
+mod records;
+mod sorting;
+mod tentacles;
+mod twins;
+
+pub use crate::heaps::logic::{Predicates, Problem};
+pub use equivalence::{Comparison, Equivalence};
+pub use outcome::{Entailment, ProveOptions, Validity};
+pub(crate) use prover::{Inclusion, Prover};

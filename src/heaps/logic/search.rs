@@ -1,0 +1,278 @@
+//! Looks for a proof, depth first. Ideas that make no goal smaller cost credit, and each round has
+//! more of it.
+
+use std::rc::Rc;
+
+use super::context::Context;
+use super::derive::derivation;
+use super::descent::{Edge, descends};
+use super::goals::{Goal, Goals, Status};
+use super::ideas::{Ideas, Priced, Shape, shapes};
+use super::model::{MOST_CELLS, Model};
+use super::moves::{Builder, Idea};
+use super::proof::{Argument, Proof, Sequent};
+use super::refute::{Effort, Tester};
+use super::{Theory, replay};
+use crate::base::budget::{Budget, Spent};
+
+/// The steps for parsing the typical model of one goal.
+const FUEL: usize = 400_000;
+
+const GOALS_FOR_A_GLANCE: usize = 6;
+
+pub(super) struct Search<'a> {
+    pub goals: Goals<'a>,
+    shapes: Rc<[Shape]>,
+    /// The credit that a goal starts with.
+    round: usize,
+    /// The goals that have been pending, in order.
+    trail: Vec<usize>,
+    /// Whether the last round left out an idea for lack of credit.
+    pub was_short: bool,
+    claim: &'a Sequent,
+    /// That of the next search for a countermodel of the claim.
+    effort: Effort,
+    pub countermodel: Option<Model>,
+}
+
+/// What a goal may spend, and the fewest left atoms on the way to it. A goal with fewer still gets
+/// the round's credit anew.
+#[derive(Clone, Copy)]
+struct Purse {
+    credit: usize,
+    fewest: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        theory: &'a Theory,
+        tester: &'a Tester,
+        claim: &'a Sequent,
+        budget: &'a mut Budget,
+    ) -> Self {
+        let cases =
+            theory.system.predicates.iter().flat_map(|p| &p.cases).map(|case| &case.formula);
+        let has_disequalities =
+            cases.chain([&claim.right]).any(|formula| !formula.unequal.is_empty());
+        let goals = Goals { theory, tester, budget, has_disequalities, table: Default::default() };
+        let shapes = shapes(&theory.system, claim).into();
+        Self {
+            goals,
+            shapes,
+            round: 0,
+            trail: Vec::new(),
+            was_short: false,
+            claim,
+            effort: Effort::GLANCE,
+            countermodel: None,
+        }
+    }
+
+    /// Looks harder than before for a countermodel of the claim. False if it cannot.
+    pub fn refute(&mut self) -> Result<bool, Spent> {
+        let Some(harder) = self.effort.harder().filter(|_| self.countermodel.is_none()) else {
+            return Ok(false);
+        };
+        let effort = std::mem::replace(&mut self.effort, harder);
+        self.countermodel =
+            self.goals.tester.countermodel(self.claim, effort, self.goals.budget)?;
+        Ok(true)
+    }
+
+    /// Runs the next round.
+    pub fn round(&mut self) -> Result<Option<Proof>, Spent> {
+        let claim = self.claim;
+        (self.round, self.was_short) = (self.round + 1, false);
+        let mut builder = Builder::new(&mut self.goals, claim);
+        let Some(argument) = builder.restate()? else { return Ok(None) };
+        let Some(edges) = self.edges(claim, &argument) else { return Ok(None) };
+        for Edge { lemma, .. } in edges {
+            if !self.solve(lemma, Purse { credit: 0, fewest: usize::MAX })? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(self.proof(claim, argument)))
+    }
+
+    fn proof(&self, claim: &Sequent, argument: Argument) -> Proof {
+        let (mut lemmas, mut goals) = (vec![(claim.clone(), argument)], indexmap::IndexSet::new());
+        for done in 0.. {
+            lemmas[done].1.renumber(&mut |goal| goals.insert_full(goal).0 + 1);
+            let Some(&goal) = goals.get_index(done) else { break };
+            let (sequent, goal) = self.goals.table.get_index(goal).expect("it is a goal");
+            lemmas.push((Sequent::clone(sequent), goal.argument.clone().expect("it is proved")));
+        }
+        Proof { lemmas }
+    }
+
+    fn solve(&mut self, goal: usize, mut purse: Purse) -> Result<bool, Spent> {
+        // Each goal has cost a glance, and the claim gets a share of that.
+        if self.goals.table.len() >= self.effort.scale(GOALS_FOR_A_GLANCE) {
+            self.refute()?;
+        }
+        let (sequent, known) = self.goals.table.get_index_mut(goal).expect("it is a goal");
+        let sequent = sequent.clone();
+        if sequent.left.atoms.len() < purse.fewest {
+            purse = Purse { credit: self.round, fewest: sequent.left.atoms.len() };
+        }
+        let failed = Status::Unproved { round: self.round, credit: purse.credit };
+        match known.status {
+            Status::Unproved { round, credit } if (round, credit) < (self.round, purse.credit) => {}
+            Status::Unproved { .. } | Status::False => return Ok(false),
+            Status::Open | Status::Pending | Status::Proved => return Ok(true),
+        }
+        known.status = Status::Open;
+        let mark = self.trail.len();
+        if sequent.left.atoms.len().max(sequent.right.atoms.len()) <= MOST_CELLS
+            && self.expand(goal, &sequent, purse)?
+        {
+            self.goals.table[goal].status = Status::Pending;
+            self.trail.push(goal);
+            self.settle(goal);
+            return Ok(true);
+        }
+        for goal in self.trail.drain(mark..) {
+            let status = &mut self.goals.table[goal].status;
+            if *status == Status::Pending {
+                *status = Status::Unproved { round: 0, credit: 0 };
+            }
+        }
+        let status = &mut self.goals.table[goal].status;
+        if *status == Status::Open {
+            *status = failed;
+        }
+        Ok(false)
+    }
+
+    /// Calls a pending goal proved, with all that it rests on, if none of that is open.
+    fn settle(&mut self, goal: usize) {
+        let (mut reached, table) = (indexmap::IndexSet::from([goal]), &mut self.goals.table);
+        for done in 0.. {
+            let Some(&goal) = reached.get_index(done) else { break };
+            if table[goal].status == Status::Open {
+                return;
+            }
+            let used = table[goal].edges.iter().map(|edge| edge.lemma);
+            reached.extend(used.filter(|&goal| table[goal].status != Status::Proved));
+        }
+        reached.into_iter().for_each(|goal| table[goal].status = Status::Proved);
+    }
+
+    /// The uses in an argument, as the checker will see them.
+    fn edges(&self, sequent: &Sequent, argument: &Argument) -> Option<Vec<Edge>> {
+        let lemmas = |goal| self.goals.table.get_index(goal).map(|(sequent, _)| &**sequent);
+        let edges = replay::uses(self.goals.theory, &lemmas, sequent, argument);
+        debug_assert!(edges.is_ok(), "{edges:?}: {sequent:?} {argument:?}");
+        edges.ok()
+    }
+
+    /// Whether one parse proves a goal that has only cells on the left. `None`: ideas may.
+    fn derive(
+        &mut self,
+        goal: usize,
+        sequent: &Sequent,
+        model: &Model,
+    ) -> Result<Option<bool>, Spent> {
+        let (theory, fuel) =
+            (self.goals.theory, (FUEL << self.round.min(8)) * (1 + model.cells.len() / 16));
+        let mut parser = self.goals.tester.parser(model, sequent, fuel);
+        let argument = derivation(&theory.system, &mut parser, sequent);
+        self.goals.budget.charge(fuel - parser.fuel.max(0) as usize)?;
+        if parser.fuel < 0 {
+            self.was_short = true;
+            return Ok(Some(false));
+        }
+        let holds =
+            |argument: &Argument| replay::uses(theory, &|_| None, sequent, argument).is_ok();
+        let goal = &mut self.goals.table[goal];
+        (goal.argument, goal.edges) = (argument.filter(holds), Vec::new());
+        Ok(goal.argument.is_some().then_some(true))
+    }
+
+    fn expand(&mut self, goal: usize, sequent: &Sequent, mut purse: Purse) -> Result<bool, Spent> {
+        let (theory, tester, shapes) = (self.goals.theory, self.goals.tester, self.shapes.clone());
+        let context = Context::new(theory, &sequent.left, &sequent.outside);
+        let model = tester.typical(sequent, self.goals.budget)?;
+        if let (Some(model), 0) = (&model, sequent.left.calls().count())
+            && let Some(is_proved) = self.derive(goal, sequent, model)?
+        {
+            return Ok(is_proved);
+        }
+        let mut ideas = Ideas {
+            system: &theory.system,
+            shapes: &shapes,
+            goal: sequent,
+            context: &context,
+            guide: model.as_ref().map(|model| (model, tester.parser(model, sequent, FUEL))),
+            dear: Vec::new(),
+        };
+        let mut cuts = 0;
+        for stage in 0..3 {
+            let found: Vec<Priced> = match (stage, ideas.expansion()) {
+                (0, _) => ideas.splits(),
+                (1, Some(idea)) => ideas.closing_folds().chain([(idea, 0)]).collect(),
+                (1, None) => ideas.folds(),
+                (_, Some(_)) => break,
+                (_, None) => ideas.rest(&self.goals),
+            };
+            if let Some((_, parser)) = &mut ideas.guide {
+                let left = std::mem::replace(&mut parser.fuel, FUEL as isize);
+                self.goals.budget.charge(FUEL - left.max(0) as usize)?;
+            }
+            let mut has_split = false;
+            for (idea, cost) in found {
+                if self.countermodel.is_some() {
+                    return Ok(false);
+                }
+                let is_cut = matches!(idea, Idea::Cut(..));
+                if cost > purse.credit || is_cut && cuts > 1 + purse.credit {
+                    self.was_short = true;
+                    continue;
+                }
+                let mut builder = Builder::new(&mut self.goals, sequent);
+                let Some(argument) = builder.build(&context, &idea)? else {
+                    if matches!(idea, Idea::Unfold(_) | Idea::Compare(_)) {
+                        self.goals.table[goal].status = Status::False;
+                        return Ok(false);
+                    }
+                    continue;
+                };
+                let Some(edges) = self.edges(sequent, &argument) else { continue };
+                if self.attempt(goal, edges, Purse { credit: purse.credit - cost, ..purse })? {
+                    self.goals.table[goal].argument = Some(argument);
+                    return Ok(true);
+                }
+                cuts += usize::from(is_cut);
+                if is_cut && sequent.left.calls().count() > 3 {
+                    // A long left side has many ideas that end in the same small goals.
+                    purse.credit = purse.credit.saturating_sub(1);
+                }
+                has_split |=
+                    matches!(&idea, Idea::Split(_, parts) if stage == 0 && parts.len() > 1);
+            }
+            if has_split {
+                // Its parts look true, so more credit for them is the best hope.
+                self.was_short = true;
+                let Some(credit) = purse.credit.checked_sub(3) else { break };
+                purse.credit = credit;
+            }
+        }
+        Ok(false)
+    }
+
+    fn attempt(&mut self, goal: usize, edges: Vec<Edge>, purse: Purse) -> Result<bool, Spent> {
+        self.goals.table[goal].edges.clear();
+        for edge in edges {
+            let (table, used) = (&mut self.goals.table, edge.lemma);
+            let is_assumed = |goal: &Goal| matches!(goal.status, Status::Open | Status::Pending);
+            let may_circle = edge.traces.is_some() && is_assumed(&table[used]);
+            table[goal].edges.push(edge);
+            let edges =
+                |goal: usize| if is_assumed(&table[goal]) { &table[goal].edges[..] } else { &[] };
+            if may_circle && !descends(goal, edges) || !self.solve(used, purse)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,222 @@
+//! The expressions in `let:`, `test:` and on data nodes.
+
+use super::aspects::{is_letter, unquote};
+use crate::Error;
+use crate::base::limits;
+use crate::kernel::codes::{Sort, Value};
+use crate::rules::groove::Op;
+
+#[derive(Debug)]
+pub(super) enum Expression<'a> {
+    Constant(Value),
+    /// A variable, a field of the node that the expression is on, or a field of `owner`.
+    Name {
+        sort: Option<Sort>,
+        owner: Option<&'a str>,
+        name: &'a str,
+    },
+    /// The operators that a symbol may stand for, and their sort if that is given.
+    Call {
+        sort: Option<Sort>,
+        ops: Vec<Op>,
+        arguments: Vec<Self>,
+    },
+}
+
+/// By rising precedence. The longer of two symbols comes first.
+const INFIX: [&[(&str, &[Op])]; 6] = [
+    &[("|", &[Op::Or])],
+    &[("&", &[Op::And])],
+    &[("==", &[Op::Eq]), ("!=", &[Op::Neq])],
+    &[("<=", &[Op::Le]), (">=", &[Op::Ge]), ("<", &[Op::Lt]), (">", &[Op::Gt])],
+    &[("+", &[Op::Add, Op::Concat]), ("-", &[Op::Sub])],
+    &[("*", &[Op::Mul]), ("/", &[Op::Div]), ("%", &[Op::Mod])],
+];
+/// `!` takes all that binds more tightly than `&`.
+const NEGATED: usize = 2;
+
+impl<'a> Expression<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, Error> {
+        let mut parser = Parser { rest: text, depth: 0, operands: 0 };
+        let expression = parser.infix(0)?;
+        if parser.rest.trim().is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
+    }
+
+    /// Parses `field = expression`.
+    pub fn assignment(text: &'a str) -> Result<(&'a str, Self), Error> {
+        let (field, rest) = split_assignment(text)
+            .ok_or_else(|| Error::invalid("expected `field = expression`"))?;
+        Ok((field, Self::parse(rest)?))
+    }
+
+    /// Parses a test, in which `field = expression` is a comparison.
+    pub fn test(text: &'a str) -> Result<Self, Error> {
+        let Some((name, rest)) = split_assignment(text) else { return Self::parse(text) };
+        Ok(call(&[Op::Eq], vec![Self::Name { sort: None, owner: None, name }, Self::parse(rest)?]))
+    }
+
+    /// As on a node of a start graph, where `real:1` is a real.
+    pub fn widened(self, sort: Sort) -> Self {
+        match (self, sort) {
+            (Self::Constant(Value::Int(n)), Sort::Real) => Self::Constant(Value::real(n.into())),
+            (other, _) => other,
+        }
+    }
+
+    /// Its value, which must be a constant of `sort` if that is given.
+    pub fn constant(self, sort: Option<Sort>) -> Result<Value, Error> {
+        match (self, sort) {
+            (Self::Constant(value), _) if sort.is_none_or(|sort| sort == value.sort()) => Ok(value),
+            _ => Err(Error::invalid(format!(
+                "expected a constant {}",
+                sort.map_or("value", Sort::name)
+            ))),
+        }
+    }
+}
+
+fn split_assignment(text: &str) -> Option<(&str, &str)> {
+    let mut parser = Parser { rest: text, depth: 0, operands: 0 };
+    let name = parser.name()?;
+    (parser.take("=") && !parser.rest.starts_with('=')).then_some((name, parser.rest))
+}
+
+fn call<'a>(ops: &[Op], arguments: Vec<Expression<'a>>) -> Expression<'a> {
+    Expression::Call { sort: None, ops: ops.to_vec(), arguments }
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+    depth: usize,
+    operands: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn unexpected(&self) -> Error {
+        let found = self.rest.trim().chars().next().map_or("end".to_owned(), |c| format!("`{c}`"));
+        Error::invalid(format!("unexpected {found} in an expression"))
+    }
+
+    fn take(&mut self, symbol: &str) -> bool {
+        self.rest.trim_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn expect(&mut self, symbol: &str) -> Result<(), Error> {
+        if self.take(symbol) { Ok(()) } else { Err(self.unexpected()) }
+    }
+
+    fn name(&mut self) -> Option<&'a str> {
+        let text = self.rest.trim_start();
+        let end = text.find(|c: char| !is_letter(c) && !"_$".contains(c)).unwrap_or(text.len());
+        (end > 0 && !text.starts_with(|c: char| c.is_ascii_digit())).then(|| {
+            self.rest = &text[end..];
+            &text[..end]
+        })
+    }
+
+    fn infix(&mut self, level: usize) -> Result<Expression<'a>, Error> {
+        let Some(symbols) = INFIX.get(level) else { return self.operand() };
+        let mut left = self.infix(level + 1)?;
+        while let Some((_, ops)) = symbols.iter().find(|(symbol, _)| self.take(symbol)) {
+            left = call(ops, vec![left, self.infix(level + 1)?]);
+        }
+        Ok(left)
+    }
+
+    fn operand(&mut self) -> Result<Expression<'a>, Error> {
+        (self.depth, self.operands) = (self.depth + 1, self.operands + 1);
+        limits::NESTING.check(self.depth)?;
+        limits::EXPRESSION_SIZE.check(self.operands)?;
+        self.prefixed().inspect(|_| self.depth -= 1)
+    }
+
+    fn prefixed(&mut self) -> Result<Expression<'a>, Error> {
+        if self.take("!") {
+            return Ok(call(&[Op::Not], vec![self.infix(NEGATED)?]));
+        }
+        if self.take("-") {
+            return Ok(match self.operand()? {
+                Expression::Constant(Value::Int(n)) => {
+                    Expression::Constant(Value::Int(n.wrapping_neg()))
+                }
+                // GROOVE reads a constant as a decimal, which has no negative zero.
+                Expression::Constant(Value::Real(n)) => {
+                    Expression::Constant(Value::real(0.0 - f64::from_bits(n)))
+                }
+                other => call(&[Op::Neg], vec![other]),
+            });
+        }
+        if let Some(sort) =
+            Sort::ALL.into_iter().find(|sort| self.take(&format!("({})", sort.name())))
+        {
+            return Ok(call(&[Op::To(sort)], vec![self.operand()?]));
+        }
+        if self.take("(") {
+            let inner = self.infix(0)?;
+            return self.expect(")").map(|()| inner);
+        }
+        self.rest = self.rest.trim_start();
+        if let Some(quote @ ('"' | '\'')) = self.rest.chars().next() {
+            let text;
+            (text, self.rest) = unquote(self.rest, quote)?;
+            return Ok(Expression::Constant(Value::Text(text.into())));
+        }
+        match self.name() {
+            Some(name) => self.named(name),
+            None => self.number().map(Expression::Constant),
+        }
+    }
+
+    fn named(&mut self, name: &'a str) -> Result<Expression<'a>, Error> {
+        if let Some(declared) = Sort::named(name).filter(|_| self.take(":")) {
+            let mut inner = self.operand()?;
+            match &mut inner {
+                Expression::Name { sort, .. } | Expression::Call { sort, .. } => {
+                    *sort = Some(declared)
+                }
+                Expression::Constant(_) => {
+                    return inner.constant(Some(declared)).map(Expression::Constant);
+                }
+            }
+            return Ok(inner);
+        }
+        if self.take("(") {
+            let op = Op::named(name).ok_or_else(|| {
+                Error::unsupported(format!("the operator `{name}` is not supported"))
+            })?;
+            let mut arguments = vec![self.infix(0)?];
+            while self.take(",") {
+                arguments.push(self.infix(0)?);
+            }
+            return self.expect(")").map(|()| call(&[op], arguments));
+        }
+        Ok(match name {
+            "true" | "false" => Expression::Constant(Value::Bool(name == "true")),
+            _ if self.take(".") => {
+                let field = self.name().ok_or_else(|| self.unexpected())?;
+                Expression::Name { sort: None, owner: Some(name), name: field }
+            }
+            _ => Expression::Name { sort: None, owner: None, name },
+        })
+    }
+
+    fn number(&mut self) -> Result<Value, Error> {
+        let text = self.rest;
+        let is_part = |&(at, c): &(usize, char)| {
+            c.is_ascii_digit()
+                || c == '.'
+                || "eE".contains(c) && text[..at].contains('.')
+                || c == '-' && text[..at].ends_with(['e', 'E'])
+        };
+        let (digits, rest) = text.split_at(text.char_indices().take_while(is_part).count());
+        let value = if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            let wrap =
+                |sum: i32, digit: u8| sum.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            Value::Int(digits.bytes().fold(0, wrap))
+        } else {
+            Value::real(digits.parse().map_err(|_| self.unexpected())?)
+        };
+        self.rest = rest;
+        Ok(value)
+    }
+}

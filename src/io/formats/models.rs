@@ -1,0 +1,54 @@
+//! Hands a model to the reader of its format.
+
+use std::path::Path;
+
+use super::{gps, gtxl, source, xml};
+use crate::rules::petri::PlainRules;
+use crate::rules::reachability::{Folder, Rules};
+use crate::{Error, Format, Model, System};
+
+impl Model {
+    /// Reads a folder as a GROOVE grammar, or a file in the format that its extension names.
+    /// `start` is as for [`parse`](Self::parse). In a GROOVE grammar it may name several graphs,
+    /// with spaces between them, which are joined as those that the grammar chooses are.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse`](Self::parse), or if the extension is unknown or a file cannot be read.
+    pub fn open(path: impl AsRef<Path>, start: Option<&str>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if path.is_dir() || Format::from_path(path) == Some(Format::Gps) {
+            let folder = Folder { path: path.into(), starts: gps::read_starts };
+            return Ok(Self(Rules::Groove(gps::read(path, start)?, folder)));
+        }
+        let (text, format, name) = source::open(path)?;
+        Self::parse(text, format, &name, start)
+    }
+
+    /// Parses `.gts`, `.ggx` or GTXL. `name` is the file in places and messages. With `start`, it
+    /// has only the start graph of that name; those of a `.gts` file are `1`, `2` and so on.
+    ///
+    /// # Errors
+    ///
+    /// As for [`System::parse`], or if there is no such start graph.
+    pub fn parse(
+        text: impl AsRef<[u8]>,
+        format: Format,
+        name: &str,
+        start: Option<&str>,
+    ) -> Result<Self, Error> {
+        Self::of_plain(PlainRules::parse(text, format, name)?, start)
+    }
+}
+
+impl PlainRules {
+    /// As [`System::parse`], but that a rule of GTXL may merge nodes.
+    pub(crate) fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
+        if format != Format::Gtxl {
+            return System::parse(text, format, name).map(Self::from);
+        }
+        let mut rules = xml::read(text.as_ref(), name, gtxl::read_rules)?;
+        name.clone_into(&mut rules.system.name);
+        Ok(rules)
+    }
+}

@@ -1,0 +1,156 @@
+//! Reads `P(x{T}, !y{T}) <= z{T} | x.n -> z * P(z, y) <= ... ;`.
+
+use hashbrown::HashSet;
+use smallvec::SmallVec;
+use smol_str::format_smolstr;
+
+use crate::Error;
+use crate::base::names::{Name, sounds_null};
+use crate::heaps::grammar::{Draft, Folding, Hyperedge, Selector};
+use crate::io::formats::scanner::Scanner;
+use crate::io::formats::source::{Locator, Source};
+use crate::io::formats::text_heap::TextHeap;
+
+pub(in crate::io::formats) fn read_rules<'a>(
+    source: &'a Source,
+    draft: &mut Draft,
+) -> Result<Locator<'a>, Error> {
+    let scanner = &mut Scanner::new(source, true);
+    let (mut offsets, mut defined) = (Vec::new(), HashSet::new());
+    while offsets.is_empty() || !scanner.rest().is_empty() {
+        let place = source.place(scanner.offset);
+        let name = scanner.name("a predicate such as `L(a{T}, !b{T})`")?;
+        let (mut parameters, mut marks) = (TextHeap::default(), Vec::new());
+        if scanner.rest().starts_with("<=") {
+            let message = "this is the .sid of Harrsh, whose predicates list no parameters; grafold \
+                           reads that of Attestor, as in `L(a{Node}, !b{Node}) <= a.next -> b;`";
+            return Err(Error::unsupported(message).at(place));
+        }
+        scanner.expect("(")?;
+        scanner.arguments(|scanner| {
+            marks.push(scanner.eat("!"));
+            let offset = scanner.offset;
+            let node = declaration(scanner, &mut parameters, "repeated external")?;
+            parameters.add_external(node, offset);
+            Ok(())
+        })?;
+        let head = draft.declare(&name, marks.len(), &place)?;
+        draft.declare_reduction(head, &marks, &place)?;
+        // Attestor unites the definitions in one file, and lets them replace those of other files.
+        if defined.insert(head) {
+            draft.redefine(head, &place);
+        }
+
+        let mut start = scanner.offset;
+        scanner.expect("<=")?;
+        loop {
+            let mut body = parameters.clone();
+            body.offsets.whole = start;
+            scanner.count(marks.len(), 0)?;
+            case(scanner, &mut body)?;
+            let TextHeap { mut heap, offsets: parts, .. } = body;
+            let added = heap
+                .validate()
+                .and_then(|()| draft.add_rule(head, heap, Folding::All, source.place(start)));
+            added.map_err(|flaw| parts.locate(source, flaw))?;
+            offsets.push(parts);
+            start = scanner.offset;
+            if scanner.eat(";") {
+                break;
+            } else if !scanner.eat("<=") {
+                return Err(scanner.expected("`*`, `<=` or `;`"));
+            }
+        }
+    }
+    Ok(Box::new(move |rule, part| offsets[rule].place(source, part)))
+}
+
+/// Reads what follows one `<=`.
+fn case(scanner: &mut Scanner, body: &mut TextHeap) -> Result<(), Error> {
+    while next_is(scanner, "{") {
+        declaration(scanner, body, "repeated variable")?;
+        scanner.expect("|")?;
+    }
+    loop {
+        atom(scanner, body)?;
+        scanner.count(0, 1)?;
+        if !scanner.eat("*") {
+            return Ok(());
+        }
+    }
+}
+
+fn atom(scanner: &mut Scanner, body: &mut TextHeap) -> Result<(), Error> {
+    let offset = scanner.offset;
+    let refuse = |scanner: &Scanner, what: &str| {
+        let message = format!("{what} is not supported in a predicate definition");
+        Err(Error::unsupported(message).at(scanner.source.place(offset)))
+    };
+    if next_is(scanner, "(") {
+        let label = scanner.name("a predicate")?;
+        let mut nodes = SmallVec::new();
+        scanner.expect("(")?;
+        scanner.arguments(|scanner| term(scanner, body).map(|node| nodes.push(node)))?;
+        body.add_hyperedge(Hyperedge { label, nodes }, offset);
+    } else if next_is(scanner, "=") || next_is(scanner, "!=") {
+        return refuse(scanner, "a pure formula (`=` or `!=`)");
+    } else if scanner.word() == "emp" && !next_is(scanner, ".") {
+        return refuse(scanner, "`emp`");
+    } else {
+        let source = term(scanner, body)?;
+        scanner.expect(".")?;
+        let label = scanner.name("the name of a selector")?;
+        scanner.expect("->")?;
+        let target = term(scanner, body)?;
+        body.add_selector(Selector { source, label, target, annotation: None }, offset);
+    }
+    Ok(())
+}
+
+/// Whether a name comes next, and then `sign`.
+fn next_is(scanner: &mut Scanner, sign: &str) -> bool {
+    let start = scanner.offset;
+    let found = variable(scanner).is_ok() && scanner.rest().starts_with(sign);
+    scanner.offset = start;
+    found
+}
+
+/// Attestor's variables may look like Jimple's: `$r0`, `@this:`.
+fn variable(scanner: &mut Scanner) -> Result<Name, Error> {
+    let prefix = ["$", "%", "@"].into_iter().find(|prefix| scanner.eat(prefix)).unwrap_or_default();
+    let name = scanner.name("a variable")?;
+    Ok(format_smolstr!("{prefix}{name}{}", if scanner.eat(":") { ":" } else { "" }))
+}
+
+/// Reads `name{Type}`.
+fn declaration(scanner: &mut Scanner, body: &mut TextHeap, repeated: &str) -> Result<usize, Error> {
+    let offset = scanner.offset;
+    let name = variable(scanner)?;
+    let node = body.node(scanner, (name != "null").then(|| name.clone()), offset)?;
+    scanner.expect("{")?;
+    let ty = scanner.type_name()?;
+    scanner.expect("}")?;
+    if !std::mem::replace(&mut body.heap.nodes[node].ty, ty).is_empty() {
+        let message = match &*name {
+            "null" => "`null` cannot be declared; name the parameter, as in `nil{NULL}`".to_owned(),
+            _ => format!("{repeated}: `{name}` is declared twice"),
+        };
+        return Err(scanner.source.invalid(offset, message));
+    }
+    Ok(node)
+}
+
+/// Reads a declared variable or `null`.
+fn term(scanner: &mut Scanner, body: &mut TextHeap) -> Result<usize, Error> {
+    let offset = scanner.offset;
+    let name = variable(scanner)?;
+    let key = Some(name.clone());
+    let is_null = name == "null" || sounds_null(&name) && !body.numbers.contains_key(&key);
+    let node = body.node(scanner, key.filter(|_| !is_null), offset)?;
+    if body.heap.nodes[node].ty.is_empty() {
+        let message =
+            format!("`{name}` is not declared; write `{name}{{TYPE}} |` before the formula");
+        return Err(scanner.source.invalid(offset, message));
+    }
+    Ok(node)
+}

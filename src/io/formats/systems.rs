@@ -1,0 +1,82 @@
+//! Hands a rewriting system to the reader or the writer of its format.
+
+use std::path::Path;
+
+use super::source::{self, Source};
+use super::{ggx, gts, gtxl, require_readable, xml};
+use crate::rules::plain::Named;
+use crate::rules::runs::{Run, RunOptions};
+use crate::{Error, Format, System, Written};
+
+impl System {
+    /// Reads the file at `path`, in the format that its extension names.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse`](Self::parse), or if the extension is unknown or the file cannot be read.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (text, format, name) = source::open(path.as_ref())?;
+        Self::parse(text, format, &name)
+    }
+
+    /// Parses `.gts`, `.ggx` or GTXL. `name` is the file in places and messages.
+    ///
+    /// # Errors
+    ///
+    /// With the place, if the text is no system, uses a feature that is not supported, or is past
+    /// a limit.
+    pub fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
+        let bytes = text.as_ref();
+        let system = match format {
+            Format::Gts => gts::read_system(&Source::new(name, &source::decode(bytes, name)?))?,
+            Format::Gtxl | Format::Gxl => xml::read(bytes, name, gtxl::read_system)?,
+            Format::Ggx => xml::read(bytes, name, ggx::read_system)?,
+            _ => {
+                let rule = format!("{name}: a rewriting system is read from .gts, .ggx or GTXL");
+                return Err(format.refused(&rule));
+            }
+        };
+        Ok(Self { name: name.to_owned(), ..system })
+    }
+
+    /// Rewrites a graph until no rule applies. The graph is `text` in the notation of `.gts`, and
+    /// `name` is its file in messages.
+    ///
+    /// # Errors
+    ///
+    /// If the text is no graph, or the options name a rule that there is not.
+    pub fn run(
+        &self,
+        text: impl AsRef<[u8]>,
+        name: &str,
+        options: &RunOptions,
+    ) -> Result<Run, Error> {
+        let (system, graph) = self.read_graph(text.as_ref(), name)?;
+        system.run_from(&graph, options)
+    }
+
+    /// The graph, and this system with its labels and types too.
+    pub(crate) fn read_graph(&self, text: &[u8], name: &str) -> Result<(Self, Named), Error> {
+        if text.is_empty() {
+            return Ok((self.clone(), Named::default()));
+        }
+        gts::read_graph(&Source::new(name, &source::decode(text, name)?), self.clone())
+    }
+
+    /// The system as `.gts` or `.ggx`.
+    ///
+    /// # Errors
+    ///
+    /// If the format is another, or cannot hold something that affects what the system means, or
+    /// if the text would be past a limit of its reader.
+    pub fn write(&self, format: Format) -> Result<Written, Error> {
+        let mut warnings = Vec::new();
+        let text = match format {
+            Format::Gts => gts::write_system(self, &mut warnings)?,
+            Format::Ggx => ggx::write_system(self, &mut warnings)?,
+            _ => return Err(format.refused("a rewriting system is written as .gts or .ggx")),
+        };
+        require_readable(format, Self::parse(&text, format, ""))?;
+        Ok(Written { text, warnings })
+    }
+}

@@ -1,0 +1,5 @@
+//! Text in and text out: file formats, drawings and reports. The analyses know nothing of this.
+
+pub mod draw;
+pub mod formats;
+pub mod report;

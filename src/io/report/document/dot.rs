@@ -1,0 +1,39 @@
+//! A document for Graphviz: its pictures, and its tables as notes.
+
+use itertools::Itertools;
+
+use super::parts::{Block, Document, Panel, line};
+use crate::io::draw::dot::Dot;
+use crate::io::report::text::shown;
+
+pub(super) fn graph(Document { title, verdict, summary, sections, .. }: &Document) -> String {
+    let heading = format!("{title}: {verdict}");
+    let mut dot =
+        Dot::new(&[&heading].into_iter().chain(summary).map(|line| shown(line)).join("\n"));
+    for (heading, blocks) in sections {
+        blocks.iter().for_each(|block| add(&mut dot, &shown(heading), block));
+    }
+    dot.finish()
+}
+
+fn add(dot: &mut Dot, heading: &str, block: &Block) {
+    match block {
+        Block::Text(text) => dot.add_text(heading, &shown(text)),
+        Block::Table { caption, head, rows } => {
+            let lines = rows.iter().map(|row| shown(&line(head, row)));
+            dot.add_text(heading, &lines.chain([shown(caption)]).join("\n"));
+        }
+        Block::Panels(panels) => {
+            for Panel { title, text, picture } in panels {
+                let caption = format!("{heading}\n{}", shown(title));
+                match picture {
+                    Some((figure, frame)) => dot.add(&caption, &figure.scene, *frame),
+                    None => dot.add_text(&caption, &shown(text)),
+                }
+            }
+        }
+        Block::Folded { title, blocks, .. } => {
+            blocks.iter().for_each(|block| add(dot, &shown(title), block))
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! A document as one page, with no script.
+
+use askama::Template;
+
+use super::parts::{Block, Document, Panel, Tone};
+use crate::io::draw::svg;
+use crate::io::report::html::STYLE;
+use crate::io::report::text::shown;
+
+#[derive(Template)]
+#[template(path = "io/report/document/page.html")]
+struct Page<'a> {
+    document: &'a Document,
+}
+
+#[derive(Template)]
+#[template(path = "io/report/document/blocks.html")]
+struct Blocks<'a> {
+    blocks: &'a [Block],
+}
+
+pub(super) fn page(document: &Document) -> String {
+    Page { document }.to_string()
+}
+
+fn nested(blocks: &[Block]) -> String {
+    Blocks { blocks }.to_string()
+}
+
+fn class(tone: &Tone) -> &'static str {
+    match tone {
+        Tone::Good => "strong",
+        Tone::Bad => "apart",
+        Tone::Neutral => "open",
+    }
+}
+
+fn picture(panel: &Panel) -> String {
+    match &panel.picture {
+        Some((figure, frame)) => svg::element(&figure.picture(*frame), &shown(&panel.title)),
+        None => r#"<p class="quiet">Too large to draw.</p>"#.into(),
+    }
+}

@@ -1,0 +1,40 @@
+//! A report of sections, tables and pictures, in any format.
+
+mod dot;
+mod html;
+mod parts;
+mod tex;
+
+pub(super) use self::parts::{Block, Document, Entry, Panel, Tone};
+use super::figure::Figure;
+use super::options::no_report;
+use crate::base::parallel;
+use crate::{Error, Format, Written};
+
+impl Document {
+    pub fn render(&self, format: Format) -> Result<Written, Error> {
+        if matches!(format, Format::Html | Format::Tex) {
+            let mut figures = Vec::new();
+            self.sections.iter().for_each(|(_, blocks)| collect_figures(blocks, &mut figures));
+            parallel::map_slow(&figures, |figure| _ = figure.lay_out());
+        }
+        match format {
+            Format::Html => Ok(Written::whole(html::page(self))),
+            Format::Tex => Ok(tex::document(self)),
+            Format::Dot => Ok(Written::whole(dot::graph(self))),
+            _ => Err(no_report(format)),
+        }
+    }
+}
+
+fn collect_figures<'a>(blocks: &'a [Block], figures: &mut Vec<&'a Figure>) {
+    for block in blocks {
+        match block {
+            Block::Panels(panels) => {
+                figures.extend(panels.iter().flat_map(|p| &p.picture).map(|p| &*p.0))
+            }
+            Block::Folded { blocks, .. } => collect_figures(blocks, figures),
+            Block::Text(_) | Block::Table { .. } => {}
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! What a document consists of. Its text is the user's, unescaped.
+
+use std::sync::Arc;
+
+use crate::io::report::figure::Figure;
+
+pub(in crate::io::report) struct Document {
+    pub title: String,
+    /// A few words beside the title.
+    pub verdict: String,
+    pub tone: Tone,
+    pub summary: Vec<String>,
+    /// Each with its heading.
+    pub sections: Vec<(String, Vec<Block>)>,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::io::report) enum Tone {
+    Good,
+    Bad,
+    Neutral,
+}
+
+pub(in crate::io::report) enum Block {
+    Text(String),
+    /// The first entry of each row names it.
+    Table {
+        caption: String,
+        head: Vec<String>,
+        rows: Vec<Vec<Entry>>,
+    },
+    Panels(Vec<Panel>),
+    /// Closed at first, where the format allows. Table entries can link to it.
+    Folded {
+        anchor: String,
+        title: String,
+        blocks: Vec<Block>,
+    },
+}
+
+pub(in crate::io::report) struct Entry {
+    pub text: String,
+    pub link: Option<String>,
+}
+
+impl From<String> for Entry {
+    fn from(text: String) -> Self {
+        Self { text, link: None }
+    }
+}
+
+/// A graph as text and, unless it is too large, as one frame of a figure.
+pub(in crate::io::report) struct Panel {
+    pub title: String,
+    pub text: String,
+    pub picture: Option<(Arc<Figure>, usize)>,
+}
+
+impl Panel {
+    pub fn new(title: String, text: String, figure: Option<Figure>) -> Self {
+        Self { title, text, picture: figure.map(|figure| (Arc::new(figure), 0)) }
+    }
+}
+
+/// A row of a table, where there is no room for the table.
+pub(super) fn line(head: &[String], row: &[Entry]) -> String {
+    let entries = head.iter().zip(row).skip(1).filter(|(_, entry)| !entry.text.is_empty());
+    let entries = Vec::from_iter(entries.map(|(name, entry)| format!("{name}: {}", entry.text)));
+    format!("{}. {}", row.first().map_or("", |entry| &entry.text), entries.join("; "))
+}

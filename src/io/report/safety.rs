@@ -1,0 +1,194 @@
+//! The report on safety: the trace, the Petri graph and its net, and each refinement.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::analysis::rule_blocks;
+use super::content::{MOST_RULES, MOST_WARNINGS};
+use super::document::{Block, Document, Entry, Panel, Tone};
+use super::figure::Figure;
+use super::options::ReportOptions;
+use super::story::LARGEST_GRAPH;
+use crate::base::words::printable;
+use crate::io::draw::{Link, Presence, Scene, Shape, Stroke, Vertex};
+use crate::kernel::graph::Item;
+use crate::rules::derivation::Marked;
+use crate::rules::petri::{Marking, Outcome, PetriGraph, Round, Safety, Trace, Verification};
+use crate::{Error, Format, HostGraph, Written};
+
+const MOST_STARTS: usize = 8;
+const MOST_STEPS: usize = 100;
+const MOST_TRANSITIONS: usize = 300;
+/// Only so many of the approximations that are refined are drawn.
+const DRAWN_ROUNDS: usize = 8;
+
+const LEGEND: &str = "Each reachable graph maps into this graph. Its edges are the places of the \
+    net, and a blue band marks those that have tokens at the start. In the net, a line without an \
+    arrow stands for tokens that are taken and given back.";
+
+impl Verification {
+    /// The verdict, the trace step by step, the Petri graph with its net, each refinement and the
+    /// rules. A report has a bounded size, and says what it leaves out.
+    ///
+    /// # Errors
+    ///
+    /// If the format is not `.html`, `.tex` or `.dot`.
+    pub fn report(&self, format: Format, options: &ReportOptions) -> Result<Written, Error> {
+        let mut summary = vec![format!("This is {}: {}.", self.verdict(), self.meaning())];
+        let mut sections = Vec::new();
+        let worst_first = self.outcomes.iter().sorted_by_key(|at| std::cmp::Reverse(at.verdict()));
+        for outcome in worst_first.take(MOST_STARTS) {
+            let (name, is_alone) = (outcome.start(), self.outcomes.len() == 1);
+            summary.push(match is_alone {
+                true => outcome.ground(),
+                false => format!("From {name}: {}. {}", outcome.verdict(), outcome.ground()),
+            });
+            let heading =
+                |title: &str| if is_alone { title.into() } else { format!("{title} ({name})") };
+            sections.extend(parts(outcome).map(|(title, blocks)| (heading(title), blocks)));
+        }
+        summary.extend(only(MOST_STARTS, self.outcomes.len(), "start graphs"));
+        summary.extend(self.notes.iter().take(MOST_WARNINGS).map(|note| format!("Note: {note}")));
+        let mut blocks = rule_blocks(&self.rules);
+        blocks.extend(only(MOST_RULES, self.rules.len(), "rules").map(Block::Text));
+        sections.push(("Rules".into(), blocks));
+        let tone = match self.verdict() {
+            Safety::Safe => Tone::Good,
+            Safety::Unsafe => Tone::Bad,
+            Safety::Unknown => Tone::Neutral,
+        };
+        let title = options.title.clone().unwrap_or_else(|| self.file.clone());
+        Document { title, verdict: self.verdict().to_string(), tone, summary, sections }
+            .render(format)
+    }
+}
+
+fn only(most: usize, all: usize, what: &str) -> Option<String> {
+    (all > most).then(|| format!("Only {most} of the {all} {what} are shown."))
+}
+
+fn parts(outcome: &Outcome) -> impl Iterator<Item = (&'static str, Vec<Block>)> {
+    let rounds = outcome.rounds();
+    let spurious =
+        Vec::from_iter((0..rounds.len()).filter_map(|at| refinement(rounds, at)).flatten());
+    let petri = outcome.petri_graph().map(|petri| {
+        let pictures = Block::Panels(pictures(petri));
+        vec![Block::Text(format!("{}. {LEGEND}", petri.size())), pictures, transitions(petri)]
+    });
+    let parts = [
+        ("Trace", outcome.trace().map(trace)),
+        ("Petri graph", petri),
+        ("Refinements", Some(spurious).filter(|blocks| !blocks.is_empty())),
+    ];
+    parts.into_iter().filter_map(|(title, blocks)| Some((title, blocks?)))
+}
+
+fn marked(title: String, graph: &HostGraph, marks: [Vec<Item>; 2]) -> Panel {
+    let figure = Figure::if_small(&Marked { graph: graph.clone(), marks });
+    Panel::new(title, graph.to_string(), figure)
+}
+
+fn trace(trace: &Trace) -> Vec<Block> {
+    let steps = &trace.steps[..trace.steps.len().min(MOST_STEPS)];
+    let figure = Figure::of_derivations(&trace.start, &[steps]).map(Arc::new);
+    let later = (1..).zip(steps).map(|(at, step)| (format!("{at}. {}", step.rule), &step.result));
+    let panel = |(frame, (title, graph)): (usize, (String, &HostGraph))| Panel {
+        title,
+        text: graph.to_string(),
+        picture: figure.clone().map(|figure| (figure, frame)),
+    };
+    let all = [("Start".to_owned(), &trace.start)].into_iter().chain(later);
+    let bad = marked("What is bad".into(), trace.end(), [Vec::new(), trace.culprits.clone()]);
+    let legend = "A blue band marks the match of the next step, a tint what is new since the start, and orange dashes what is bad.";
+    let panels = Block::Panels(all.enumerate().map(panel).chain([bad]).collect());
+    let omitted = only(MOST_STEPS, trace.steps.len(), "steps").map(Block::Text);
+    [Block::Text(legend.into()), panels].into_iter().chain(omitted).collect()
+}
+
+fn refinement(rounds: &[Round], at: usize) -> Option<Vec<Block>> {
+    let (run, petri) = (rounds[at].spurious_run()?, rounds[at].petri_graph());
+    let rules = run.text();
+    let next = rounds[at].refinement().map(|change| format!(" The next one is to {change}."));
+    let text = format!("Approximation {} has the run {rules}. It is spurious, as {run}.", at + 1);
+    let mut blocks = vec![Block::Text(text + &next.unwrap_or_default())];
+    blocks.extend((at < DRAWN_ROUNDS).then(|| Block::Folded {
+        anchor: format!(
+            "approximation-{}-{}",
+            at + 1,
+            petri.name.bytes().map(|b| format!("{b:x}")).join("")
+        ),
+        title: format!("Approximation {}: {}", at + 1, petri.size()),
+        blocks: vec![Block::Panels(pictures(petri))],
+    }));
+    Some(blocks)
+}
+
+fn pictures(petri: &PetriGraph) -> Vec<Panel> {
+    let edges = petri.net.initial.iter().filter_map(|(place, _)| petri.graph.edges.get(place));
+    let marks = [edges.map(|edge| Item::Edge(edge.id)).collect(), Vec::new()];
+    let start = format!("At the start: {}", tokens(&petri.net.initial, &petri.place_names()));
+    vec![
+        marked("The graph".into(), &petri.graph, marks),
+        Panel::new("The net".into(), start, net(petri)),
+    ]
+}
+
+fn tokens(marking: &Marking, names: &[String]) -> String {
+    let token = |(place, count): (usize, u32)| match count {
+        1 => names[place].clone(),
+        _ => format!("{count}*{}", names[place]),
+    };
+    marking.iter().map(token).join(" ")
+}
+
+fn transitions(petri: &PetriGraph) -> Block {
+    let (names, all) = (petri.place_names(), petri.net.transitions());
+    let rows = petri.rules().zip(all).take(MOST_TRANSITIONS).map(|(rule, transition)| {
+        let [takes, gives] = [transition.takes(), transition.gives()].map(|at| tokens(at, &names));
+        [rule.to_owned(), takes, gives].map(Entry::from).into()
+    });
+    Block::Table {
+        caption: only(MOST_TRANSITIONS, all.len(), "transitions")
+            .unwrap_or("The transitions.".into()),
+        head: ["Rule", "Takes", "Gives"].map(String::from).into(),
+        rows: rows.collect(),
+    }
+}
+
+/// `None` if it is too large to draw.
+fn net(petri: &PetriGraph) -> Option<Figure> {
+    let (net, presence) = (&petri.net, Presence::STILL);
+    let mut scene = Scene::default();
+    for (place, name) in petri.place_names().iter().enumerate() {
+        let tokens = net.initial.tokens(place);
+        let text = if tokens == 0 { String::new() } else { tokens.to_string() };
+        let shape = Shape::Round { ringed: false, shaded: tokens > 0 };
+        scene.vertices.push(Vertex {
+            shape,
+            text,
+            note: printable(name).into(),
+            presence,
+            ..Vertex::default()
+        });
+    }
+    for (transition, rule) in net.transitions.iter().zip(&petri.rules) {
+        let own = scene.vertices.len();
+        let text = printable(rule).into();
+        scene.vertices.push(Vertex { shape: Shape::Box, text, presence, ..Vertex::default() });
+        let (takes, gives) = (&transition.takes, &transition.gives);
+        for place in takes.iter().merge(gives.iter()).map(|(place, _)| place).dedup() {
+            let arcs = match [takes, gives].map(|marking| marking.tokens(place)) {
+                [taken, given] if taken == given => vec![([place, own], Stroke::Line, taken)],
+                [taken, given] => {
+                    vec![([place, own], Stroke::Arrow, taken), ([own, place], Stroke::Arrow, given)]
+                }
+            };
+            for (ends, stroke, weight) in arcs.into_iter().filter(|(_, _, weight)| *weight > 0) {
+                let label = if weight > 1 { weight.to_string() } else { String::new() };
+                scene.links.push(Link { ends, stroke, label, presence, ..Link::default() });
+            }
+        }
+    }
+    (scene.vertices.len() + scene.links.len() <= LARGEST_GRAPH).then(|| Figure::new(scene))
+}

@@ -1,0 +1,157 @@
+//! What an explorer needs of a rewriting engine.
+
+use crate::Error;
+use crate::base::budget::{Budget, Spent};
+use crate::kernel::codes::{Coder, Flat, Value, Values, Writer};
+use crate::rules::sketch::{Shown, Sketch};
+
+/// The most nodes, edges and fields in a state.
+const MOST_WEIGHT: usize = 1 << 23;
+
+/// Rules and start graphs. States go in and out as codes, so equal states are equal words.
+pub(crate) trait Space: Send + Sync {
+    /// The [code](Coder::encode_start) of a start graph, and the names of its nodes.
+    fn start(&self, number: usize, budget: &mut Budget) -> (Vec<u64>, Vec<String>);
+
+    /// Whether a start graph is no state at all. `room` is as in [`Moves`].
+    fn removes(&self, _state: &[u64], _room: usize, _budget: &mut Budget) -> Result<bool, Spent> {
+        Ok(false)
+    }
+
+    /// Refuses the counts of a search so far, if they may not be those that the model asks for.
+    fn check_counts(&self, _states: usize, _per_rule: &[u64]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// The working memory of one thread.
+    fn walker(&self) -> Box<dyn Walker + '_>;
+
+    /// The name of each rule, and whether it transforms or only tests.
+    fn rules(&self) -> Vec<(&str, bool)>;
+
+    fn sketch_rule(&self, rule: usize) -> Sketch;
+
+    /// The graph of a state, with the nodes numbered as in [`Detail`].
+    fn show(&self, state: &[u64]) -> Shown;
+}
+
+pub(crate) trait Walker: Send {
+    /// Adds the transitions out of a state to `moves`, in an order that depends on the state alone.
+    /// [`Spent::Steps`] says that there is no room for them.
+    fn expand(
+        &mut self,
+        state: &[u64],
+        moves: &mut Moves,
+        budget: &mut Budget,
+    ) -> Result<Standing, Spent>;
+
+    /// Whether a rule matches the state that was expanded last, whatever its priority.
+    fn matches(&mut self, rule: u32, budget: &mut Budget) -> Result<bool, Spent>;
+}
+
+/// What expanding a state has shown it to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Live,
+    /// No rule that transforms applies.
+    Final,
+    /// It breaks a constraint, so nothing was tried.
+    Error,
+}
+
+/// A match as a person wants to see it. Nodes are numbered as in the codes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Detail {
+    /// The nodes that tell it from the other matches of its rule.
+    pub anchor: Vec<u32>,
+    /// The values of data parameters.
+    pub arguments: Vec<String>,
+    pub nodes: Vec<u32>,
+    /// Each with its label's text and its nodes.
+    pub edges: Vec<(String, Vec<u32>)>,
+    /// For each node of the target, the node of the source that it is, or `NONE`. Empty if the
+    /// rule changes nothing.
+    pub origins: Vec<u32>,
+}
+
+/// Transitions, each as a rule and the code of its target.
+#[derive(Debug, Default)]
+pub(crate) struct Moves {
+    words: Vec<u64>,
+    /// The rule, and where its target ends in `words`.
+    ends: Vec<(u32, u32)>,
+    coder: Coder,
+    /// The most words that the targets, or the matches of one rule, may take.
+    pub room: usize,
+    /// Whether to stop at the first transition by a rule that transforms.
+    pub first_only: bool,
+    /// Whether that has left some out.
+    pub skipped: bool,
+    /// If they are wanted, one for each transition.
+    pub details: Option<Vec<Detail>>,
+}
+
+impl Moves {
+    pub fn with_room(bytes: usize) -> Self {
+        Self { room: (bytes / 8).min(1 << 30), ..Self::default() }
+    }
+
+    pub fn clear(&mut self) {
+        self.truncate(0);
+        self.skipped = false;
+    }
+
+    pub fn truncate(&mut self, count: usize) {
+        self.words.truncate(self.start(count));
+        self.ends.truncate(count);
+        self.details.iter_mut().for_each(|details| details.truncate(count));
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Adds a transition to `target`, and returns the number in its code of each of its nodes.
+    #[inline]
+    pub fn add(
+        &mut self,
+        rule: u32,
+        target: &Flat,
+        values: &Values,
+        budget: &mut Budget,
+    ) -> Result<&[u32], Spent> {
+        if self.words.len() + self.ends.len() > self.room || target.weight() > MOST_WEIGHT {
+            return Err(Spent::Steps);
+        }
+        budget.charge(16 + 4 * target.weight())?;
+        self.coder.encode(target, values, &mut self.words, budget)?;
+        self.ends.push((rule, self.words.len() as u32));
+        Ok(self.coder.numbers())
+    }
+
+    /// Makes a number and values part of the last target, behind the code of its graph.
+    pub fn extend_last<'a>(&mut self, number: u32, values: impl Iterator<Item = &'a Value>) {
+        let mut out = Writer::new(&mut self.words);
+        out.put(number.into(), 32);
+        values.for_each(|value| value.write(&mut out));
+        out.finish();
+        self.ends.last_mut().expect("there is a target").1 = self.words.len() as u32;
+    }
+
+    /// Adds a transition that stays in its state.
+    pub fn add_loop(&mut self, rule: u32) {
+        self.ends.push((rule, self.words.len() as u32));
+    }
+
+    /// A rule and the code of its target, which is empty for [`add_loop`](Self::add_loop).
+    #[inline]
+    pub fn get(&self, index: usize) -> (u32, &[u64]) {
+        let (rule, end) = self.ends[index];
+        (rule, &self.words[self.start(index)..end as usize])
+    }
+
+    #[inline]
+    fn start(&self, index: usize) -> usize {
+        index.checked_sub(1).map_or(0, |before| self.ends[before].1 as usize)
+    }
+}

@@ -1,0 +1,194 @@
+//! The way to a state, replayed so that its nodes keep their names.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use super::StateSpace;
+use crate::HostGraph;
+use crate::base::budget::{Budget, Spent};
+use crate::kernel::graph::NONE;
+use crate::kernel::search::{Detail, Moves};
+use crate::rules::host_graph::{Notation, ShownEdge, ShownNode};
+use crate::rules::sketch::Shown;
+
+/// What replaying one trace may take: under a second.
+const REPLAY_STEPS: u64 = 30_000_000;
+pub(super) const REPLAY_ROOM: usize = 1 << 28;
+
+/// The transitions from a start graph to a state.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    start: String,
+    steps: Vec<TraceStep>,
+    graph: HostGraph,
+}
+
+/// One transition of a [`Trace`]. It is displayed as its rule with its arguments.
+#[derive(Clone, Debug)]
+pub struct TraceStep {
+    rule: String,
+    arguments: Vec<String>,
+    target: usize,
+}
+
+impl Trace {
+    /// The name of the start graph.
+    pub fn start(&self) -> &str {
+        &self.start
+    }
+
+    /// In order.
+    pub fn steps(&self) -> &[TraceStep] {
+        &self.steps
+    }
+
+    /// The state that it ends in. A loop is an edge with one node, and so is an attribute.
+    pub fn graph(&self) -> &HostGraph {
+        &self.graph
+    }
+}
+
+impl TraceStep {
+    /// The name of the rule.
+    pub fn rule(&self) -> &str {
+        &self.rule
+    }
+
+    /// The names of the nodes that the rule is applied at, and the values of its parameters. A
+    /// trace that would take long to replay has none.
+    pub fn arguments(&self) -> &[String] {
+        &self.arguments
+    }
+
+    /// The number of the state that it leads to.
+    pub fn target(&self) -> usize {
+        self.target
+    }
+}
+
+impl fmt::Display for TraceStep {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&call(&self.rule, &self.arguments))
+    }
+}
+
+pub(crate) fn call(rule: &str, arguments: &[String]) -> String {
+    if arguments.is_empty() { rule.to_owned() } else { format!("{rule}({})", arguments.join(", ")) }
+}
+
+/// The names of a state's nodes.
+#[derive(Clone, Debug)]
+pub(crate) struct Names {
+    pub own: Vec<String>,
+    /// The number in the next new name.
+    next: usize,
+}
+
+impl Names {
+    pub fn arguments(&self, detail: &Detail) -> Vec<String> {
+        let nodes = detail.anchor.iter().map(|&node| self.own[node as usize].clone());
+        nodes.chain(detail.arguments.iter().cloned()).collect()
+    }
+
+    /// Those of the target of a transition that has one. No name of the start graph is new.
+    pub(super) fn follow(&mut self, detail: &Detail, taken: &HashSet<&String>) {
+        let mut fresh = (self.next..)
+            .map(|number| (number, format!("n{number}")))
+            .filter(|(_, name)| !taken.contains(name));
+        let name = |&origin: &u32| match origin {
+            NONE => fresh
+                .next()
+                .map(|(number, name)| (self.next = number + 1, name).1)
+                .expect("there is no end of names"),
+            origin => std::mem::take(&mut self.own[origin as usize]),
+        };
+        self.own = detail.origins.iter().map(name).collect();
+    }
+}
+
+impl StateSpace {
+    /// The states from the start to `state`, by the transitions that reached them first.
+    pub(crate) fn path(&self, state: u32) -> Vec<u32> {
+        let parent = |&state: &u32| {
+            Some(self.origins[state as usize].parent).filter(|&parent| parent != NONE)
+        };
+        let mut path: Vec<u32> = std::iter::successors(Some(state), parent).collect();
+        path.reverse();
+        path
+    }
+
+    /// Shows `visit` each step of `path`, with the names in its source. Returns those at its end.
+    pub(crate) fn replay(
+        &self,
+        path: &[u32],
+        mut visit: impl FnMut(&Names, &Detail),
+    ) -> Result<Names, Spent> {
+        let (start, mut walker) =
+            (&self.roots[path[0] as usize].names, self.model.space().walker());
+        let taken: HashSet<&String> = start.iter().collect();
+        let mut names = Names { own: start.clone(), next: 0 };
+        let mut budget = Budget::with_timeout(None).with_steps(REPLAY_STEPS);
+        let mut moves = Moves::with_room(REPLAY_ROOM);
+        (moves.first_only, moves.details) = (self.is_linear, Some(Vec::new()));
+        for pair in path.windows(2) {
+            moves.clear();
+            walker.expand(self.store.get(pair[0]), &mut moves, &mut budget)?;
+            budget.charge(moves.len() * (200 + names.own.len()))?;
+            let wanted = (self.origins[pair[1] as usize].rule, self.store.get(pair[1]));
+            let index = (0..moves.len()).find(|&index| moves.get(index) == wanted);
+            let detail = index.zip(moves.details.as_ref()).map(|(index, details)| &details[index]);
+            let detail = detail.expect("a state is expanded alike each time");
+            visit(&names, detail);
+            names.follow(detail, &taken);
+        }
+        Ok(names)
+    }
+
+    /// A state in words, and the names of its nodes.
+    pub(crate) fn show(&self, state: u32, names: Option<Names>) -> (Shown, Names) {
+        let shown = self.model.space().show(self.store.get(state));
+        let numbered = || Names {
+            own: (0..shown.types.len()).map(|node| format!("n{node}")).collect(),
+            next: 0,
+        };
+        let names = names.unwrap_or_else(numbered);
+        (shown, names)
+    }
+
+    /// The way by which `state` was first reached, if there is such a state. After a breadth-first
+    /// search, none is shorter.
+    pub fn trace(&self, state: usize) -> Option<Trace> {
+        self.origins.get(state)?;
+        let (path, rules) = (self.path(state as u32), self.model.space().rules());
+        let mut arguments = Vec::new();
+        let names =
+            self.replay(&path, |names, detail| arguments.push(names.arguments(detail))).ok();
+        let mut arguments = arguments.into_iter().filter(|_| names.is_some());
+        let step = |&target: &u32| TraceStep {
+            rule: rules[self.origins[target as usize].rule as usize].0.to_owned(),
+            arguments: arguments.next().unwrap_or_default(),
+            target: target as usize,
+        };
+        let steps = path[1..].iter().map(step).collect();
+        let (shown, names) = self.show(state as u32, names);
+        let start = self.model.starts[self.roots[path[0] as usize].number].clone();
+        Some(Trace { start, steps, graph: host_graph(&shown, &names.own) })
+    }
+}
+
+pub(crate) fn host_graph(shown: &Shown, names: &[String]) -> HostGraph {
+    let node = |(id, (name, kind)): (u32, (&String, &String))| {
+        let label = if kind.is_empty() { "Node" } else { kind }.into();
+        ShownNode { id, name: name.into(), label, ..ShownNode::default() }
+    };
+    let edge = |(id, (label, nodes)): (u32, &(String, Vec<u32>))| ShownEdge {
+        id,
+        label: label.into(),
+        nodes: nodes.iter().map(|&node| node as usize).collect(),
+    };
+    HostGraph {
+        notation: Notation::Gts,
+        nodes: (0..).zip(names.iter().zip(&shown.types)).map(node).collect(),
+        edges: (0..).zip(&shown.edges).map(edge).collect(),
+    }
+}

@@ -1,0 +1,231 @@
+//! The result of [`Model::verify`](crate::Model::verify).
+
+use std::fmt;
+
+use super::{PetriGraph, SpuriousRun};
+use crate::HostGraph;
+use crate::base::names::Name;
+use crate::kernel::graph::Item;
+use crate::rules::derivation::{Application, ShownRule};
+
+/// Whether a bad graph can be reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Safety {
+    /// None can, by any number of steps.
+    Safe,
+    /// Neither answer was shown.
+    Unknown,
+    /// One can, as a [`Trace`] shows.
+    Unsafe,
+}
+
+impl fmt::Display for Safety {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Safe => "safe",
+            Self::Unknown => "unknown",
+            Self::Unsafe => "unsafe",
+        })
+    }
+}
+
+/// The result of [`Model::verify`](crate::Model::verify).
+#[derive(Clone, Debug)]
+pub struct Verification {
+    pub(crate) file: String,
+    pub(crate) parts: Vec<String>,
+    pub(crate) rules: Vec<ShownRule>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) outcomes: Vec<Outcome>,
+}
+
+impl Verification {
+    /// The worst verdict of a start graph.
+    pub fn verdict(&self) -> Safety {
+        self.outcomes.iter().map(Outcome::verdict).max().unwrap_or(Safety::Unknown)
+    }
+
+    /// What the verdict says, in words.
+    pub fn meaning(&self) -> String {
+        let bad = self.parts.join(" or ");
+        match self.trace() {
+            Some(trace) => format!("a reachable graph has {}", trace.broken),
+            None if self.verdict() == Safety::Safe => format!("no reachable graph has {bad}"),
+            None => format!("a reachable graph may have {bad}"),
+        }
+    }
+
+    /// The trace from the first start graph that is unsafe.
+    pub fn trace(&self) -> Option<&Trace> {
+        self.outcomes.iter().find_map(Outcome::trace)
+    }
+
+    /// One for each start graph.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.outcomes
+    }
+
+    /// What is bad, in words.
+    pub fn forbidden(&self) -> &[String] {
+        &self.parts
+    }
+
+    /// What was noticed about the property and, unless it is broken, where the net allows more than
+    /// the rules do.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}
+
+/// What was found for one start graph.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub(crate) name: Name,
+    pub(crate) finding: Finding,
+    pub(crate) rounds: Vec<Round>,
+    pub(crate) states: usize,
+    /// Whether the search through real graphs has reached its bound on their number.
+    pub(crate) is_at_most_states: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Finding {
+    /// The checker has confirmed the last Petri graph.
+    Proved,
+    /// There are finitely many graphs, and each was looked at.
+    Exhausted,
+    Refuted(Trace),
+    Open(String),
+}
+
+impl Outcome {
+    /// The name of the start graph.
+    pub fn start(&self) -> &str {
+        &self.name
+    }
+
+    /// The verdict for this start graph.
+    pub fn verdict(&self) -> Safety {
+        match self.finding {
+            Finding::Proved | Finding::Exhausted => Safety::Safe,
+            Finding::Refuted(_) => Safety::Unsafe,
+            Finding::Open(_) => Safety::Unknown,
+        }
+    }
+
+    /// What the verdict rests on, in a sentence.
+    pub fn ground(&self) -> String {
+        match (&self.finding, self.states) {
+            (Finding::Proved, _) => "The checker has confirmed the last Petri graph.".into(),
+            (Finding::Exhausted, 1) => {
+                "Only the start graph is reachable, and it is not bad.".into()
+            }
+            (Finding::Exhausted, states) => {
+                format!("Just {states} graphs are reachable, and none is bad.")
+            }
+            (Finding::Refuted(trace), _) => {
+                let items = trace.culprits.iter().filter_map(|&item| trace.end().item_text(item));
+                format!("What is bad in the last graph: {}", items.collect::<Vec<_>>().join(" "))
+            }
+            (Finding::Open(reason), 0) => format!("There is no proof, as {reason}."),
+            (Finding::Open(reason), states) => {
+                let bound =
+                    if self.is_at_most_states { "states" } else { "effort, memory or time" };
+                format!(
+                    "There is no proof, as {reason}. Of the real graphs, none of the first {states} \
+                     is bad; that search ended at its bound on {bound}."
+                )
+            }
+        }
+    }
+
+    /// The Petri graph that the checker has confirmed. A system that is safe without one has
+    /// finitely many graphs, each of which was looked at.
+    pub fn proof(&self) -> Option<&PetriGraph> {
+        self.petri_graph().filter(|_| matches!(self.finding, Finding::Proved))
+    }
+
+    /// The last approximation that was finished, whatever the verdict.
+    pub fn petri_graph(&self) -> Option<&PetriGraph> {
+        self.rounds.last().map(Round::petri_graph)
+    }
+
+    /// The approximations that were finished, the coarsest first.
+    pub fn rounds(&self) -> &[Round] {
+        &self.rounds
+    }
+
+    /// The run to a bad graph, if it is unsafe.
+    pub fn trace(&self) -> Option<&Trace> {
+        if let Finding::Refuted(trace) = &self.finding { Some(trace) } else { None }
+    }
+
+    /// Why the verdict is unknown, if it is.
+    pub fn reason(&self) -> Option<&str> {
+        if let Finding::Open(reason) = &self.finding { Some(reason) } else { None }
+    }
+
+    /// The number of real graphs that were looked at, up to isomorphism.
+    pub fn states(&self) -> usize {
+        self.states
+    }
+}
+
+/// One approximation.
+#[derive(Clone, Debug)]
+pub struct Round {
+    pub(crate) petri_graph: PetriGraph,
+    pub(crate) spurious: Option<SpuriousRun>,
+    pub(crate) refinement: Option<String>,
+}
+
+impl Round {
+    /// Its Petri graph.
+    pub fn petri_graph(&self) -> &PetriGraph {
+        &self.petri_graph
+    }
+
+    /// The run of its net that reaches a bad marking but does not replay.
+    pub fn spurious_run(&self) -> Option<&SpuriousRun> {
+        self.spurious.as_ref()
+    }
+
+    /// What the next approximation does about that, in words.
+    pub fn refinement(&self) -> Option<&str> {
+        self.refinement.as_deref()
+    }
+}
+
+/// A run of the real rules from a start graph to a bad one.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub(crate) start: HostGraph,
+    pub(crate) steps: Vec<Application>,
+    pub(crate) broken: String,
+    /// The items of the last graph that are bad.
+    pub(crate) culprits: Vec<Item>,
+}
+
+impl Trace {
+    /// The start graph.
+    pub fn start(&self) -> &HostGraph {
+        &self.start
+    }
+
+    /// The steps, of which there are none if the start graph is bad.
+    pub fn steps(&self) -> &[Application] {
+        &self.steps
+    }
+
+    /// The bad graph.
+    pub fn end(&self) -> &HostGraph {
+        self.steps.last().map_or(&self.start, Application::result)
+    }
+
+    /// What that graph has, in words: one of [`Verification::forbidden`].
+    pub fn violation(&self) -> &str {
+        &self.broken
+    }
+}

@@ -1,0 +1,215 @@
+//! The matrices of conflicts and dependencies.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::overlap::{First, overlaps};
+use super::{ConflictKind, Semantics, System};
+use crate::base::budget::{Budget, Spent};
+use crate::base::names::Name;
+use crate::base::parallel;
+use crate::kernel::graph::{Bounds, Host, Item, Morphism};
+use crate::rules::derivation::{Marked, ShownRule};
+
+/// For one kind and two rules.
+const STEPS: u64 = 2_000_000_000;
+/// In one cell, and in all together.
+const MOST_KEPT: usize = 1_500;
+
+/// How [`System::conflicts`] counts.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ConflictOptions {
+    injective: Option<bool>,
+    for_report: bool,
+    timeout: Option<Duration>,
+}
+
+impl ConflictOptions {
+    /// Matching as the file says or, for an AGG grammar, injective as in AGG's own analysis.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether only injective matches count.
+    pub fn injective(self, injective: bool) -> Self {
+        Self { injective: Some(injective), ..self }
+    }
+
+    /// Whether to keep the overlaps that a [report](Conflicts::report) draws.
+    pub fn for_report(self, for_report: bool) -> Self {
+        Self { for_report, ..self }
+    }
+
+    /// When to stop with the counts so far.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+}
+
+/// The result of [`System::conflicts`].
+#[derive(Clone, Debug)]
+pub struct Conflicts {
+    pub(crate) file: String,
+    pub(crate) rules: Vec<ShownRule>,
+    pub(crate) warnings: Vec<String>,
+    cells: Vec<ConflictCell>,
+    is_injective: bool,
+    incomplete: Option<String>,
+}
+
+/// The overlaps of one kind between two rules.
+#[derive(Clone, Debug)]
+pub struct ConflictCell {
+    kind: ConflictKind,
+    rules: [usize; 2],
+    names: [Name; 2],
+    count: u64,
+    /// The first ones, each with the items at issue as text.
+    pub(crate) overlaps: Vec<(Marked, String)>,
+}
+
+impl Conflicts {
+    /// Those that are not empty, by kind and then by rules.
+    pub fn cells(&self) -> &[ConflictCell] {
+        &self.cells
+    }
+
+    /// Whether only injective matches were counted.
+    pub fn is_injective(&self) -> bool {
+        self.is_injective
+    }
+
+    /// What the reader noticed, and what the counts leave out.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Why some counts are too low, if they may be.
+    pub fn incomplete(&self) -> Option<&str> {
+        self.incomplete.as_deref()
+    }
+}
+
+impl ConflictCell {
+    /// What the first rule does to the second.
+    pub fn kind(&self) -> ConflictKind {
+        self.kind
+    }
+
+    /// The positions of the first and the second rule, counted from 0.
+    pub fn rules(&self) -> [usize; 2] {
+        self.rules
+    }
+
+    /// Their names.
+    pub fn names(&self) -> [&str; 2] {
+        self.names.each_ref().map(Name::as_str)
+    }
+
+    /// The number of overlaps.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+}
+
+impl System {
+    /// Counts, for each two rules, the overlaps in which the first disables or enables the second.
+    /// As in AGG, symmetric overlaps count apart, and so does a rule against itself at one match.
+    ///
+    /// ```
+    /// use grafold::conflicts::{ConflictKind, ConflictOptions};
+    /// use grafold::{Format, System};
+    ///
+    /// let system = System::parse("rule eat: Food(x) => x", Format::Gts, "eat.gts")?;
+    /// let conflicts = system.conflicts(&ConflictOptions::new());
+    /// assert_eq!(conflicts.cells()[0].kind(), ConflictKind::DeleteUse);
+    /// # Ok::<(), grafold::Error>(())
+    /// ```
+    pub fn conflicts(&self, options: &ConflictOptions) -> Conflicts {
+        let injective = options.injective.unwrap_or(self.semantics.injective || self.is_from_agg);
+        let (semantics, budget) =
+            (Semantics { injective, ..self.semantics }, Budget::with_timeout(options.timeout));
+        let row = |_: &mut (), first: usize| {
+            let (mut cells, mut gap) = (Vec::new(), None);
+            let mut room = if options.for_report { MOST_KEPT } else { 0 };
+            for (second, kind) in (0..self.rules.len()).cartesian_product(ConflictKind::ALL) {
+                if let Err(spent) = budget.check_time() {
+                    gap = gap.or(Some(spent));
+                    break;
+                }
+                // AGG looks for these only between rules that have no other conflict.
+                if kind == ConflictKind::ProduceDangling
+                    && cells.last().is_some_and(|cell: &ConflictCell| cell.rules == [first, second])
+                {
+                    continue;
+                }
+                let rules = [first, second].map(|rule| &self.rules[rule]);
+                let names = rules.map(|rule| rule.name.clone());
+                let mut cell = ConflictCell {
+                    kind,
+                    rules: [first, second],
+                    names,
+                    count: 0,
+                    overlaps: Vec::new(),
+                };
+                let outcome = overlaps(
+                    semantics,
+                    kind,
+                    rules,
+                    &mut budget.with_steps(STEPS),
+                    |first, host, map, _| {
+                        cell.count += 1;
+                        if let Some(left) = room.checked_sub(1) {
+                            room = left;
+                            cell.overlaps.push(self.show_overlap(kind, first, host, map));
+                        }
+                        Ok(())
+                    },
+                );
+                cells.extend((cell.count > 0).then_some(cell));
+                gap = gap.or(outcome.err());
+            }
+            ((cells, gap), 0)
+        };
+        let rows = parallel::prefix(self.rules.len(), 1, || (), row);
+        let incomplete = rows.iter().find_map(|row| row.1).map(|spent| match spent {
+            Spent::Time => "the time ran out".to_owned(),
+            Spent::Steps => "two rules have too many overlaps to count them all".into(),
+        });
+        let mut cells = rows.into_iter().flat_map(|row| row.0).collect_vec();
+        cells.sort_by_key(|cell| cell.kind);
+        // Each cell keeps as many as there is room for when all keep that many.
+        let total =
+            |each: usize| cells.iter().map(|cell| cell.overlaps.len().min(each)).sum::<usize>();
+        let each = (1..=MOST_KEPT)
+            .take_while(|&each| options.for_report && total(each) <= MOST_KEPT)
+            .count();
+        cells.iter_mut().for_each(|cell| cell.overlaps.truncate(each));
+        let mut warnings = self.warnings.clone();
+        if options.injective.is_none() && injective && !self.semantics.injective {
+            warnings.push(format!(
+                "{}: as in AGG, only injective matches are counted, although the file allows others; `--matching any` counts all",
+                self.name
+            ));
+        }
+        let (file, rules) = (self.name.clone(), self.shown_rules());
+        Conflicts { file, rules, warnings, cells, is_injective: injective, incomplete }
+    }
+
+    fn show_overlap(
+        &self,
+        kind: ConflictKind,
+        first: &First,
+        host: &mut Host,
+        map: &Morphism,
+    ) -> (Marked, String) {
+        let items = Bounds { nodes: map.nodes.len() as u32, edges: map.edges.len() as u32 }.items();
+        let critical = items.filter(|&item| first.is_critical(host, item, map.image(item)));
+        let critical: Vec<Item> = critical.map(|item| map.image(item)).unique().collect();
+        let graph = first.view(host, kind.shows_after(), |host| self.alphabet.show(host, &[]));
+        let text = critical.iter().filter_map(|&item| graph.item_text(item)).join(" ");
+        (Marked { graph, marks: [first.items().collect(), map.images().collect()] }, text)
+    }
+}

@@ -1,0 +1,142 @@
+//! Plain rewriting systems: rules on typed hypergraphs, with negative conditions.
+
+mod check;
+mod closed;
+mod conflicts;
+mod matching;
+mod open;
+mod overlap;
+mod pairs;
+mod rule;
+mod run;
+mod supply;
+mod surround;
+mod termination;
+
+use hashbrown::HashSet;
+use indexmap::IndexSet;
+
+pub(crate) use self::closed::Closed;
+pub use self::conflicts::{ConflictCell, ConflictOptions, Conflicts};
+pub(crate) use self::matching::{Identify, Semantics};
+pub use self::overlap::ConflictKind;
+pub(crate) use self::rule::{Named, Rule};
+pub(crate) use self::supply::{Fact, Supply};
+use crate::base::limits;
+use crate::base::names::{Name, letter_names};
+use crate::kernel::graph::{Color, Host, Label};
+use crate::rules::confluence::positions;
+use crate::rules::derivation::{Marked, ShownRule};
+use crate::rules::host_graph::{Notation, ShownNode};
+use crate::{Error, HostGraph, Place};
+
+/// Rules that rewrite hypergraphs, and the graphs to start from: a `.gts` file or an AGG grammar.
+#[derive(Clone, Debug, Default)]
+pub struct System {
+    /// The file, as messages call it.
+    pub(crate) name: String,
+    pub(crate) alphabet: Alphabet,
+    pub(crate) semantics: Semantics,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) starts: Vec<Start>,
+    /// The start graphs of the file that the user did not choose.
+    pub(crate) other_starts: Vec<Start>,
+    /// If there is a type graph: the types of the ends that each label may have.
+    pub(crate) type_graph: Option<HashSet<(Label, [Color; 2])>>,
+    /// Whether it is AGG's, which counts only the conflicts of injective matches.
+    pub(crate) is_from_agg: bool,
+    pub(crate) warnings: Vec<String>,
+    /// The first of the warnings that is most likely a mistake, and so stands in the way of a yes.
+    pub(crate) slip: Option<Error>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Start {
+    pub name: Name,
+    pub place: Place,
+    pub graph: Named,
+    /// In `.gts`, for each node: whether the file gives it the type `Node` in so many words.
+    pub says_default: Vec<bool>,
+}
+
+/// The names of the colours and the labels. A label is a name together with a rank.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Alphabet {
+    pub types: IndexSet<Name>,
+    pub labels: IndexSet<(Name, usize)>,
+}
+
+impl Alphabet {
+    pub fn color(&mut self, name: Name) -> Result<Color, Error> {
+        let color = self.types.insert_full(name).0;
+        limits::TYPES.check(self.types.len()).map(|()| color as Color)
+    }
+
+    pub fn label(&mut self, name: Name, rank: usize) -> Result<Label, Error> {
+        let label = self.labels.insert_full((name, rank)).0;
+        limits::LABELS.check(self.labels.len()).map(|()| label as Label)
+    }
+
+    /// That of each label.
+    pub fn ranks(&self) -> impl Iterator<Item = usize> {
+        self.labels.iter().map(|&(_, rank)| rank)
+    }
+
+    /// The first nodes of `host` get `names`, and the others names that differ from those.
+    pub fn show(&self, host: &Host, names: &[Name]) -> HostGraph {
+        let taken: HashSet<_> = names.iter().collect();
+        let fresh = letter_names().filter(|name| !taken.contains(name));
+        let count = host.bounds().nodes as usize;
+        let names = Vec::from_iter(names.iter().cloned().chain(fresh).take(count));
+        let node = |node| ShownNode {
+            name: names[node as usize].clone(),
+            label: self.types[host.color(node) as usize].clone(),
+            ..ShownNode::default()
+        };
+        let label = |edge| self.labels[host.label(edge) as usize].0.clone();
+        HostGraph::new(Notation::Gts, host, node, label)
+    }
+}
+
+impl System {
+    /// The names of the rules, in the order of the file.
+    pub fn rule_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.rules.iter().map(|rule| &*rule.name)
+    }
+
+    /// What the reader noticed, each with its place.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn note_slip(&mut self, message: String, place: Place) {
+        self.note(Some(Error::invalid(message)), &place);
+    }
+
+    pub(crate) fn note(&mut self, slip: Option<Error>, place: &Place) {
+        let Some(slip) = slip.map(|slip| slip.at(place.clone())) else { return };
+        self.warnings.push(slip.to_string());
+        self.slip.get_or_insert(slip);
+    }
+
+    /// Those of the `chosen` rules, or of all.
+    pub(crate) fn positions(&self, chosen: Option<&[String]>) -> Result<Vec<usize>, Error> {
+        let all = || Ok((0..self.rules.len()).collect());
+        chosen.map_or_else(all, |chosen| positions(&self.name, self.rule_names(), chosen))
+    }
+
+    pub(crate) fn shown_rules(&self) -> Vec<ShownRule> {
+        let graph = |whole: &Named| self.alphabet.show(&whole.host(), &whole.names);
+        let show = |rule: &Rule| ShownRule {
+            name: rule.name.clone(),
+            place: rule.place.clone(),
+            text: self.rule_text(rule),
+            picture: Marked {
+                graph: graph(&rule.whole),
+                marks: [rule.created().collect(), rule.deleted.clone()],
+            },
+            forbidden: rule.forbidden.iter().map(|forbidden| graph(&forbidden.whole)).collect(),
+        };
+        self.rules.iter().map(show).collect()
+    }
+}

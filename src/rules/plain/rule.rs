@@ -1,0 +1,209 @@
+//! A rule, and what applying it does.
+
+use std::convert::identity;
+use std::sync::OnceLock;
+
+use itertools::Itertools;
+
+use crate::base::budget::{Budget, Spent};
+use crate::base::limits;
+use crate::base::names::Name;
+use crate::kernel::graph::{
+    Append, Bounds, Graph, Host, Item, Morphism, Route, Search, Stop, Symmetry,
+};
+use crate::{Error, Place};
+
+/// A graph with a name for each node.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Named {
+    pub graph: Graph,
+    pub names: Vec<Name>,
+}
+
+impl Named {
+    pub fn host(&self) -> Host {
+        let mut host = Host::default();
+        host.load(&self.graph);
+        host.forget();
+        host
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rule {
+    pub name: Name,
+    pub place: Place,
+    pub left: Graph,
+    pub route: Route,
+    /// The items of the left side under their own numbers, and then those that the rule creates.
+    pub whole: Named,
+    /// Sorted. The edges of a deleted node are among them.
+    pub deleted: Vec<Item>,
+    pub forbidden: Vec<Forbidden>,
+    symmetry: OnceLock<Symmetry>,
+}
+
+/// A negative application condition.
+#[derive(Clone, Debug)]
+pub(crate) struct Forbidden {
+    /// The items of the left side under their own numbers, and then those that must not be there.
+    pub whole: Named,
+    pub route: Route,
+}
+
+impl Forbidden {
+    fn new(whole: Named, left: &Graph) -> Self {
+        Self { route: Route::new(&whole.graph, 0..Bounds::of(left).nodes), whole }
+    }
+}
+
+impl Rule {
+    pub fn new(
+        (name, place): (Name, Place),
+        left: Graph,
+        whole: Named,
+        mut deleted: Vec<Item>,
+    ) -> Result<Self, Error> {
+        let size = |graph: &Graph| graph.node_count() + graph.edge_count();
+        let largest = size(&left).max(size(&whole.graph) - deleted.len());
+        limits::SYSTEM_RULE_SIZE.check(largest).map_err(|error| error.at(place.clone()))?;
+        deleted.sort_unstable();
+        let route = Route::new(&left, []);
+        Ok(Self {
+            name,
+            place,
+            left,
+            route,
+            whole,
+            deleted,
+            forbidden: Vec::new(),
+            symmetry: OnceLock::new(),
+        })
+    }
+
+    pub fn forbid(&mut self, whole: Named) -> Result<(), Error> {
+        limits::SYSTEM_RULE_SIZE.check(whole.graph.node_count() + whole.graph.edge_count())?;
+        self.forbidden.push(Forbidden::new(whole, &self.left));
+        Ok(())
+    }
+
+    /// The rule whose left side is `host`, which the match `at` covers and which has no gaps. No
+    /// item may be both kept and deleted.
+    pub fn instance(&self, host: &Host, at: &Morphism) -> Self {
+        let mut left = Graph::default();
+        host.clone().snapshot(&mut left);
+        let extended = |whole: &Named| {
+            let mut graph = left.clone();
+            let images = graph.append(&whole.graph, (&at.nodes, at.edges.len()), identity);
+            let name = |node| {
+                images.iter().position(|&image| image == node).map(|own| whole.names[own].clone())
+            };
+            Named { names: (0..graph.node_count() as u32).filter_map(name).collect(), graph }
+        };
+        let forbidden = self
+            .forbidden
+            .iter()
+            .map(|forbidden| Forbidden::new(extended(&forbidden.whole), &left));
+        let (forbidden, whole) = (forbidden.collect(), extended(&self.whole));
+        let deleted =
+            Bounds::of(&left).items().filter(|&item| self.deletes_at(at, item)).sorted().collect();
+        let (name, place, route) = (self.name.clone(), self.place.clone(), Route::new(&left, []));
+        Self { name, place, left, route, whole, deleted, forbidden, symmetry: OnceLock::new() }
+    }
+
+    /// For the left side.
+    pub fn search(&self) -> Search<'_> {
+        Search::new(&self.left, &self.route)
+    }
+
+    /// Those of the left side.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(&self.left)
+    }
+
+    /// The tentacles that the left side has at this item.
+    pub fn degree(&self, node: Item) -> usize {
+        let ends = self.left.edges().flat_map(|(_, ends)| ends);
+        ends.filter(|&&end| Item::Node(end) == node).count()
+    }
+
+    /// That of the whole rule, so matches that it takes for one have one result. The nodes that a
+    /// negative condition speaks of stay where they are.
+    pub fn symmetry(&self, budget: &Budget) -> Result<&Symmetry, Spent> {
+        if let Some(known) = self.symmetry.get() {
+            return Ok(known);
+        }
+        budget.check_time()?;
+        let (whole, left, mut marked) = (&self.whole.graph, self.bounds(), Graph::default());
+        let role = |item| if left.contains(item) { u32::from(self.deletes(item)) } else { 2 };
+        for (node, color) in (0..).zip(whole.colors()) {
+            marked.add_node(4 * color + role(Item::Node(node)));
+        }
+        for (edge, (label, ends)) in (0..).zip(whole.edges()) {
+            marked.add_edge(4 * label + role(Item::Edge(edge)), ends.iter().copied());
+        }
+        let conditions = self.forbidden.iter().map(|forbidden| &forbidden.whole.graph);
+        let edges = conditions.flat_map(|graph| graph.edges().skip(left.edges as usize));
+        for &node in edges.flat_map(|(_, ends)| ends).filter(|&&end| end < left.nodes).unique() {
+            marked.add_edge(4 * node + 3, [node]);
+        }
+        Ok(self.symmetry.get_or_init(|| Symmetry::new(&marked, &self.route)))
+    }
+
+    /// Whether `host` has all that one negative condition forbids, in distinct items outside the
+    /// match.
+    pub fn is_forbidden(
+        &self,
+        host: &mut Host,
+        at: &Morphism,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
+        self.is_forbidden_by(host, at, budget, |map, image| !map.covers(image))
+    }
+
+    /// The same, in the items that a map of the condition `may_take`.
+    pub fn is_forbidden_by(
+        &self,
+        host: &mut Host,
+        at: &Morphism,
+        budget: &mut Budget,
+        may_take: impl Fn(&Morphism, Item) -> bool,
+    ) -> Result<bool, Spent> {
+        for forbidden in &self.forbidden {
+            let search = Search::new(&forbidden.whole.graph, &forbidden.route);
+            let is_free = |_: &Host, map: &Morphism, _, image| may_take(map, image);
+            if search.run(host, at.clone(), budget, is_free, |_, _, _| Err(Stop::Found))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn deletes(&self, item: Item) -> bool {
+        self.deleted.binary_search(&item).is_ok()
+    }
+
+    /// Whether the rule, at the match `at`, deletes this item of the host.
+    pub fn deletes_at(&self, at: &Morphism, image: Item) -> bool {
+        self.deleted.iter().any(|&item| at.image(item) == image)
+    }
+
+    pub fn created(&self) -> impl Iterator<Item = Item> + Clone {
+        Bounds::of(&self.whole.graph).since(self.bounds())
+    }
+
+    /// Where the match takes a kept item and a deleted one to the same place, deletion wins.
+    pub fn apply(&self, host: &mut Host, at: &Morphism) {
+        self.create(host, at);
+        self.delete(host, at);
+    }
+
+    pub fn create(&self, host: &mut Host, at: &Morphism) {
+        host.append(&self.whole.graph, (&at.nodes, at.edges.len()), identity);
+    }
+
+    /// Edges that would dangle go too.
+    pub fn delete(&self, host: &mut Host, at: &Morphism) {
+        self.deleted.iter().for_each(|&item| host.remove(at.image(item)));
+    }
+}
