@@ -3,6 +3,7 @@
 
 pub mod confluence;
 pub mod derivation;
+pub mod engine;
 pub mod explore;
 pub mod gp2;
 pub mod groove;

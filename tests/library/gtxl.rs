@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use grafold::analysis::{AnalysisOptions, RunOptions};
+use grafold::conflicts::ConflictOptions;
+use grafold::explore::ExploreOptions;
 use grafold::petri::{Never, Safety, Verification, VerifyOptions};
 use grafold::{Error, Format, Model, System};
 
@@ -33,10 +36,22 @@ fn identifiers_hold_only_within_their_graph() {
 }
 
 #[test]
-fn only_verify_takes_a_rule_that_merges_nodes() {
+fn a_rule_that_merges_nodes_is_run_but_has_no_critical_pairs() {
     let text = RULES.replace("</Mapping>", "<MapElem from='b' to='c'/></Mapping>");
-    assert!(System::parse(&text, Format::Gtxl, "").unwrap_err().message().contains("merge nodes"));
+    let system = System::parse(&text, Format::Gtxl, "").unwrap();
+    for refusal in [system.check(&AnalysisOptions::new()).err(), system.write(Format::Gts).err()] {
+        assert!(refusal.unwrap().message().contains("merge nodes"));
+    }
+    assert!(
+        system.conflicts(&ConflictOptions::new()).incomplete().unwrap().contains("merge nodes")
+    );
+    for all in [false, true] {
+        let run = system.run_start(None, &RunOptions::new().all(all)).unwrap();
+        assert_eq!(run.results()[0].to_string(), "Go() F(a,c)");
+    }
     let rules = Model::parse(&text, Format::Gtxl, "", None).unwrap();
+    let last = rules.explore(&ExploreOptions::new()).unwrap().trace(1).unwrap();
+    assert_eq!((last.graph().node_count(), last.graph().edge_count()), (2, 2));
     let found =
         rules.verify(&Never::new().label("F"), &VerifyOptions::new().max_states(0)).unwrap();
     assert_eq!(found.trace().unwrap().end().to_string(), "Go() F(a,c)");

@@ -36,6 +36,7 @@ enum Matching {
 pub fn run(Arguments { file, matching, report }: &Arguments, common: &Common) -> Result<Status> {
     let reports = Outputs::sparing([file]).reports(report)?;
     let system = input::system(file, common.from)?;
+    system.require_no_merger()?;
     let options = ConflictOptions::new().for_report(!reports.is_empty());
     let options = matching
         .iter()

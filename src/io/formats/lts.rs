@@ -19,6 +19,7 @@ impl StateSpace {
     /// [kept](crate::explore::ExploreOptions::keep_transitions).
     pub fn write(&self, format: Format) -> Result<Written, Error> {
         let transitions = self
+            .graph
             .transitions
             .as_ref()
             .ok_or_else(|| Error::invalid("the transitions were not kept"))?;
@@ -31,12 +32,13 @@ impl StateSpace {
             _ => format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\"")),
         };
         let quoted: Vec<String> = rules.iter().map(quoted).collect();
-        let flags = (0u32..).zip(&self.standings).filter_map(|(state, standing)| match standing {
-            None => Some((state, "open", "style=dashed")),
-            Some(Standing::Live) => None,
-            Some(Standing::Final) => Some((state, "final", "peripheries=2")),
-            Some(Standing::Error) => Some((state, "error", "color=red")),
-        });
+        let flags =
+            (0u32..).zip(&self.graph.standings).filter_map(|(state, standing)| match standing {
+                None => Some((state, "open", "style=dashed")),
+                Some(Standing::Live) => None,
+                Some(Standing::Final) => Some((state, "final", "peripheries=2")),
+                Some(Standing::Error) => Some((state, "error", "color=red")),
+            });
         let (mut text, starts) = (String::new(), 0..self.starts().len() as u32);
         match format {
             Format::Gxl => {

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::{gps, gtxl, source, xml};
-use crate::rules::petri::PlainRules;
+use super::{gps, source};
 use crate::rules::reachability::{Folder, Rules};
 use crate::{Error, Format, Model, System};
 
@@ -37,18 +36,6 @@ impl Model {
         name: &str,
         start: Option<&str>,
     ) -> Result<Self, Error> {
-        Self::of_plain(PlainRules::parse(text, format, name)?, start)
-    }
-}
-
-impl PlainRules {
-    /// As [`System::parse`], but that a rule of GTXL may merge nodes.
-    pub(crate) fn parse(text: impl AsRef<[u8]>, format: Format, name: &str) -> Result<Self, Error> {
-        if format != Format::Gtxl {
-            return System::parse(text, format, name).map(Self::from);
-        }
-        let mut rules = xml::read(text.as_ref(), name, gtxl::read_rules)?;
-        name.clone_into(&mut rules.system.name);
-        Ok(rules)
+        Self::of_plain(System::parse(text, format, name)?, start)
     }
 }

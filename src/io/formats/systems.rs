@@ -70,6 +70,7 @@ impl System {
     /// If the format is another, or cannot hold something that affects what the system means, or
     /// if the text would be past a limit of its reader.
     pub fn write(&self, format: Format) -> Result<Written, Error> {
+        self.require_no_merger()?;
         let mut warnings = Vec::new();
         let text = match format {
             Format::Gts => gts::write_system(self, &mut warnings)?,

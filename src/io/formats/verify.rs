@@ -33,7 +33,7 @@ impl Never {
         name: &str,
     ) -> Result<Self, Error> {
         let file = match format {
-            Format::Gst => of_groove(&gps::read_graph(text.as_ref(), name)?, name, name)?.system,
+            Format::Gst => of_groove(&gps::read_graph(text.as_ref(), name)?, name, name)?,
             _ => System::parse(text, format, name)?,
         };
         if let Some(rule) = file.rules.first() {

@@ -46,10 +46,11 @@ impl StateSpace {
         };
         let starts = Vec::from_iter((0..self.starts().len().min(MOST_STARTS)).filter_map(start));
         sections.extend((!starts.is_empty()).then(|| ("Start".to_owned(), starts)));
-        let end = self
-            .found()
-            .map(|state| (state, "what was sought"))
-            .or(self.first_final().map(|state| (state, "a final state")));
+        let end = self.found().map(|state| (state, "what was sought")).or(self
+            .graph
+            .final_states()
+            .next()
+            .map(|state| (state as usize, "a final state")));
         if let Some(((state, what), trace)) = end.and_then(|end| Some((end, self.trace(end.0)?))) {
             let rows = (1..).zip(trace.steps()).map(|(number, step): (u32, _)| {
                 vec![number.to_string(), step.to_string(), step.target().to_string()]
@@ -66,7 +67,7 @@ impl StateSpace {
         let rows = self
             .model
             .rule_names()
-            .zip(&self.per_rule)
+            .zip(&self.graph.per_rule)
             .map(|(name, count)| vec![name.to_owned(), count.to_string()]);
         sections.push((
             "Rules".to_owned(),
@@ -84,7 +85,7 @@ impl StateSpace {
 
     fn system_block(&self) -> Block {
         let is_small = |transitions: &&Vec<_>| self.states() + transitions.len() <= LARGEST_GRAPH;
-        let Some(transitions) = self.transitions.as_ref().filter(is_small) else {
+        let Some(transitions) = self.graph.transitions.as_ref().filter(is_small) else {
             let advice = "grafold explore with -o x.dot writes all of it for Graphviz";
             return Block::Text(format!("It is not drawn here; {advice}."));
         };
@@ -96,7 +97,7 @@ impl StateSpace {
             Some(Standing::Error) => "error",
         };
         let shown = Shown {
-            types: self.standings.iter().map(|standing| kind(standing).to_owned()).collect(),
+            types: self.graph.standings.iter().map(|standing| kind(standing).to_owned()).collect(),
             edges: transitions
                 .iter()
                 .map(|&[from, rule, to]| (rules[rule as usize].to_owned(), vec![from, to]))

@@ -1,23 +1,14 @@
-//! What an explorer needs of a rewriting engine.
+//! What a search needs to know of the states that it goes through.
 
 use crate::Error;
 use crate::base::budget::{Budget, Spent};
 use crate::kernel::codes::{Coder, Flat, Value, Values, Writer};
-use crate::rules::sketch::{Shown, Sketch};
 
 /// The most nodes, edges and fields in a state.
 const MOST_WEIGHT: usize = 1 << 23;
 
-/// Rules and start graphs. States go in and out as codes, so equal states are equal words.
-pub(crate) trait Space: Send + Sync {
-    /// The [code](Coder::encode_start) of a start graph, and the names of its nodes.
-    fn start(&self, number: usize, budget: &mut Budget) -> (Vec<u64>, Vec<String>);
-
-    /// Whether a start graph is no state at all. `room` is as in [`Moves`].
-    fn removes(&self, _state: &[u64], _room: usize, _budget: &mut Budget) -> Result<bool, Spent> {
-        Ok(false)
-    }
-
+/// States and their moves. States go in and out as codes, so equal states are equal words.
+pub(crate) trait Space: Sync {
     /// Refuses the counts of a search so far, if they may not be those that the model asks for.
     fn check_counts(&self, _states: usize, _per_rule: &[u64]) -> Result<(), Error> {
         Ok(())
@@ -25,14 +16,6 @@ pub(crate) trait Space: Send + Sync {
 
     /// The working memory of one thread.
     fn walker(&self) -> Box<dyn Walker + '_>;
-
-    /// The name of each rule, and whether it transforms or only tests.
-    fn rules(&self) -> Vec<(&str, bool)>;
-
-    fn sketch_rule(&self, rule: usize) -> Sketch;
-
-    /// The graph of a state, with the nodes numbered as in [`Detail`].
-    fn show(&self, state: &[u64]) -> Shown;
 }
 
 pub(crate) trait Walker: Send {
@@ -45,8 +28,8 @@ pub(crate) trait Walker: Send {
         budget: &mut Budget,
     ) -> Result<Standing, Spent>;
 
-    /// Whether a rule matches the state that was expanded last, whatever its priority.
-    fn matches(&mut self, rule: u32, budget: &mut Budget) -> Result<bool, Spent>;
+    /// Whether a proposition holds in the state that was expanded last.
+    fn holds(&mut self, proposition: u32, budget: &mut Budget) -> Result<bool, Spent>;
 }
 
 /// What expanding a state has shown it to be.

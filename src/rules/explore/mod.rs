@@ -1,55 +1,46 @@
 //! State spaces: all graphs that the rules can reach, up to isomorphism, and the transitions
 //! between them. [`Model::explore`](crate::Model::explore) finds them.
 
-mod expand;
 mod options;
-mod plain;
-mod search;
 mod steer;
 mod trace;
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use self::expand::Aim;
-pub use self::options::{ExploreOptions, Goal, Halt, Order, Progress};
-use self::plain::Plain;
-use self::search::{Explorer, Origin};
+pub use self::options::{ExploreOptions, Goal};
 pub(crate) use self::steer::{Choice, Position};
 pub use self::trace::{Trace, TraceStep};
 pub(crate) use self::trace::{call, host_graph};
 use crate::base::budget::Budget;
 use crate::base::limits;
-use crate::kernel::graph::NONE;
-use crate::kernel::search::{Space, Standing, Store, hash};
+use crate::kernel::search::{Aim, Explorer, Moves, Plan, Standing, StateGraph};
+pub use crate::kernel::search::{Halt, Order, Progress};
+use crate::rules::engine::Engine;
 use crate::rules::groove::Groove;
 use crate::{Error, System};
 
 /// Rules that are ready to run, and their start graphs.
 #[derive(Clone)]
 pub(crate) struct Machine {
-    engine: Arc<Engine>,
+    engine: Arc<dyn Engine>,
     starts: Vec<String>,
     warnings: Vec<String>,
 }
 
-enum Engine {
-    Groove(Box<Groove>),
-    Plain(Box<Plain>),
-}
-
 impl Machine {
     pub(crate) fn from_groove(groove: Groove, start: String, warnings: Vec<String>) -> Self {
-        Self { engine: Arc::new(Engine::Groove(groove.into())), starts: vec![start], warnings }
+        Self { engine: Arc::new(groove), starts: vec![start], warnings }
     }
 
     pub fn from_system(system: System) -> Result<Self, Error> {
         limits::STATE_LABELS.check(system.alphabet.labels.len())?;
         let starts = system.starts.iter().map(|start| start.name.to_string()).collect();
         let warnings = system.warnings.clone();
-        Ok(Self { engine: Arc::new(Engine::Plain(Plain { system }.into())), starts, warnings })
+        Ok(Self { engine: Arc::new(system), starts, warnings })
     }
 
     /// The names of the start graphs.
@@ -67,15 +58,12 @@ impl Machine {
         &self.warnings
     }
 
-    pub(crate) fn space(&self) -> &dyn Space {
-        match &*self.engine {
-            Engine::Groove(groove) => &**groove,
-            Engine::Plain(plain) => &**plain,
-        }
+    pub(crate) fn space(&self) -> &dyn Engine {
+        &*self.engine
     }
 
     pub(crate) fn groove(&self) -> Option<&Groove> {
-        if let Engine::Groove(groove) = &*self.engine { Some(groove) } else { None }
+        (self.space() as &dyn Any).downcast_ref()
     }
 
     /// Finds the states that can be reached, as far as `options` allow.
@@ -90,7 +78,7 @@ impl Machine {
             Some(Goal::Deadlock) => Aim::Standing(Standing::Final),
             Some(Goal::Error) => Aim::Standing(Standing::Error),
             Some(Goal::Match(name)) => {
-                Aim::Rule(self.rule_names().position(|own| own == name).ok_or_else(|| {
+                Aim::Holds(self.rule_names().position(|own| own == name).ok_or_else(|| {
                     Error::invalid(format!(
                         "no rule `{name}` is enabled; the rules are {}",
                         self.rule_names().join(", ")
@@ -98,9 +86,16 @@ impl Machine {
                 })? as u32)
             }
         };
-        let mut space = StateSpace::new(self, options, &mut budget);
-        Explorer { space: &mut space, engine: self.space(), options, aim, budget }.run()?;
-        Ok(space)
+        let (plan, engine) = (&Plan { aim, ..options.plan.clone() }, self.space());
+        let mut space = StateSpace::new(self, plan, &mut budget);
+        // If the budget does not suffice for this, the search will say so.
+        let room = Moves::with_room(plan.max_memory / 4).room;
+        if engine.removes(space.graph.code(0), room, &mut budget) == Ok(true) {
+            let graph = StateGraph::new(self.rule_names().len());
+            return Ok(StateSpace { graph, roots: Vec::new(), ..space });
+        }
+        Explorer { graph: &mut space.graph, space: engine, plan, budget }.run();
+        engine.check_counts(space.states(), &space.graph.per_rule).map(|()| space)
     }
 }
 
@@ -114,22 +109,9 @@ impl fmt::Debug for Machine {
 #[derive(Debug)]
 pub struct StateSpace {
     pub(crate) model: Machine,
-    store: Store,
+    pub(crate) graph: StateGraph,
     /// One for each of the first states.
     roots: Vec<Root>,
-    origins: Vec<Origin>,
-    /// `None` for a state that may have more transitions than are known.
-    pub(crate) standings: Vec<Option<Standing>>,
-    /// Source, rule and target, if they are few or are to be kept.
-    pub(crate) transitions: Option<Vec<[u32; 3]>>,
-    transition_count: u64,
-    /// The number of transitions by each rule.
-    pub(crate) per_rule: Vec<u64>,
-    expanded: usize,
-    finals: usize,
-    errors: usize,
-    found: Option<u32>,
-    halt: Option<Halt>,
     is_linear: bool,
 }
 
@@ -142,70 +124,56 @@ struct Root {
 }
 
 impl StateSpace {
-    fn new(model: &Machine, options: &ExploreOptions, budget: &mut Budget) -> Self {
-        let mut space = Self {
-            model: model.clone(),
-            store: Store::new(),
-            roots: Vec::new(),
-            origins: Vec::new(),
-            standings: Vec::new(),
-            transitions: Some(Vec::new()),
-            per_rule: vec![0; model.rule_names().len()],
-            transition_count: 0,
-            expanded: 0,
-            finals: 0,
-            errors: 0,
-            found: None,
-            halt: None,
-            is_linear: options.order == Order::Linear,
-        };
+    fn new(model: &Machine, plan: &Plan, budget: &mut Budget) -> Self {
+        let (mut graph, mut roots) = (StateGraph::new(model.rule_names().len()), Vec::new());
+        let is_linear = plan.order == Order::Linear;
         for number in 0..model.starts.len() {
             let (code, names) = model.space().start(number, budget);
-            if space.store.find(hash(&code), &code).is_some() {
+            if graph.find(&code).is_some() {
                 continue;
-            } else if number > 0 && (space.is_linear || space.states() >= options.max_states) {
-                space.halt = Some(if space.is_linear { Halt::Linear } else { Halt::States });
+            } else if number > 0 && (is_linear || graph.len() >= plan.max_states) {
+                graph.halt = Some(if is_linear { Halt::Linear } else { Halt::States });
                 break;
             }
-            space.add(hash(&code), &code, Origin { parent: NONE, rule: NONE, depth: 0 });
-            space.roots.push(Root { number, names });
+            graph.add_start(&code);
+            roots.push(Root { number, names });
         }
-        space
+        Self { model: model.clone(), graph, roots, is_linear }
     }
 
     /// The number of states.
     pub fn states(&self) -> usize {
-        self.store.len()
+        self.graph.len()
     }
 
     /// The number of transitions.
     pub fn transitions(&self) -> u64 {
-        self.transition_count
+        self.graph.transition_count
     }
 
     /// The number of states that are known to have no transition by a rule that transforms.
     pub fn final_states(&self) -> usize {
-        self.finals
+        self.graph.finals
     }
 
     /// The number of states that are known to break a constraint of the grammar.
     pub fn error_states(&self) -> usize {
-        self.errors
+        self.graph.errors
     }
 
     /// The most transitions that the search took to reach a state.
     pub fn depth(&self) -> usize {
-        self.origins.iter().map(|origin| origin.depth).max().unwrap_or(0) as usize
+        self.graph.origins.iter().map(|origin| origin.depth).max().unwrap_or(0) as usize
     }
 
     /// Why states or transitions may be missing. With `None`, the space is complete.
     pub fn halt(&self) -> Option<Halt> {
-        self.halt
+        self.graph.halt
     }
 
     /// The state that is the goal, if one was found.
     pub fn found(&self) -> Option<usize> {
-        self.found.map(|state| state as usize)
+        self.graph.found.map(|state| state as usize)
     }
 
     /// The name of the first start graph. A [trace](Trace::start) names its own.
@@ -222,14 +190,5 @@ impl StateSpace {
     /// Those of the model.
     pub fn warnings(&self) -> &[String] {
         self.model.warnings()
-    }
-
-    /// The final state with the lowest number.
-    pub(crate) fn first_final(&self) -> Option<usize> {
-        self.standings.iter().position(|&standing| standing == Some(Standing::Final))
-    }
-
-    pub(crate) fn code(&self, state: u32) -> &[u64] {
-        self.store.get(state)
     }
 }

@@ -1,22 +1,11 @@
-//! How to explore, and why an exploration stopped.
+//! How to explore.
 
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-/// The order in which states are expanded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Order {
-    /// Nearest first, on all threads. Traces are shortest.
-    #[default]
-    BreadthFirst,
-    /// Newest first.
-    DepthFirst,
-    /// One run, which takes the first transition of each state until it ends or closes a cycle.
-    Linear,
-}
+use crate::kernel::search::{Order, Plan, Progress};
 
 /// The kind of state to look for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,80 +19,14 @@ pub enum Goal {
     Match(String),
 }
 
-/// Why an exploration has left something out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Halt {
-    /// The bound on states.
-    States,
-    /// The bound on depth.
-    Depth,
-    /// The timeout, or an interrupt.
-    Time,
-    /// The bound on memory.
-    Memory,
-    /// The goal was found.
-    Found,
-    /// A linear run passed other transitions by.
-    Linear,
-}
-
-impl fmt::Display for Halt {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::States => "the bound on states was reached",
-            Self::Depth => "the bound on depth was reached",
-            Self::Time => "the time ran out",
-            Self::Memory => "the bound on memory was reached",
-            Self::Found => "the search stopped at what it was to find",
-            Self::Linear => "a linear run takes one transition from each state",
-        })
-    }
-}
-
-/// How far an exploration has come.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The states that are known.
-    pub states: usize,
-    /// Those of them that are yet to be expanded.
-    pub open: usize,
-    /// The transitions that are known.
-    pub transitions: u64,
-}
-
 /// Options of [`Model::explore`](crate::Model::explore).
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct ExploreOptions {
-    pub(super) order: Order,
+    pub(super) plan: Plan,
     pub(crate) goal: Option<Goal>,
-    pub(super) max_states: usize,
-    pub(super) max_depth: usize,
-    pub(super) max_memory: usize,
     pub(super) timeout: Option<Duration>,
     pub(super) interrupt: Option<Arc<AtomicBool>>,
-    pub(super) keeps_transitions: bool,
-    pub(super) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
-
-impl Default for ExploreOptions {
-    fn default() -> Self {
-        Self {
-            order: Order::default(),
-            goal: None,
-            max_states: MOST_STATES,
-            max_depth: usize::MAX,
-            max_memory: 4_000_000_000,
-            timeout: None,
-            interrupt: None,
-            keeps_transitions: false,
-            progress: None,
-        }
-    }
-}
-
-const MOST_STATES: usize = u32::MAX as usize - 1;
 
 impl ExploreOptions {
     /// Breadth-first, to the end or until the states take 4 GB.
@@ -113,7 +36,7 @@ impl ExploreOptions {
 
     /// The order of the search.
     pub fn order(self, order: Order) -> Self {
-        Self { order, ..self }
+        Self { plan: Plan { order, ..self.plan }, ..self }
     }
 
     /// Stops at the first such state.
@@ -123,18 +46,18 @@ impl ExploreOptions {
 
     /// Stops when there would be more states. The start state is always kept.
     pub fn max_states(self, states: usize) -> Self {
-        Self { max_states: states.min(MOST_STATES), ..self }
+        Self { plan: Plan { max_states: states.min(Plan::MOST_STATES), ..self.plan }, ..self }
     }
 
     /// Leaves out the states that the search reaches only after more transitions.
     pub fn max_depth(self, max_depth: usize) -> Self {
-        Self { max_depth, ..self }
+        Self { plan: Plan { max_depth, ..self.plan }, ..self }
     }
 
     /// Stops when the states and the kept transitions would take more bytes, or the transitions
     /// out of one state a quarter of that.
     pub fn max_memory(self, bytes: usize) -> Self {
-        Self { max_memory: bytes.min(1 << 42), ..self }
+        Self { plan: Plan { max_memory: bytes.min(1 << 42), ..self.plan }, ..self }
     }
 
     /// Stops after so long.
@@ -149,19 +72,19 @@ impl ExploreOptions {
 
     /// Keeps the transitions, at 12 bytes each, to be written or drawn. Otherwise they are counted.
     pub fn keep_transitions(self, keeps_transitions: bool) -> Self {
-        Self { keeps_transitions, ..self }
+        Self { plan: Plan { keeps_transitions, ..self.plan }, ..self }
     }
 
     /// Calls `progress` often, so it should be quick.
     pub fn progress(self, progress: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Arc::new(progress)), ..self }
+        Self { plan: Plan { progress: Some(Arc::new(progress)), ..self.plan }, ..self }
     }
 }
 
 impl fmt::Debug for ExploreOptions {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("ExploreOptions")
-            .field("order", &self.order)
+            .field("order", &self.plan.order)
             .field("goal", &self.goal)
             .finish_non_exhaustive()
     }

@@ -1,14 +1,11 @@
 //! A state space that grows where a person steers it.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::expand::{Aim, Harvest};
-use super::search::Explorer;
 use super::trace::{Names, REPLAY_ROOM};
-use super::{ExploreOptions, Halt, Machine, StateSpace};
+use super::{Halt, Machine, StateSpace};
 use crate::base::budget::{Budget, Spent};
-use crate::kernel::search::{Detail, Moves, hash};
+use crate::kernel::search::{Detail, Explorer, Moves, Plan};
 use crate::rules::sketch::Shown;
 
 /// How long a person is kept waiting for a step.
@@ -37,64 +34,20 @@ pub(crate) struct Position {
 impl StateSpace {
     /// Just the start states.
     pub(crate) fn seed(model: &Machine) -> Self {
-        Self::new(model, &ExploreOptions::new(), &mut Budget::with_timeout(None))
+        Self::new(model, &Plan::default(), &mut Budget::with_timeout(None))
     }
 
     /// Expands states breadth-first from `state`, until `more` new ones are known.
     pub(crate) fn grow(&mut self, state: u32, more: usize) -> Result<(), Halt> {
-        let (model, options, goal) = (
-            self.model.clone(),
-            ExploreOptions::new().keep_transitions(true).max_memory(MEMORY),
-            self.states() + more,
-        );
-        let budget = Budget::with_timeout(Some(PATIENCE));
-        let mut explorer = Explorer {
-            space: self,
-            engine: model.space(),
-            options: &options,
-            aim: Aim::Nothing,
-            budget,
-        };
-        let (mut worker, mut harvest) = (explorer.worker(), Harvest::default());
-        let mut successors = vec![Vec::new(); explorer.space.states()];
-        explorer
-            .space
-            .transitions
-            .iter()
-            .flatten()
-            .for_each(|&[from, _, to]| successors[from as usize].push(to));
-        let (mut queue, mut seen) =
-            (VecDeque::from([state]), std::collections::HashSet::from([state]));
-        while let Some(state) = queue.pop_front() {
-            if explorer.space.standings[state as usize].is_some() {
-                queue.extend(successors[state as usize].iter().filter(|&&next| seen.insert(next)));
-                continue;
-            }
-            let known = explorer.space.transitions.as_ref().map_or(0, Vec::len);
-            worker.harvest(&explorer.space.store, [state].into_iter(), &mut harvest);
-            let outcome = explorer.commit(&harvest);
-            let space = &mut *explorer.space;
-            let transitions = space.transitions.get_or_insert_default();
-            if space.standings[state as usize].is_none() {
-                // It will be expanded afresh.
-                transitions.truncate(known);
-                space.transition_count = known as u64;
-            }
-            queue.extend(
-                transitions[known..].iter().map(|&[.., to]| to).filter(|&next| seen.insert(next)),
-            );
-            outcome?;
-            if space.states() >= goal {
-                break;
-            }
-        }
-        Ok(())
+        let plan = &Plan { keeps_transitions: true, max_memory: MEMORY, ..Plan::default() };
+        let (space, budget) = (self.model.space(), Budget::with_timeout(Some(PATIENCE)));
+        Explorer { graph: &mut self.graph, space, plan, budget }.grow(state, more)
     }
 
     /// From `state`, takes the transition with each of the numbers `moves`, for as long as there is
     /// one. Each state on the way is expanded.
     pub(crate) fn walk(&mut self, mut state: u32, moves: &[usize]) -> Position {
-        let path = self.path(state);
+        let path = self.graph.path(state);
         let mut names = self.show(state, self.replay(&path, |_, _| {}).ok()).1;
         let (mut taken, reserved) = (Vec::new(), self.roots[path[0] as usize].names.clone());
         let mut choices = self.choices(state);
@@ -114,25 +67,21 @@ impl StateSpace {
     }
 
     fn choices(&mut self, state: u32) -> Result<Vec<Choice>, Halt> {
-        if self.standings[state as usize].is_none() {
+        if self.graph.standings[state as usize].is_none() {
             self.grow(state, 0)?;
         }
         let (mut moves, mut budget) =
             (Moves::with_room(REPLAY_ROOM), Budget::with_timeout(Some(PATIENCE)));
         moves.details = Some(Vec::new());
         let outcome =
-            self.model.space().walker().expand(self.store.get(state), &mut moves, &mut budget);
+            self.model.space().walker().expand(self.graph.code(state), &mut moves, &mut budget);
         outcome.map_err(|spent| if spent == Spent::Time { Halt::Time } else { Halt::Memory })?;
         let details = moves.details.take().unwrap_or_default();
         let choice = |(index, detail)| {
             let (rule, code) = moves.get(index);
-            let target = self.store.find(hash(code), code).unwrap_or(state);
+            let target = self.graph.find(code).unwrap_or(state);
             Choice { rule, target, detail }
         };
         Ok(details.into_iter().enumerate().map(choice).collect())
-    }
-
-    pub(crate) fn depth_of(&self, state: u32) -> u32 {
-        self.origins[state as usize].depth
     }
 }

@@ -107,16 +107,6 @@ impl Names {
 }
 
 impl StateSpace {
-    /// The states from the start to `state`, by the transitions that reached them first.
-    pub(crate) fn path(&self, state: u32) -> Vec<u32> {
-        let parent = |&state: &u32| {
-            Some(self.origins[state as usize].parent).filter(|&parent| parent != NONE)
-        };
-        let mut path: Vec<u32> = std::iter::successors(Some(state), parent).collect();
-        path.reverse();
-        path
-    }
-
     /// Shows `visit` each step of `path`, with the names in its source. Returns those at its end.
     pub(crate) fn replay(
         &self,
@@ -132,9 +122,9 @@ impl StateSpace {
         (moves.first_only, moves.details) = (self.is_linear, Some(Vec::new()));
         for pair in path.windows(2) {
             moves.clear();
-            walker.expand(self.store.get(pair[0]), &mut moves, &mut budget)?;
+            walker.expand(self.graph.code(pair[0]), &mut moves, &mut budget)?;
             budget.charge(moves.len() * (200 + names.own.len()))?;
-            let wanted = (self.origins[pair[1] as usize].rule, self.store.get(pair[1]));
+            let wanted = (self.graph.origins[pair[1] as usize].rule, self.graph.code(pair[1]));
             let index = (0..moves.len()).find(|&index| moves.get(index) == wanted);
             let detail = index.zip(moves.details.as_ref()).map(|(index, details)| &details[index]);
             let detail = detail.expect("a state is expanded alike each time");
@@ -146,7 +136,7 @@ impl StateSpace {
 
     /// A state in words, and the names of its nodes.
     pub(crate) fn show(&self, state: u32, names: Option<Names>) -> (Shown, Names) {
-        let shown = self.model.space().show(self.store.get(state));
+        let shown = self.model.space().show(self.graph.code(state));
         let numbered = || Names {
             own: (0..shown.types.len()).map(|node| format!("n{node}")).collect(),
             next: 0,
@@ -158,14 +148,14 @@ impl StateSpace {
     /// The way by which `state` was first reached, if there is such a state. After a breadth-first
     /// search, none is shorter.
     pub fn trace(&self, state: usize) -> Option<Trace> {
-        self.origins.get(state)?;
-        let (path, rules) = (self.path(state as u32), self.model.space().rules());
+        self.graph.origins.get(state)?;
+        let (path, rules) = (self.graph.path(state as u32), self.model.space().rules());
         let mut arguments = Vec::new();
         let names =
             self.replay(&path, |names, detail| arguments.push(names.arguments(detail))).ok();
         let mut arguments = arguments.into_iter().filter(|_| names.is_some());
         let step = |&target: &u32| TraceStep {
-            rule: rules[self.origins[target as usize].rule as usize].0.to_owned(),
+            rule: rules[self.graph.origins[target as usize].rule as usize].0.to_owned(),
             arguments: arguments.next().unwrap_or_default(),
             target: target as usize,
         };

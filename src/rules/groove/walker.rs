@@ -11,12 +11,27 @@ use crate::base::budget::{Budget, Spent};
 use crate::kernel::codes::{Coder, Value};
 use crate::kernel::graph::NONE;
 use crate::kernel::search::{Moves, Space, Standing, Walker};
+use crate::rules::engine::Engine;
 use crate::rules::sketch::{Shown, Sketch};
 
 /// The values of past states are forgotten when they take this many bytes.
 const STALE_VALUES: usize = 1 << 20;
 
 impl Space for Groove {
+    fn check_counts(&self, states: usize, per_rule: &[u64]) -> Result<(), Error> {
+        match &self.parts.partial_strategy {
+            Some(refusal) => Err(refusal.clone()),
+            None => self.check_identities(states, per_rule),
+        }
+    }
+
+    fn walker(&self) -> Box<dyn Walker + '_> {
+        let censor = self.censor();
+        Box::new(Expander { matcher: Matcher::new(self), censor, rewriter: Rewriter::default() })
+    }
+}
+
+impl Engine for Groove {
     fn start(&self, _: usize, budget: &mut Budget) -> (Vec<u64>, Vec<String>) {
         let mut coder = Coder::default();
         let code = coder.encode_start(&self.start, &self.parts.values, budget);
@@ -29,18 +44,6 @@ impl Space for Groove {
 
     fn removes(&self, state: &[u64], room: usize, budget: &mut Budget) -> Result<bool, Spent> {
         self.censor().map_or(Ok(false), |mut censor| censor.removes(state, room, budget))
-    }
-
-    fn check_counts(&self, states: usize, per_rule: &[u64]) -> Result<(), Error> {
-        match &self.parts.partial_strategy {
-            Some(refusal) => Err(refusal.clone()),
-            None => self.check_identities(states, per_rule),
-        }
-    }
-
-    fn walker(&self) -> Box<dyn Walker + '_> {
-        let censor = self.censor();
-        Box::new(Expander { matcher: Matcher::new(self), censor, rewriter: Rewriter::default() })
     }
 
     fn rules(&self) -> Vec<(&str, bool)> {
@@ -254,7 +257,7 @@ impl Walker for Expander<'_> {
         Ok(if has_no_rules { Standing::Live } else { Standing::Final })
     }
 
-    fn matches(&mut self, rule: u32, budget: &mut Budget) -> Result<bool, Spent> {
+    fn holds(&mut self, rule: u32, budget: &mut Budget) -> Result<bool, Spent> {
         Ok(self.matcher.find(rule, 1, budget)? > 0)
     }
 }

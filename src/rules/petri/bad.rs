@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexMap;
 
+use super::approximation::Sharing;
 use super::covering::Covering;
 use super::never::Property;
 use super::path::{Automaton, Position};
-use super::plain::Sharing;
 use super::{Effort, Exhausted, Marking};
 use crate::base::budget::{Budget, Spent};
 use crate::kernel::graph::{EdgeId, Graph, Host, Morphism, Node, Search};

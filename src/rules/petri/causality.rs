@@ -3,13 +3,13 @@
 use fixedbitset::FixedBitSet;
 
 use super::covering::Covering;
-use super::plain::PlainRules;
 use super::{Effort, Exhausted};
+use crate::System;
 use crate::kernel::graph::{Bounds, Item, Morphism};
 
 /// A transition comes before what it makes, and an item before the transitions that match it.
 pub(super) struct Order<'a> {
-    plain: &'a PlainRules,
+    system: &'a System,
     covering: &'a Covering,
     /// For each edge and then each node, the transitions that match it.
     users: Vec<Vec<usize>>,
@@ -18,12 +18,12 @@ pub(super) struct Order<'a> {
 }
 
 impl<'a> Order<'a> {
-    pub fn new(plain: &'a PlainRules, covering: &'a Covering) -> Self {
+    pub fn new(system: &'a System, covering: &'a Covering) -> Self {
         let count = covering.graph.edge_count() + covering.graph.node_count();
         let (users, later) = (vec![Vec::new(); count], FixedBitSet::with_capacity(count));
-        let mut this = Self { plain, covering, users, later };
+        let mut this = Self { system, covering, users, later };
         for (number, event) in covering.events.iter().enumerate() {
-            for item in plain.system.rules[event.rule].bounds().items() {
+            for item in system.rules[event.rule].bounds().items() {
                 let index = this.index(event.at.image(item));
                 this.users[index].push(number);
             }
@@ -45,7 +45,7 @@ impl<'a> Order<'a> {
         let mut waiting = vec![transition];
         while let Some(number) = waiting.pop() {
             let event = &self.covering.events[number];
-            let created = &event.at.nodes[self.plain.system.rules[event.rule].left.node_count()..];
+            let created = &event.at.nodes[self.system.rules[event.rule].left.node_count()..];
             let made = event.made().map(Item::Edge).chain(created.iter().copied().map(Item::Node));
             for item in made {
                 let index = self.index(item);

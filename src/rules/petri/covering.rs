@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::plain::{PlainRules, Sharing};
+use super::approximation::Sharing;
 use super::{Marking, Net, Transition};
+use crate::System;
 use crate::kernel::graph::{Bounds, EdgeId, Graph, Item, Morphism, NONE};
 use crate::rules::plain::Rule;
 
@@ -50,21 +51,21 @@ impl Covering {
     }
 
     /// The tokens that a match of `rule` needs.
-    pub fn needs(&self, plain: &PlainRules, rule: usize, at: &Morphism) -> Marking {
-        let instance = instance(&plain.system.rules[rule], plain.sharing(), at);
+    pub fn needs(&self, system: &System, rule: usize, at: &Morphism) -> Marking {
+        let instance = instance(&system.rules[rule], system.sharing(), at);
         self.marking(instance.map(|item| at.image(item)))
     }
 
-    pub fn net(&self, plain: &PlainRules, start: &Graph) -> Net {
+    pub fn net(&self, system: &System, start: &Graph) -> Net {
         let transition = |Event { rule: number, at, remade }: &Event| {
-            let rule = &plain.system.rules[*number];
-            let kept = instance(rule, plain.sharing(), at).filter(|&item| !rule.deletes(item));
+            let rule = &system.rules[*number];
+            let kept = instance(rule, system.sharing(), at).filter(|&item| !rule.deletes(item));
             let again = kept.map(|item| match item {
                 Item::Edge(edge) => Item::Edge(remade[edge as usize]),
                 Item::Node(_) => at.image(item),
             });
             let gives = self.marking(again.chain(rule.created().map(|item| at.image(item))));
-            Transition { takes: self.needs(plain, *number, at), gives }
+            Transition { takes: self.needs(system, *number, at), gives }
         };
         Net {
             places: self.place_count(),

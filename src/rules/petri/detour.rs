@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use super::approximation::Run;
 use super::bad::Bad;
 use super::cover::Backward;
-use super::plain::Run;
 use super::replay::{LONGEST_RUN, Replay};
 use super::{Effort, Exhausted, Net, Obstacle, SpuriousRun};
 

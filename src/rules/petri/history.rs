@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, VecDeque};
 
 use hashbrown::HashSet;
 
-use super::plain::{PlainRules, Run};
+use super::approximation::Run;
 use super::precision::{Feature, Site};
+use crate::System;
 use crate::kernel::graph::{Bounds, Item, Node};
 use crate::rules::plain::Named;
 
@@ -26,7 +27,7 @@ pub(super) struct History {
 }
 
 impl History {
-    pub fn new(plain: &PlainRules, start: &Named, run: &Run) -> Self {
+    pub fn new(system: &System, start: &Named, run: &Run) -> Self {
         let (mut origins, mut nodes, mut edges) = (Vec::new(), Vec::new(), Vec::new());
         let mut add = |rule, item, parents: &[usize], node_count| {
             let site = Site { rule, item };
@@ -39,7 +40,7 @@ impl History {
         }
         let mut host = start.host();
         for (number, at) in run {
-            let rule = &plain.system.rules[*number];
+            let rule = &system.rules[*number];
             let mut parents = Vec::from_iter(at.nodes.iter().map(|&node| nodes[node as usize]));
             parents.extend(at.edges.iter().map(|&edge| edges[edge as usize]));
             for (edge, &image) in (0..).zip(&at.edges) {
@@ -49,7 +50,7 @@ impl History {
                 let list = if matches!(item, Item::Node(_)) { &mut nodes } else { &mut edges };
                 list.push(add(Some(*number), item, &parents, at.nodes.len()));
             }
-            for moved in plain.apply(*number, &mut host, at) {
+            for moved in system.apply(*number, &mut host, at) {
                 edges.push(edges[moved as usize]);
             }
         }

@@ -16,6 +16,7 @@
 //! [`VerifyOptions`] takes another [`Matcher`], [`Coverability`] or [`Refinement`]. None of them
 //! can make a verdict wrong, as a separate checker confirms each Petri graph that is a proof.
 
+mod approximation;
 mod bad;
 mod causality;
 mod checker;
@@ -24,14 +25,12 @@ mod covering;
 mod detour;
 mod history;
 mod matcher;
-mod matching;
 mod net;
 mod never;
 mod options;
 mod outcome;
 mod part;
 mod path;
-mod plain;
 mod precision;
 mod prefix;
 mod refine;
@@ -52,7 +51,6 @@ pub use self::never::Never;
 pub use self::options::VerifyOptions;
 pub use self::outcome::{Outcome, Round, Safety, Trace, Verification};
 pub(crate) use self::path::{Automaton, State};
-pub(crate) use self::plain::PlainRules;
 pub use self::precision::Precision;
 pub use self::prefix::{Prefix, PrefixOptions};
 pub use self::refine::{ByCounterexample, ByDepth, Obstacle, Refinement, SpuriousRun};

@@ -1,7 +1,7 @@
 //! What must never occur in a graph.
 
+use super::approximation::bare_nodes;
 use super::path::Automaton;
-use super::plain::bare_nodes;
 use crate::base::budget::{Budget, Spent};
 use crate::base::names::Name;
 use crate::kernel::graph::{

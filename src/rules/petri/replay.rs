@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 
+use super::approximation::{Run, Sharing};
 use super::bad::Wanted;
 use super::covering::{Covering, Event};
 use super::history::History;
 use super::never::Property;
-use super::plain::{PlainRules, Run, Sharing};
 use super::refine::{Confusion, Obstacle, SpuriousRun};
+use crate::System;
 use crate::base::budget::{Budget, Spent};
 use crate::kernel::graph::{EdgeId, Graph, Host, Item, Morphism, NONE, Node, Stop};
 use crate::rules::plain::Named;
@@ -18,7 +19,7 @@ const STEPS: u64 = 5_000_000;
 pub(super) const LONGEST_RUN: usize = 1_000;
 
 pub(super) struct Replay<'a> {
-    pub plain: &'a PlainRules,
+    pub system: &'a System,
     pub start: &'a Named,
     pub property: &'a Property,
     pub covering: &'a Covering,
@@ -44,7 +45,7 @@ impl Replay<'_> {
         if is_real {
             return Ok(Ok(strict.run));
         }
-        let name = |event: &&Event| self.plain.system.rules[event.rule].name.to_string();
+        let name = |event: &&Event| self.system.rules[event.rule].name.to_string();
         let mut spurious = SpuriousRun {
             rules: self.events.iter().map(name).collect(),
             real_steps: strict.longest.len(),
@@ -81,7 +82,7 @@ impl Replay<'_> {
             return Ok(true);
         }
         let Some(event) = self.events.get(it.run.len()) else { return Ok(false) };
-        let (rule, semantics) = (&self.plain.system.rules[event.rule], self.plain.system.semantics);
+        let (rule, semantics) = (&self.system.rules[event.rule], self.system.semantics);
         let allows = |_: &Host, map: &Morphism, item, image| match (item, image) {
             (Item::Node(a), Item::Node(b))
                 if event.at.nodes[a as usize] != it.images[b as usize] =>
@@ -92,7 +93,7 @@ impl Replay<'_> {
         };
         let mut matches = Vec::new();
         let keep = |host: &mut Host, at: &Morphism, budget: &mut Budget| {
-            if !it.is_strict || self.plain.applies(event.rule, host, at, budget)? {
+            if !it.is_strict || semantics.applies(rule, host, at, budget)? {
                 matches.push(at.clone());
             }
             if matches.len() < LONGEST_RUN { Ok(()) } else { Err(Stop::Found) }
@@ -102,7 +103,7 @@ impl Replay<'_> {
         for at in matches.into_iter().unique_by(|at| at.nodes.clone()) {
             budget.charge(host.weight())?;
             let (mark, count) = (host.mark(), it.images.len());
-            self.plain.apply(event.rule, host, &at);
+            self.system.apply(event.rule, host, &at);
             it.images.extend(&event.at.nodes[at.nodes.len()..]);
             it.run.push((event.rule, at));
             if self.extend(it, host, budget)? {
@@ -119,13 +120,13 @@ impl Replay<'_> {
     fn explain(&self, run: &Run, spurious: &mut SpuriousRun) {
         let (mut host, mut images) = (self.start.host(), self.covering.start.nodes.to_vec());
         for ((rule, at), event) in run.iter().zip(&self.events) {
-            self.plain.apply(*rule, &mut host, at);
+            self.system.apply(*rule, &mut host, at);
             images.extend(&event.at.nodes[at.nodes.len()..]);
         }
         let (pattern, over, sharing) = match self.events.get(run.len()) {
             Some(event) => {
-                let left = &self.plain.system.rules[event.rule].left;
-                (left, &event.at.nodes[..], self.plain.sharing()[1])
+                let left = &self.system.rules[event.rule].left;
+                (left, &event.at.nodes[..], self.system.sharing()[1])
             }
             None => (&self.wanted.pattern, &self.wanted.images[..], self.wanted.sharing),
         };
@@ -143,9 +144,9 @@ impl Replay<'_> {
             };
             pairs.extend(nodes.iter().filter(|&&node| node != NONE).flat_map(|&node| twins(node)));
         }
-        let history = History::new(self.plain, self.start, run);
+        let history = History::new(self.system, self.start, run);
         let confusion = |pair: [Node; 2]| Confusion {
-            nodes: pair.map(|node| history.site(node).describe(&self.plain.system, self.start)),
+            nodes: pair.map(|node| history.site(node).describe(self.system, self.start)),
             is_in_start: pair.iter().all(|&node| history.site(node).rule.is_none()),
             differences: history.differences(pair),
         };

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::PlainRules;
+use super::approximation::bare_nodes;
 use super::never::{Expression, Never, Property, graph_name, label_name, path_name};
-use super::plain::bare_nodes;
 use crate::base::limits;
 use crate::base::names::{DEFAULT_TYPE, Name, same_but_for_case};
 use crate::kernel::graph::{Color, Graph, Label, Node, Route, Symmetry};
@@ -18,8 +17,8 @@ use crate::{Error, System};
 const LISTED: usize = 20;
 
 impl Never {
-    pub(super) fn resolve(&self, plain: &PlainRules) -> Result<Property, Error> {
-        let mut resolver = Resolver::new(plain);
+    pub(super) fn resolve(&self, system: &System) -> Result<Property, Error> {
+        let mut resolver = Resolver::new(system);
         for name in &self.labels {
             resolver.label(name)?;
         }
@@ -37,7 +36,7 @@ impl Never {
 }
 
 struct Resolver<'a> {
-    plain: &'a PlainRules,
+    system: &'a System,
     /// Those that a rule or a start graph has. An alphabet may have more.
     labels: BTreeSet<Label>,
     colors: BTreeSet<Color>,
@@ -48,13 +47,12 @@ struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    fn new(plain: &'a PlainRules) -> Self {
-        let System { rules, starts, .. } = &plain.system;
+    fn new(system: &'a System) -> Self {
+        let System { rules, starts, .. } = system;
         let conditions = rules.iter().flat_map(|rule| &rule.forbidden).map(|not| &not.whole);
         let all = rules.iter().map(|rule| &rule.whole).chain(conditions);
         let (labels, colors, ends, property) = Default::default();
-        let mut this =
-            Self { plain, labels, colors, ends, supply: Supply::new(&plain.system), property };
+        let mut this = Self { system, labels, colors, ends, supply: Supply::new(system), property };
         for graph in all.chain(starts.iter().map(|start| &start.graph)).map(|named| &named.graph) {
             this.colors.extend(graph.colors());
             for (label, nodes) in graph.edges() {
@@ -67,7 +65,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn absent(&self, what: &str) -> Error {
-        let System { name: file, alphabet, .. } = &self.plain.system;
+        let System { name: file, alphabet, .. } = self.system;
         let all = self.labels.iter().map(|&label| &alphabet.labels[label as usize]);
         let shown = all.take(LISTED).map(|(name, rank)| format!("`{name}` ({rank})")).join(", ");
         let known = match self.labels.len() {
@@ -84,14 +82,15 @@ impl<'a> Resolver<'a> {
     fn is_called(&self, own: &str, name: &str) -> bool {
         let number = own.strip_prefix(name).and_then(|rest| rest.strip_prefix('#'));
         own == name
-            || self.plain.system.is_from_agg && number.is_some_and(|n| n.parse::<u32>().is_ok())
-            || self.plain.is_simple && matches!(own.strip_suffix(name), Some("type:" | "flag:"))
+            || self.system.is_from_agg && number.is_some_and(|n| n.parse::<u32>().is_ok())
+            || self.system.semantics.is_simple
+                && matches!(own.strip_suffix(name), Some("type:" | "flag:"))
     }
 
     /// The labels of this name, each with its rank.
     fn labels(&self, name: &str) -> Vec<(Label, usize)> {
         let named = |&label: &Label| {
-            let (own, rank) = &self.plain.system.alphabet.labels[label as usize];
+            let (own, rank) = &self.system.alphabet.labels[label as usize];
             self.is_called(own, name).then_some((label, *rank))
         };
         self.labels.iter().filter_map(named).collect()
@@ -99,7 +98,7 @@ impl<'a> Resolver<'a> {
 
     /// The types of this name. That of the nodes with no type has no name.
     fn colors(&self, name: &str) -> Vec<Color> {
-        let System { alphabet, is_from_agg, .. } = &self.plain.system;
+        let System { alphabet, is_from_agg, .. } = self.system;
         let is_named = |&color: &Color| {
             let own = &alphabet.types[color as usize];
             (*is_from_agg || own != DEFAULT_TYPE) && self.is_called(own, name)
@@ -161,8 +160,7 @@ impl<'a> Resolver<'a> {
             labels.push(own.into_iter().map(|(label, _)| label));
         }
         for (node, &color) in graph.colors().iter().enumerate() {
-            let (name, types) =
-                (&file.alphabet.types[color as usize], &self.plain.system.alphabet.types);
+            let (name, types) = (&file.alphabet.types[color as usize], &self.system.alphabet.types);
             let fits = |&own: &Color| {
                 start.says_default.get(node) != Some(&true) || types[own as usize] == DEFAULT_TYPE
             };

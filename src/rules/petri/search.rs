@@ -1,152 +1,103 @@
-//! A search by breadth through the real graphs, which can be taken up again.
-//!
-//! It keeps its states as `explore` does, but stops after a number of steps that no thread affects.
+//! The search through real graphs, which is taken up again between the approximations.
 
-use itertools::Itertools;
-
+use super::approximation::Run;
 use super::never::Property;
-use super::plain::{PlainRules, Run};
+use crate::System;
 use crate::base::budget::{Budget, Spent};
-use crate::kernel::codes::{Coder, Flattener, Values};
-use crate::kernel::graph::{EdgeId, Host, Morphism, Node, Stop};
-use crate::kernel::search::{Store, hash};
-use crate::rules::plain::Named;
+use crate::kernel::graph::{Host, Stop};
+use crate::kernel::search::{Aim, Explorer, Halt, Plan, StateGraph};
+use crate::rules::plain::{Named, Steps};
 
-/// The graphs that are kept have at most so many nodes, edges and tentacles together.
-const MOST_WEIGHT: usize = 20_000_000;
+/// The bytes for the graphs that are kept.
+const MEMORY: usize = 80_000_000;
+/// What a graph costs for each of its items, beyond its code: it makes a step of this search take about
+/// as long as one of an approximation.
+const STEPS_FOR_ITEM: usize = 36;
 
-/// A state, and a rule with its match in the graph that is loaded from the state's code.
-type Step = (usize, usize, Morphism);
-
-pub(super) struct Explorer<'a> {
-    plain: &'a PlainRules,
+pub(super) struct RealSearch<'a> {
+    system: &'a System,
     start: &'a Named,
     property: &'a Property,
     most_states: usize,
-    seen: Store,
-    weight: usize,
-    /// For each state but the first, the step that reached it.
-    steps: Vec<Step>,
-    expanded: usize,
-    flattener: Flattener,
-    coder: Coder,
-    code: Vec<u64>,
+    /// It has no state before the first call.
+    graph: StateGraph,
 }
 
-impl<'a> Explorer<'a> {
+impl<'a> RealSearch<'a> {
     pub fn new(
-        plain: &'a PlainRules,
+        system: &'a System,
         start: &'a Named,
         property: &'a Property,
         most_states: usize,
     ) -> Self {
-        let alphabet = &plain.system.alphabet;
-        let flattener = Flattener::new(alphabet.types.len(), alphabet.ranks());
-        let (seen, (weight, steps, expanded, coder, code)) = (Store::new(), Default::default());
-        Self {
-            plain,
-            start,
-            property,
-            most_states,
-            seen,
-            weight,
-            steps,
-            expanded,
-            flattener,
-            coder,
-            code,
-        }
+        Self { system, start, property, most_states, graph: StateGraph::new(0) }
     }
 
     pub fn state_count(&self) -> usize {
-        self.seen.len()
+        self.graph.len()
     }
 
     /// Whether it has seen every reachable graph, and none was bad.
     pub fn is_complete(&self) -> bool {
-        self.expanded > 0 && self.expanded == self.seen.len()
+        self.graph.expanded > 0
+            && self.graph.expanded == self.graph.len()
+            && self.graph.found.is_none()
     }
 
-    fn is_full(&self) -> bool {
-        self.seen.len() > self.most_states || self.weight > MOST_WEIGHT
+    /// Whether there are more states than it may keep.
+    pub fn is_full(&self) -> bool {
+        self.graph.halt == Some(Halt::States)
     }
 
     /// Goes on until it finds a shortest run to a bad graph, or the budget is spent.
-    pub fn advance(&mut self, budget: &mut Budget) -> Result<Option<Run>, Spent> {
-        let (plain, property, mut host) = (self.plain, self.property, self.start.host());
-        if self.seen.len() == 0 && self.most_states > 0 {
-            if property.violation(&mut host, budget)?.is_some() {
+    pub fn advance(&mut self, mut budget: Budget) -> Result<Option<Run>, Spent> {
+        let Self { system, property, most_states: max_states, .. } = *self;
+        let is_bad = |host: &mut Host, budget: &mut Budget| {
+            budget.charge(STEPS_FOR_ITEM * host.weight())?;
+            Ok(property.violation(host, budget)?.is_some())
+        };
+        if max_states == 0 || self.is_full() {
+            return Ok(None);
+        } else if self.graph.len() == 0 {
+            let mut host = self.start.host();
+            if is_bad(&mut host, &mut budget)? {
                 return Ok(Some(Run::new()));
             }
-            self.insert(&host, budget)?;
+            self.graph = system.states_from(&host, &mut budget.with_steps(u64::MAX));
         }
-        while self.expanded < self.seen.len() && !self.is_full() {
-            self.flattener.load(self.seen.get(self.expanded as u32), &mut host);
-            budget.charge(10 * host.weight())?;
-            for rule in 0..plain.system.rules.len() {
-                let mut last = None;
-                plain.matches(rule, &mut host, budget, |host, at, budget| {
-                    let (mark, step) = (host.mark(), (self.expanded, rule, at.clone()));
-                    plain.apply(rule, host, at);
-                    if property.violation(host, budget)?.is_some() {
-                        last = Some(step);
-                        return Err(Stop::Found);
+        let (aim, mut unbounded) = (Aim::Holds(Steps::BAD_AHEAD), budget.with_steps(u64::MAX));
+        let plan =
+            &Plan { aim, max_states, max_memory: MEMORY, is_parallel: false, ..Plan::default() };
+        let space = &Steps { is_bad: Some(&is_bad), ..Steps::of(system) };
+        if self.graph.found.is_none() {
+            Explorer { graph: &mut self.graph, space, plan, budget }.run();
+        }
+        let Some(found) = self.graph.found else { return Ok(None) };
+
+        let (mut run, mut host) = (Run::new(), self.start.host());
+        system.retrace(
+            (&self.graph, [found].into_iter()),
+            host.clone(),
+            &mut unbounded,
+            |_, step| {
+                run.push((step.rule, step.at.clone()));
+                system.apply(step.rule, &mut host, &step.at);
+                Ok(())
+            },
+        )?;
+        for (number, rule) in system.rules.iter().enumerate() {
+            let is_last =
+                system.semantics.matches(rule, &mut host, &mut unbounded, |host, at, budget| {
+                    if !is_bad(&mut system.step(host, number, at).state, budget)? {
+                        return Ok(());
                     }
-                    if self.insert(host, budget)? {
-                        self.steps.push(step);
-                    }
-                    host.undo(mark);
-                    Ok(())
+                    run.push((number, at.clone()));
+                    Err(Stop::Found)
                 })?;
-                if let Some(last) = last {
-                    return self.run_to(last, &mut budget.with_steps(u64::MAX)).map(Some);
-                }
+            if is_last {
+                break;
             }
-            self.expanded += 1;
         }
-        Ok(None)
+        Ok(Some(run))
     }
-
-    fn encode(&mut self, host: &Host, budget: &mut Budget) -> Result<(), Spent> {
-        budget.charge(40 * host.weight())?;
-        self.code.clear();
-        self.coder.encode(self.flattener.flatten(host), &Values::default(), &mut self.code, budget)
-    }
-
-    /// Whether the graph is new.
-    fn insert(&mut self, host: &Host, budget: &mut Budget) -> Result<bool, Spent> {
-        self.encode(host, budget)?;
-        let hash = hash(&self.code);
-        let is_new = self.seen.find(hash, &self.code).is_none();
-        if is_new {
-            self.seen.add(hash, &self.code);
-            self.weight += host.weight();
-        }
-        Ok(is_new)
-    }
-
-    /// The steps up to `last`, with their matches carried over to one host that they all rewrite.
-    fn run_to(&mut self, last: Step, budget: &mut Budget) -> Result<Run, Spent> {
-        let earlier = |step: &Step| step.0.checked_sub(1).map(|at| self.steps[at].clone());
-        let steps = std::iter::successors(Some(last), earlier).collect_vec();
-        let (mut run, mut host, mut loaded) = (Run::new(), self.start.host(), Host::default());
-        for (_, rule, at) in steps.into_iter().rev() {
-            self.encode(&host, budget)?;
-            let nodes = self.flattener.origins(self.coder.numbers());
-            self.flattener.load(&self.code, &mut loaded);
-            let own = sorted_edges(&loaded, |node| nodes[node as usize]);
-            let pairs = own.zip(sorted_edges(&host, |node| node)).sorted_unstable();
-            let edges = pairs.map(|(_, edge)| edge).collect();
-            let at = at.then(&Morphism { nodes: nodes.into(), edges });
-            self.plain.apply(rule, &mut host, &at);
-            run.push((rule, at));
-        }
-        Ok(run)
-    }
-}
-
-/// By their labels and the names of their nodes.
-fn sorted_edges(host: &Host, name: impl Fn(Node) -> Node) -> impl Iterator<Item = EdgeId> {
-    let key = |&(edge, label): &(EdgeId, _)| (label, host.nodes_of(edge).map(&name).collect_vec());
-    host.edges().sorted_by_cached_key(key).map(|(edge, _)| edge)
 }

@@ -1,11 +1,13 @@
 //! Graphs with no parallel edges.
 
-use super::{Never, PlainRules, Safety, VerifyOptions};
+use super::{Never, Safety, VerifyOptions};
 use crate::Format;
+use crate::System;
 
 fn verdict(rules: &str, is_simple: bool, options: VerifyOptions) -> Safety {
     let text = format!("identify all\ndangling delete\n{}", rules.replace(';', "\n"));
-    let rules = PlainRules { is_simple, ..PlainRules::parse(text, Format::Gts, "test").unwrap() };
+    let mut rules = System::parse(text, Format::Gts, "test").unwrap();
+    rules.semantics.is_simple = is_simple;
     rules.verify(&Never::new().label("Bad"), &options).unwrap().verdict()
 }
 

@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use super::covering::{Covering, Event};
 use super::part::Parts;
-use super::plain::PlainRules;
 use super::precision::{Precision, Site, Tag, Tags};
 use super::{Effort, Exhausted, Invariant, Marking, Net, Shape, VerifyOptions, causality};
+use crate::System;
 use crate::base::budget::Spent;
 use crate::kernel::graph::{Bounds, Color, EdgeId, Graph, Item, Label, Morphism, NONE, Node};
 
@@ -35,7 +35,7 @@ type Key = (usize, SmallVec<[u32; 12]>);
 type Edge = (Label, SmallVec<[Node; 4]>, Tag);
 
 struct Unfolding<'a> {
-    plain: &'a PlainRules,
+    system: &'a System,
     tags: Tags<'a>,
     nodes: Vec<(Color, Tag)>,
     edges: IndexSet<Edge>,
@@ -43,7 +43,7 @@ struct Unfolding<'a> {
 }
 
 pub(super) fn unfold(
-    plain: &PlainRules,
+    system: &System,
     start: &Graph,
     precision: &Precision,
     options: &VerifyOptions,
@@ -51,14 +51,14 @@ pub(super) fn unfold(
 ) -> Result<Unfolded, Exhausted> {
     let covering = Covering { counts_nodes: precision.counts_nodes, ..Covering::default() };
     let tags = Tags::new(precision);
-    let mut this = Unfolding { plain, tags, nodes: Vec::new(), edges: IndexSet::new(), covering };
+    let mut this = Unfolding { system, tags, nodes: Vec::new(), edges: IndexSet::new(), covering };
     this.covering.start = this.create(None, start, Morphism::default(), &[]);
     // Matches that were not coverable, and are asked about again once there are no others.
     let mut put_off = HashSet::new();
     loop {
         effort.charge(300 * this.covering.events.len() + 30 * this.edges.len())?;
         this.write_graph();
-        let net = this.covering.net(plain, start);
+        let net = this.covering.net(system, start);
         let (open, needs) = this.open_matches(&put_off, options, effort)?;
         let coverage = options.coverability.cover(&net, &needs, effort)?;
         let (mut new, was_all) = (Vec::new(), put_off.is_empty());
@@ -79,7 +79,7 @@ pub(super) fn unfold(
             return Err(Spent::Steps.into());
         }
         for (rule, at) in new {
-            effort.charge(plain.system.rules[rule].whole.graph.weight() * 40)?;
+            effort.charge(system.rules[rule].whole.graph.weight() * 40)?;
             this.add_event(rule, at);
         }
     }
@@ -95,14 +95,14 @@ impl Unfolding<'_> {
 
     /// The images of the rule's left side, nodes first.
     fn key(&self, rule: usize, at: &Morphism) -> Key {
-        let Bounds { nodes, edges } = self.plain.system.rules[rule].bounds();
+        let Bounds { nodes, edges } = self.system.rules[rule].bounds();
         let images = at.nodes[..nodes as usize].iter().chain(&at.edges[..edges as usize]);
         (rule, images.copied().collect())
     }
 
     /// The tags of those images.
     fn tags_at(&self, rule: usize, at: &Morphism) -> Key {
-        let Bounds { nodes, edges } = self.plain.system.rules[rule].bounds();
+        let Bounds { nodes, edges } = self.system.rules[rule].bounds();
         let nodes = at.nodes[..nodes as usize].iter().map(|&node| self.nodes[node as usize].1);
         let edges = at.edges[..edges as usize].iter().map(|&edge| self.edges[edge as usize].2);
         (rule, nodes.chain(edges).collect())
@@ -120,7 +120,7 @@ impl Unfolding<'_> {
         let known: HashSet<Key> = events.map(|event| self.key(event.rule, &event.at)).collect();
         let (mut open, mut needs) = (Vec::new(), IndexSet::<Marking>::new());
         let parts = Parts::new(&self.covering.graph);
-        for (number, rule) in self.plain.system.rules.iter().enumerate() {
+        for (number, rule) in self.system.rules.iter().enumerate() {
             let (part, within) = parts.for_pattern(&rule.left);
             let mut visit = |nodes: &[u32], edges: &[u32], effort: &mut Effort| {
                 effort.charge(40 + (nodes.len() + edges.len()).pow(2))?;
@@ -129,7 +129,7 @@ impl Unfolding<'_> {
                 let at = Morphism { nodes, edges };
                 let key = self.key(number, &at);
                 if !known.contains(&key) && !put_off.contains(&key) {
-                    let need = needs.insert_full(self.covering.needs(self.plain, number, &at)).0;
+                    let need = needs.insert_full(self.covering.needs(self.system, number, &at)).0;
                     open.push(((number, at), need));
                 }
                 if open.len() + put_off.len() > MOST_MATCHES {
@@ -167,7 +167,7 @@ impl Unfolding<'_> {
 
     /// The unfolding step.
     fn add_event(&mut self, number: usize, at: Morphism) {
-        let (rule, (_, parents)) = (&self.plain.system.rules[number], self.tags_at(number, &at));
+        let (rule, (_, parents)) = (&self.system.rules[number], self.tags_at(number, &at));
         let remake = |(edge, &image): (EdgeId, &EdgeId)| {
             if rule.deletes(Item::Edge(edge)) {
                 return NONE;
@@ -192,15 +192,15 @@ impl Unfolding<'_> {
         for (number, &(rule, at)) in all.iter().enumerate() {
             groups.entry(self.tags_at(rule, at)).or_default().push(number);
         }
-        let mut order = causality::Order::new(self.plain, &self.covering);
+        let mut order = causality::Order::new(self.system, &self.covering);
         let (mut classes, mut is_merged) = (UnionFind::<Node>::new(self.nodes.len()), false);
         for (rule, at) in new {
-            for [a, b] in &self.plain.merges[*rule] {
+            for [a, b] in &self.system.rules[*rule].merges {
                 is_merged |= classes.union(at.nodes[*a as usize], at.nodes[*b as usize]);
             }
         }
         for ((rule, _), group) in groups.iter().filter(|(_, group)| group.len() > 1) {
-            let left = self.plain.system.rules[*rule].bounds();
+            let left = self.system.rules[*rule].bounds();
             let nodes = |number: usize| &all[number].1.nodes[..left.nodes as usize];
             for &first in group.iter().take_while(|&&first| first < self.covering.events.len()) {
                 effort.charge(group.len() * (4 + nodes(first).len()))?;

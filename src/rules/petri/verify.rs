@@ -4,20 +4,21 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use itertools::Itertools;
 
+use super::approximation::{Run, bare_nodes};
 use super::bad::Bad;
 use super::checker::{Doubt, Proof};
 use super::cover::Backward;
 use super::detour::Detour;
 use super::never::Property;
 use super::outcome::Finding;
-use super::plain::{PlainRules, Run, bare_nodes};
 use super::replay::{LONGEST_RUN, Replay};
-use super::search::Explorer;
+use super::search::RealSearch;
 use super::unfold::{Unfolded, unfold};
 use super::{
     Effort, Exhausted, Never, Obstacle, Outcome, PetriGraph, Precision, Round, SpuriousRun, Trace,
     Verification, VerifyOptions,
 };
+use crate::System;
 use crate::base::budget::{Budget, Spent};
 use crate::rules::derivation::Application;
 use crate::rules::plain::Start;
@@ -32,10 +33,14 @@ const FIRST_PATHS: usize = 32;
 /// After so many, an `unknown` names the limit of the method.
 const MANY_REFINEMENTS: usize = 5;
 
-impl PlainRules {
-    pub fn verify(&self, never: &Never, options: &VerifyOptions) -> Result<Verification, Error> {
+impl System {
+    pub(crate) fn verify(
+        &self,
+        never: &Never,
+        options: &VerifyOptions,
+    ) -> Result<Verification, Error> {
         let clock = Budget::with_timeout(options.timeout);
-        let starts = &self.system.starts;
+        let starts = &self.starts;
         let property = never.resolve(self)?;
         let empty = starts.iter().filter(|start| start.graph.graph.weight() == 0);
         let empty =
@@ -48,11 +53,11 @@ impl PlainRules {
         let is_unsafe = outcomes.iter().any(|outcome| outcome.trace().is_some());
         if !is_unsafe {
             property.slips.first().cloned().map_or(Ok(()), Err)?;
-            self.system.require_no_slip()?;
+            self.require_no_slip()?;
         }
         let loose = if is_unsafe { Vec::new() } else { self.notes() };
         Ok(Verification {
-            file: self.system.name.clone(),
+            file: self.name.clone(),
             parts: never.parts(),
             rules: self.shown_rules(),
             notes: [empty, property.notes, self.idle_rules(&outcomes), loose].concat(),
@@ -63,12 +68,12 @@ impl PlainRules {
 
 /// The work on one start graph.
 struct Job<'a> {
-    plain: &'a PlainRules,
+    system: &'a System,
     start: &'a Start,
     property: &'a Property,
     options: &'a VerifyOptions,
     clock: &'a Budget,
-    explorer: Explorer<'a>,
+    real: RealSearch<'a>,
     bug: Option<Run>,
     rounds: Vec<Round>,
 }
@@ -84,27 +89,27 @@ enum End {
 
 impl<'a> Job<'a> {
     fn new(
-        plain: &'a PlainRules,
+        system: &'a System,
         start: &'a Start,
         property: &'a Property,
         options: &'a VerifyOptions,
         clock: &'a Budget,
     ) -> Self {
-        let explorer = Explorer::new(plain, &start.graph, property, options.max_states);
+        let real = RealSearch::new(system, &start.graph, property, options.max_states);
         let (bug, rounds) = (None, Vec::new());
-        let mut this = Self { plain, start, property, options, clock, explorer, bug, rounds };
+        let mut this = Self { system, start, property, options, clock, real, bug, rounds };
         this.search(SLICE);
         this
     }
 
     fn search(&mut self, steps: u64) {
         if self.bug.is_none() && self.clock.check_time().is_ok() {
-            self.bug = self.explorer.advance(&mut self.clock.with_steps(steps)).ok().flatten();
+            self.bug = self.real.advance(self.clock.with_steps(steps)).ok().flatten();
         }
     }
 
     fn finish(mut self, is_settled: bool) -> Result<Outcome, Error> {
-        let is_known = is_settled || self.explorer.is_complete();
+        let is_known = is_settled || self.real.is_complete();
         let steps = self.options.effort.min(if is_known { AFTERTHOUGHT } else { u64::MAX });
         let end = self.approximate(steps);
         if matches!(end, End::Spent | End::Stuck(_)) {
@@ -116,7 +121,7 @@ impl<'a> Job<'a> {
             (End::Proved, Some(_)) => return Err(internal("a real run reaches a bad graph")),
             (End::Proved, None) => Finding::Proved,
             (_, Some(run)) => Finding::Refuted(self.trace(run)?),
-            _ if self.explorer.is_complete() => Finding::Exhausted,
+            _ if self.real.is_complete() => Finding::Exhausted,
             _ if self.clock.check_time().is_err() => Finding::Open("the time ran out".into()),
             (End::Stuck(reason), _) => Finding::Open(reason),
             _ if is_settled => Finding::Open("another start graph is unsafe".into()),
@@ -128,10 +133,8 @@ impl<'a> Job<'a> {
             *reason +=
                 "; no refinement proves what holds of each of unboundedly many nodes by itself";
         }
-        let (name, states) = (self.start.name.clone(), self.explorer.state_count());
-        let is_at_most_states = states > self.options.max_states;
-        let states =
-            if self.explorer.is_complete() { states } else { states.min(self.options.max_states) };
+        let (name, states) = (self.start.name.clone(), self.real.state_count());
+        let is_at_most_states = self.real.is_full();
         Ok(Outcome { name, finding, rounds: self.rounds, states, is_at_most_states })
     }
 
@@ -140,11 +143,10 @@ impl<'a> Job<'a> {
     fn try_singly(&mut self, steps: u64) -> Result<(), Error> {
         let (singles, options) = (self.property.singles(), self.options.clone().max_states(0));
         for single in &singles {
-            if self.bug.is_some() || self.explorer.is_complete() || self.clock.check_time().is_err()
-            {
+            if self.bug.is_some() || self.real.is_complete() || self.clock.check_time().is_err() {
                 break;
             }
-            let mut job = Job::new(self.plain, self.start, single, &options, self.clock);
+            let mut job = Job::new(self.system, self.start, single, &options, self.clock);
             if let End::Rejected(flaw) = job.approximate(steps / singles.len() as u64) {
                 return Err(internal(flaw));
             }
@@ -169,7 +171,7 @@ impl<'a> Job<'a> {
                 Ok(Break(end)) => return end,
                 Err(Exhausted(Spent::Steps)) if share < steps => {
                     self.search(share);
-                    if self.bug.is_some() || self.explorer.is_complete() {
+                    if self.bug.is_some() || self.real.is_complete() {
                         return End::Spent;
                     }
                     share = share.saturating_mul(7);
@@ -181,7 +183,7 @@ impl<'a> Job<'a> {
 
     /// Only a place can tell whether a node is there that has no edges in its pattern.
     fn coarsest(&self) -> Precision {
-        let lefts = self.plain.system.rules.iter().map(|rule| &rule.left);
+        let lefts = self.system.rules.iter().map(|rule| &rule.left);
         let mut patterns = lefts.chain(self.property.graphs.iter().map(|(_, graph, _)| graph));
         let counts_nodes = patterns.any(|graph| bare_nodes(graph).next().is_some());
         Precision { depth: self.options.depth, counts_nodes, ..Precision::default() }
@@ -192,9 +194,9 @@ impl<'a> Job<'a> {
         precision: &mut Precision,
         effort: &mut Effort,
     ) -> Result<ControlFlow<End>, Exhausted> {
-        let (system, start) = (&self.plain.system, &self.start.graph);
+        let (system, start) = (self.system, &self.start.graph);
         self.clock.check_time()?;
-        let unfolded = unfold(self.plain, &start.graph, precision, self.options, effort)?;
+        let unfolded = unfold(self.system, &start.graph, precision, self.options, effort)?;
         let Unfolded { covering, net, .. } = &unfolded;
         let rules =
             covering.events.iter().map(|event| system.rules[event.rule].name.clone()).collect();
@@ -236,7 +238,7 @@ impl<'a> Job<'a> {
         Unfolded { covering, net, invariant }: Unfolded,
         effort: &mut Effort,
     ) -> Result<ControlFlow<End, SpuriousRun>, Exhausted> {
-        let Self { plain, property, options, .. } = *self;
+        let Self { system, property, options, .. } = *self;
         let (start, covering, net) = (&self.start.graph, &covering, &net);
         let (mut backward, mut most_paths) = (Backward::new(net, effort)?, FIRST_PATHS);
         let safety = loop {
@@ -260,7 +262,7 @@ impl<'a> Job<'a> {
             };
             let events = run.iter().map(|&transition| &covering.events[transition]).collect();
             let wanted = cause.wanted(property, &covering.graph);
-            let replay = Replay { plain, start, property, covering, events, wanted };
+            let replay = Replay { system, start, property, covering, events, wanted };
             return Ok(match replay.run(self.clock)? {
                 Ok(run) => {
                     self.bug = Some(run);
@@ -275,7 +277,7 @@ impl<'a> Job<'a> {
             });
         };
         let (start, invariants) = (&start.graph, &[invariant, safety]);
-        let proof = Proof { plain, start, property, covering, net, invariants };
+        let proof = Proof { system, start, property, covering, net, invariants };
         Ok(Break(match proof.confirm(&mut self.clock.with_steps(options.effort)) {
             Ok(()) => End::Proved,
             Err(Doubt::Flaw(flaw)) => End::Rejected(flaw),
@@ -285,11 +287,11 @@ impl<'a> Job<'a> {
 
     /// Applies the run once more, and looks for what is bad at its end.
     fn trace(&self, run: &Run) -> Result<Trace, Error> {
-        let (system, mut host) = (&self.plain.system, self.start.graph.host());
+        let (system, mut host) = (self.system, self.start.graph.host());
         let show = |host: &_| system.alphabet.show(host, &self.start.graph.names);
         let (start, mut steps) = (show(&host), Vec::new());
         for (number, at) in run {
-            self.plain.apply(*number, &mut host, at);
+            self.system.apply(*number, &mut host, at);
             let rule = &system.rules[*number];
             let matched = at.images().collect();
             let (name, place) = (rule.name.clone(), rule.place.clone());

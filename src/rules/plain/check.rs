@@ -34,9 +34,10 @@ impl System {
     ///
     /// # Errors
     ///
-    /// If the options name a rule or a pair that there is not. Also in place of "confluent", if the
+    /// If a rule merges nodes, or the options name a rule or a pair that there is not. Also in place of "confluent", if the
     /// file has what is most likely a mistake, such as one label with two ranks.
     pub fn check(&self, options: &AnalysisOptions) -> Result<Analysis, Error> {
+        self.require_no_merger()?;
         let mut analysis = Analysis::new(&self.name, self.shown_rules(), &self.warnings);
         let rules = self.positions(options.rules.as_deref())?;
         let title = options.rules.as_ref().map(|names| format!("{{{}}}", names.join(", ")));

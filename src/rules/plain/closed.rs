@@ -1,9 +1,13 @@
 //! Rewriting a graph that is all there is.
 
+use hashbrown::HashSet;
+use itertools::Itertools;
+use smallvec::SmallVec;
+
 use super::System;
 use crate::base::budget::{Budget, Spent};
 use crate::base::names::Name;
-use crate::kernel::graph::{Graph, Host, Morphism};
+use crate::kernel::graph::{EdgeId, Graph, Host, Item, Morphism, Node};
 use crate::kernel::rewrite::{Move, Rules};
 use crate::rules::derivation::Show;
 use crate::{HostGraph, Place};
@@ -18,9 +22,38 @@ pub(crate) struct Closed<'a> {
 }
 
 impl System {
-    pub(super) fn step(&self, host: &Host, rule: usize, at: &Morphism) -> Move<Host> {
+    /// Takes a step. Returns the edges that a merge has moved, each of which is added anew in that order.
+    pub(crate) fn apply(&self, rule: usize, host: &mut Host, at: &Morphism) -> Vec<EdgeId> {
+        let (rule, mut moved) = (&self.rules[rule], Vec::new());
+        rule.apply(host, at);
+        if rule.merges.is_empty() && !self.semantics.is_simple {
+            return moved;
+        }
+        let mut nodes = at.nodes.clone();
+        for pair in &rule.merges {
+            let [stays, goes] = pair.map(|node| nodes[node as usize]);
+            if stays != goes && host.has_node(stays) && host.has_node(goes) {
+                let renamed = |node| if node == goes { stays } else { node };
+                for edge in host.edges_at(goes).unique().collect_vec() {
+                    host.add_edge(host.label(edge), host.nodes_of(edge).map(renamed).collect_vec());
+                    moved.push(edge);
+                }
+                host.remove(Item::Node(goes));
+                nodes.iter_mut().for_each(|node| *node = renamed(*node));
+            }
+        }
+        if self.semantics.is_simple {
+            let mut seen = HashSet::new();
+            let ends = |edge| SmallVec::<[Node; 4]>::from_iter(host.nodes_of(edge));
+            let twins = host.edges().filter(|&(edge, label)| !seen.insert((label, ends(edge))));
+            Vec::from_iter(twins).into_iter().for_each(|(edge, _)| host.remove_edge(edge));
+        }
+        moved
+    }
+
+    pub(crate) fn step(&self, host: &Host, rule: usize, at: &Morphism) -> Move<Host> {
         let mut state = host.clone();
-        self.rules[rule].apply(&mut state, at);
+        self.apply(rule, &mut state, at);
         state.forget();
         Move { rule, at: at.clone(), state }
     }

@@ -173,7 +173,9 @@ impl System {
             }
             ((cells, gap), 0)
         };
-        let rows = parallel::prefix(self.rules.len(), 1, || (), row);
+        let refusal = self.require_no_merger().err().map(|error| error.to_string());
+        let rows =
+            parallel::prefix(if refusal.is_some() { 0 } else { self.rules.len() }, 1, || (), row);
         let incomplete = rows.iter().find_map(|row| row.1).map(|spent| match spent {
             Spent::Time => "the time ran out".to_owned(),
             Spent::Steps => "two rules have too many overlaps to count them all".into(),
@@ -195,7 +197,14 @@ impl System {
             ));
         }
         let (file, rules) = (self.name.clone(), self.shown_rules());
-        Conflicts { file, rules, warnings, cells, is_injective: injective, incomplete }
+        Conflicts {
+            file,
+            rules,
+            warnings,
+            cells,
+            is_injective: injective,
+            incomplete: refusal.or(incomplete),
+        }
     }
 
     fn show_overlap(

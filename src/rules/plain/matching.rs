@@ -12,6 +12,9 @@ pub(crate) struct Semantics {
     pub identify: Identify,
     /// Whether a node may be deleted while it has other edges, which then go with it.
     pub deletes_dangling: bool,
+    /// Whether an edge is nothing but its label and its nodes, as in GROOVE, so that making it twice
+    /// makes one. A Petri net needs no change for that, as it may have more tokens than a graph has edges.
+    pub is_simple: bool,
 }
 
 /// Which two items of a rule may match the same item.
@@ -106,6 +109,10 @@ impl Semantics {
     }
 
     /// Whether the dangling condition and the negative conditions hold at a map of the left side.
+    ///
+    /// Simple graphs that are not matched injectively follow GROOVE: a negative condition may share
+    /// items with the match, and an edge at a deleted node dangles unless the rule has it at that
+    /// very node.
     pub fn applies(
         self,
         rule: &Rule,
@@ -113,14 +120,24 @@ impl Semantics {
         at: &Morphism,
         budget: &mut Budget,
     ) -> Result<bool, Spent> {
+        let is_as_in_groove = self.is_simple && !self.injective;
+        let goes_with = |node: Item, edge| {
+            if !is_as_in_groove {
+                return rule.deletes_at(at, Item::Edge(edge));
+            }
+            let mut own = rule.left.edges().zip(&at.edges).filter(|(_, image)| **image == edge);
+            own.any(|((_, ends), _)| ends.iter().any(|&end| Item::Node(end) == node))
+        };
         let dangles = |&item: &Item| match at.image(item) {
-            Item::Node(node) => host.edges_at(node).any(|e| !rule.deletes_at(at, Item::Edge(e))),
+            Item::Node(node) => host.edges_at(node).any(|edge| !goes_with(item, edge)),
             Item::Edge(_) => false,
         };
         if !self.deletes_dangling && rule.deleted.iter().any(dangles) {
             return Ok(false);
         }
-        Ok(!rule.is_forbidden(host, at, budget)?)
+        Ok(!rule.is_forbidden_by(host, at, budget, |map, image| {
+            is_as_in_groove || !map.covers(image)
+        })?)
     }
 
     /// Visits each graph that a match of `rule` can cover, with that match. Where matching is

@@ -3,12 +3,14 @@
 mod check;
 mod closed;
 mod conflicts;
+mod engine;
 mod matching;
 mod open;
 mod overlap;
 mod pairs;
 mod rule;
 mod run;
+mod space;
 mod supply;
 mod surround;
 mod termination;
@@ -21,6 +23,7 @@ pub use self::conflicts::{ConflictCell, ConflictOptions, Conflicts};
 pub(crate) use self::matching::{Identify, Semantics};
 pub use self::overlap::ConflictKind;
 pub(crate) use self::rule::{Named, Rule};
+pub(crate) use self::space::Steps;
 pub(crate) use self::supply::{Fact, Supply};
 use crate::base::limits;
 use crate::base::names::{Name, letter_names};
@@ -117,6 +120,23 @@ impl System {
         let Some(slip) = slip.map(|slip| slip.at(place.clone())) else { return };
         self.warnings.push(slip.to_string());
         self.slip.get_or_insert(slip);
+    }
+
+    /// Refuses a rule that merges nodes, as GTXL may have. Such a system can be run, explored and
+    /// verified, but has no critical pairs and cannot be written.
+    ///
+    /// # Errors
+    ///
+    /// With the place of the first such rule.
+    pub fn require_no_merger(&self) -> Result<(), Error> {
+        let Some(rule) = self.rules.iter().find(|rule| !rule.merges.is_empty()) else {
+            return Ok(());
+        };
+        let message = format!(
+            "only `run`, `explore` and `verify` support rules that merge nodes, as `{}` does",
+            rule.name
+        );
+        Err(Error::unsupported(message).at(rule.place.clone()))
     }
 
     /// Those of the `chosen` rules, or of all.

@@ -9,7 +9,7 @@ use crate::base::budget::{Budget, Spent};
 use crate::base::limits;
 use crate::base::names::Name;
 use crate::kernel::graph::{
-    Append, Bounds, Graph, Host, Item, Morphism, Route, Search, Stop, Symmetry,
+    Append, Bounds, Graph, Host, Item, Morphism, Node, Route, Search, Stop, Symmetry,
 };
 use crate::{Error, Place};
 
@@ -40,6 +40,11 @@ pub(crate) struct Rule {
     /// Sorted. The edges of a deleted node are among them.
     pub deleted: Vec<Item>,
     pub forbidden: Vec<Forbidden>,
+    /// The pairs of kept nodes of one type that it merges after all else. Only [`System::apply`]
+    /// does that, so an analysis of overlaps must refuse them.
+    ///
+    /// [`System::apply`]: crate::System::apply
+    pub merges: Vec<[Node; 2]>,
     symmetry: OnceLock<Symmetry>,
 }
 
@@ -68,17 +73,8 @@ impl Rule {
         let largest = size(&left).max(size(&whole.graph) - deleted.len());
         limits::SYSTEM_RULE_SIZE.check(largest).map_err(|error| error.at(place.clone()))?;
         deleted.sort_unstable();
-        let route = Route::new(&left, []);
-        Ok(Self {
-            name,
-            place,
-            left,
-            route,
-            whole,
-            deleted,
-            forbidden: Vec::new(),
-            symmetry: OnceLock::new(),
-        })
+        let (route, (forbidden, merges, symmetry)) = (Route::new(&left, []), Default::default());
+        Ok(Self { name, place, left, route, whole, deleted, forbidden, merges, symmetry })
     }
 
     pub fn forbid(&mut self, whole: Named) -> Result<(), Error> {
@@ -108,7 +104,8 @@ impl Rule {
         let deleted =
             Bounds::of(&left).items().filter(|&item| self.deletes_at(at, item)).sorted().collect();
         let (name, place, route) = (self.name.clone(), self.place.clone(), Route::new(&left, []));
-        Self { name, place, left, route, whole, deleted, forbidden, symmetry: OnceLock::new() }
+        let (merges, symmetry) = Default::default();
+        Self { name, place, left, route, whole, deleted, forbidden, merges, symmetry }
     }
 
     /// For the left side.
@@ -134,6 +131,9 @@ impl Rule {
             return Ok(known);
         }
         budget.check_time()?;
+        if !self.merges.is_empty() {
+            return Ok(self.symmetry.get_or_init(Symmetry::default));
+        }
         let (whole, left, mut marked) = (&self.whole.graph, self.bounds(), Graph::default());
         let role = |item| if left.contains(item) { u32::from(self.deletes(item)) } else { 2 };
         for (node, color) in (0..).zip(whole.colors()) {

@@ -1,14 +1,17 @@
 //! Rewrites one graph until no rule applies.
 
-use std::collections::VecDeque;
-
-use super::{Closed, Named, System};
+use super::{Closed, Named, Steps, System};
 use crate::Error;
 use crate::base::budget::{Budget, Spent};
-use crate::kernel::graph::{GraphSet, Host};
+use crate::kernel::graph::Host;
+use crate::kernel::rewrite::Move;
+use crate::kernel::search::{Explorer, Halt, Plan, Standing};
 use crate::rules::confluence::listed;
 use crate::rules::derivation::Show;
-use crate::rules::runs::{Meter, Run, RunOptions};
+use crate::rules::runs::{Meter, Run, RunOptions, with_grace};
+
+/// The bytes for the graphs of a search for all results. It holds a million small ones.
+const MEMORY: usize = 200_000_000;
 
 impl System {
     /// As [`run`](Self::run), on the start graph of this name, or else on the only one. Those of a
@@ -39,12 +42,7 @@ impl System {
         };
         options.drive(
             |meter, budget| Ok(rules.run_once(start.host(), meter, budget)?),
-            |meter, budget| {
-                let mut steps = Vec::new();
-                let outcome = rules.run_all(start.host(), &mut steps, meter, budget);
-                meter.look_for_cycle(&steps);
-                Ok(outcome?)
-            },
+            |meter, budget| Ok(rules.run_all(start.host(), meter, budget)?),
         )
     }
 }
@@ -71,7 +69,7 @@ impl Closed<'_> {
                     *offset = found.offset();
                     meter.count_step()?;
                     budget.charge(rule.whole.graph.weight())?;
-                    rule.apply(&mut host, &found);
+                    self.system.apply(number, &mut host, &found);
                     host.forget();
                     meter.check_size(host.weight())?;
                     meter.trace(budget, || (self.rule(number), alphabet.show(&host, &names)))?;
@@ -83,36 +81,35 @@ impl Closed<'_> {
         }
     }
 
-    /// Goes by breadth, so that an order that never ends hides no result. `steps` gets the numbers
-    /// of the graphs before and after each step.
-    fn run_all(
-        &self,
-        mut start: Host,
-        steps: &mut Vec<(u32, u32)>,
-        meter: &mut Meter,
-        budget: &mut Budget,
-    ) -> Result<(), Spent> {
-        let (System { semantics, rules, .. }, mut seen) = (self.system, GraphSet::default());
-        seen.insert_host(&mut start, budget)?;
-        let (mut weight, mut waiting) = (0, VecDeque::from([(0, start)]));
-        while let Some((from, mut host)) = waiting.pop_front() {
-            let before = steps.len();
-            for &rule in self.rules {
-                semantics.matches(&rules[rule], &mut host, budget, |host, at, budget| {
-                    meter.count_step()?;
-                    let mut next = self.system.step(host, rule, at).state;
-                    budget.charge(16 * next.weight())?;
-                    let (to, is_new) = seen.insert_host(&mut next, budget)?;
-                    steps.push((from, to as u32));
-                    if is_new {
-                        weight += next.weight();
-                        waiting.push_back((to as u32, next));
-                    }
-                    Ok(meter.check_size(weight)?)
-                })?;
+    /// Goes by breadth, so that an order that never ends hides no result.
+    fn run_all(&self, start: Host, meter: &mut Meter, budget: &mut Budget) -> Result<(), Spent> {
+        let (system, most) = (self.system, meter.steps_left());
+        let most_matches = Some(usize::try_from(most).unwrap_or(usize::MAX));
+        let space = &Steps { rules: Some(self.rules), most_matches, ..Steps::of(system) };
+        let plan = Plan { max_transitions: most, max_memory: MEMORY, ..Plan::default() };
+        let (plan, mut graph) =
+            (&Plan { keeps_transitions: true, ..plan }, system.states_from(&start, budget));
+        Explorer { graph: &mut graph, space, plan, budget: budget.clone() }.run();
+        let steps = graph.transitions.iter().flatten().map(|&[from, _, to]| (from, to));
+        meter.count_all(&Vec::from_iter(steps));
+
+        let (mut size, is_final) =
+            (0, |state: u32| graph.standings[state as usize] == Some(Standing::Final));
+        meter.run.results.extend(is_final(0).then(|| self.graph(&start)));
+        let show = |state, step: &Move<Host>| {
+            if is_final(state) {
+                size += step.state.weight();
+                meter.check_size(size)?;
+                meter.run.results.push(self.graph(&step.state));
             }
-            meter.run.results.extend((steps.len() == before).then(|| self.graph(&host)));
+            Ok(())
+        };
+        system.retrace((&graph, graph.final_states()), start, &mut with_grace(budget), show)?;
+        match graph.halt {
+            None => Ok(()),
+            Some(Halt::Time) => Err(Spent::Time),
+            Some(Halt::States) => Err(Spent::Steps),
+            Some(halt) => meter.stop(halt.to_string()),
         }
-        Ok(())
     }
 }

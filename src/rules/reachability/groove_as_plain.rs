@@ -8,12 +8,11 @@ use unicode_normalization::UnicodeNormalization;
 use crate::base::names::DEFAULT_TYPE;
 use crate::kernel::graph::{Item, Node};
 use crate::rules::groove::{self, Atom, Duty, Holds, Kind, Parts, Pattern, Policy, Slot, Test};
-use crate::rules::petri::PlainRules;
 use crate::rules::plain::{Alphabet, Identify, Named, Rule, Semantics, Start};
 use crate::{Error, Place, System};
 
 /// Refuses a grammar with a feature that plain rules lack, by its name. `name` is the folder.
-pub(crate) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<PlainRules, Error> {
+pub(crate) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<System, Error> {
     let is_run =
         |rule: &&groove::Rule| rule.duty == Duty::Transformer && rule.policy != Policy::Off;
     let rules = parts.rules.iter().filter(is_run).collect_vec();
@@ -27,19 +26,17 @@ pub(crate) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<PlainR
         injective: rules.iter().all(|rule| rule.injective),
         identify: Identify::All,
         deletes_dangling: !parts.checks_dangling,
+        is_simple: true,
     };
 
     let mut system = System { name: name.to_owned(), semantics, ..System::default() };
     system.alphabet.color(DEFAULT_TYPE.into())?;
     add_start(&mut system.starts, &mut system.alphabet, parts, start, &place)?;
     let mut reader = Reader { parts, alphabet: &mut system.alphabet };
-    let mut merges = Vec::new();
     for rule in rules {
-        let (rule, pairs) = reader.rule(rule).map_err(|error| error.at(rule.place.clone()))?;
-        system.rules.push(rule);
-        merges.push(pairs);
+        system.rules.push(reader.rule(rule).map_err(|error| error.at(rule.place.clone()))?);
     }
-    Ok(PlainRules { system, is_simple: true, merges })
+    Ok(system)
 }
 
 /// Adds the start graph of `parts`, without its attributes.
@@ -106,8 +103,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Also returns the pairs of nodes that it merges.
-    fn rule(&mut self, rule: &groove::Rule) -> Result<(Rule, Vec<[Node; 2]>), Error> {
+    fn rule(&mut self, rule: &groove::Rule) -> Result<Rule, Error> {
         let [groove::Level { pattern, effect, .. }] = &rule.levels[..] else {
             return Err(refuse(rule, "quantifiers"));
         };
@@ -153,7 +149,8 @@ impl Reader<'_> {
             self.add_edges(&mut whole, edges.into_iter().filter(|edge| !matched.contains(edge)))?;
             plain.forbid(whole)?;
         }
-        Ok((plain, effect.mergers.iter().map(|ends| ends.map(node)).collect()))
+        plain.merges = effect.mergers.iter().map(|ends| ends.map(node)).collect();
+        Ok(plain)
     }
 }
 

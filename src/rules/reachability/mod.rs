@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::groove_as_plain::of_groove;
 use crate::rules::explore::{ExploreOptions, Goal, Machine, StateSpace};
 use crate::rules::groove::Parts;
-use crate::rules::petri::{Never, PlainRules, Prefix, PrefixOptions, Verification, VerifyOptions};
+use crate::rules::petri::{Never, Prefix, PrefixOptions, Verification, VerifyOptions};
 use crate::{Error, System};
 
 /// Rules and the graphs that they start from: a GROOVE grammar, or a `.gts`, `.ggx` or GTXL file.
@@ -34,7 +34,7 @@ pub struct Model(pub(crate) Rules);
 pub(crate) enum Rules {
     Groove(Machine, Folder),
     /// With just the start graphs that were chosen.
-    Plain(Box<PlainRules>),
+    Plain(Box<System>),
 }
 
 /// Where a GROOVE grammar is.
@@ -46,8 +46,8 @@ pub(crate) struct Folder {
 }
 
 impl Model {
-    pub(crate) fn of_plain(mut rules: PlainRules, start: Option<&str>) -> Result<Self, Error> {
-        let System { name: file, starts, other_starts, .. } = &mut rules.system;
+    pub(crate) fn of_plain(mut rules: System, start: Option<&str>) -> Result<Self, Error> {
+        let System { name: file, starts, other_starts, .. } = &mut rules;
         let known = Vec::from_iter(starts.iter().take(20).map(|own| format!("`{}`", own.name)));
         other_starts
             .extend(starts.extract_if(.., |own| start.is_some_and(|name| own.name != name)));
@@ -65,7 +65,7 @@ impl Model {
     pub fn warnings(&self) -> &[String] {
         match &self.0 {
             Rules::Groove(machine, _) => machine.warnings(),
-            Rules::Plain(rules) => &rules.system.warnings,
+            Rules::Plain(rules) => &rules.warnings,
         }
     }
 
@@ -73,19 +73,19 @@ impl Model {
     ///
     /// # Errors
     ///
-    /// If the goal names no rule that is enabled, it is an error state of plain rules, a rule of GTXL merges nodes, or the model is past
+    /// If the goal names no rule that is enabled, it is an error state of plain rules, or the model is past
     /// a limit. Also in place of "there is no such state", if a rule reads a label that is most
     /// likely misspelt.
     pub fn explore(&self, options: &ExploreOptions) -> Result<StateSpace, Error> {
         if let (Some(Goal::Error), Rules::Plain(rules)) = (&options.goal, &self.0) {
             return Err(Error::invalid(format!(
                 "{}: only a GROOVE grammar has constraints to break; look for a match of a rule, or use `verify`",
-                rules.system.name
+                rules.name
             )));
         }
         let space = self.machine()?.explore(options)?;
         if options.goal.is_some() && space.found().is_none() && space.halt().is_none() {
-            self.plain().map_or(Ok(()), |plain| plain.system.require_no_slip())?;
+            self.plain().map_or(Ok(()), |plain| plain.require_no_slip())?;
         }
         Ok(space)
     }
@@ -120,16 +120,16 @@ impl Model {
     pub(crate) fn machine(&self) -> Result<Machine, Error> {
         match &self.0 {
             Rules::Groove(machine, _) => Ok(machine.clone()),
-            Rules::Plain(rules) => Machine::from_system(rules.clone().into_system()?),
+            Rules::Plain(rules) => Machine::from_system((**rules).clone()),
         }
     }
 
-    fn plain(&self) -> Result<Cow<'_, PlainRules>, Error> {
+    fn plain(&self) -> Result<Cow<'_, System>, Error> {
         match &self.0 {
             Rules::Groove(machine, Folder { path, starts }) => {
                 let parts = &machine.groove().expect("it is a grammar").parts;
                 let mut rules = of_groove(parts, &path.to_string_lossy(), &machine.starts()[0])?;
-                let System { starts: own, other_starts, alphabet, .. } = &mut rules.system;
+                let System { starts: own, other_starts, alphabet, .. } = &mut rules;
                 for (name, parts) in starts(path) {
                     groove_as_plain::add_start(
                         other_starts,

@@ -16,8 +16,13 @@ use crate::{Error, HostGraph, Place};
 const IDLE_COMMANDS: u64 = 16;
 /// For the single run that is made if the search for all results stops with none.
 const STEPS_TO_TRY: u64 = 20_000_000;
-/// What that run gets if the time has run out.
+/// What is left for that run, and for naming results, if the time has run out.
 const GRACE: Duration = Duration::from_millis(200);
+
+/// The same budget, or a last moment if its time has run out.
+pub(crate) fn with_grace(budget: &Budget) -> Budget {
+    budget.check_time().map_or_else(|_| Budget::with_timeout(Some(GRACE)), |()| budget.clone())
+}
 
 /// Why a run cannot go on.
 pub(crate) enum Halt {
@@ -58,9 +63,7 @@ impl RunOptions {
         let halt = all(&mut every, budget).err();
         // A search by breadth may stop before any run has ended.
         if halt.is_some() && every.run.results.is_empty() {
-            let grace = Budget::with_timeout(Some(GRACE));
-            let clock = if budget.check_time().is_ok() { &*budget } else { &grace };
-            let _ = once(&mut single, &mut clock.with_steps(STEPS_TO_TRY));
+            let _ = once(&mut single, &mut with_grace(budget).with_steps(STEPS_TO_TRY));
             every.run.results = single.run.results;
             every.run.fails |= single.run.fails;
         }
@@ -92,10 +95,18 @@ impl Meter<'_> {
     }
 
     fn check(&mut self, limit: &Limit, size: usize) -> Result<(), Spent> {
-        limit.check(size).map_err(|error| {
-            self.run.incomplete = Some(format!("there are {error}"));
-            Spent::Steps
-        })
+        limit.check(size).or_else(|error| self.stop(format!("there are {error}")))
+    }
+
+    pub fn stop(&mut self, reason: String) -> Result<(), Spent> {
+        self.run.incomplete = Some(reason);
+        Err(Spent::Steps)
+    }
+
+    /// Takes note of all steps of a search at once, each between two numbered graphs.
+    pub fn count_all(&mut self, steps: &[(u32, u32)]) {
+        self.run.steps = steps.len() as u64;
+        self.look_for_cycle(steps);
     }
 
     /// Adds a rule and the graph after it to the trace, if one is kept.

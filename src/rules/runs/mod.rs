@@ -4,7 +4,7 @@ mod meter;
 
 use std::time::Duration;
 
-pub(crate) use self::meter::{Halt, Meter};
+pub(crate) use self::meter::{Halt, Meter, with_grace};
 use crate::HostGraph;
 use crate::rules::derivation::Application;
 

@@ -33,6 +33,7 @@ pub(in crate::io::formats) fn read_system(source: &Source, root: Node) -> Result
         );
     };
     let semantics = Semantics {
+        is_simple: false,
         injective: flag(grammar, "injective"),
         identify: if flag(grammar, "identification") { Identify::Edges } else { Identify::All },
         deletes_dangling: !flag(grammar, "dangling"),

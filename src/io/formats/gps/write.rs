@@ -61,7 +61,8 @@ impl StateSpace {
             let last = last.unwrap_or_default();
             return Err(Error::invalid(format!("there is no state {state}{last}")));
         }
-        let (code, id, mut warnings) = (self.code(state as u32), format!("s{state}"), Vec::new());
+        let (code, id, mut warnings) =
+            (self.graph.code(state as u32), format!("s{state}"), Vec::new());
         let text = match self.model.groove() {
             Some(groove) => with_data(groove, code, &id)?,
             None => with_hubs(&self.model.space().show(code), &id, &mut warnings),

@@ -85,6 +85,9 @@ impl System {
         let words: [&str; 5] =
             [&left, "=>", &right, if dropped.is_empty() { "" } else { "drop" }, &dropped];
         let mut text = words.iter().filter(|word| !word.is_empty()).join(" ");
+        for [a, b] in rule.merges.iter().map(|pair| pair.map(|at| &rule.whole.names[at as usize])) {
+            text += &format!(", and {b} is merged into {a}");
+        }
         for forbidden in &rule.forbidden {
             let leave_out =
                 |host: &mut Host| (0..rule.bounds().edges).for_each(|edge| host.remove_edge(edge));

@@ -5,7 +5,7 @@ mod read;
 
 use roxmltree::Node;
 
-pub(super) use self::read::{read_rules, read_system};
+pub(super) use self::read::read_system;
 use super::source::Source;
 use super::xml::{children, is};
 use crate::Error;

@@ -10,18 +10,13 @@ use crate::base::names::{Name, Namer};
 use crate::io::formats::source::{Source, name_or, normal_name};
 use crate::io::formats::xml::{children, is};
 use crate::kernel::graph::{Bounds, Item, Morphism, NONE};
-use crate::rules::petri::PlainRules;
 use crate::rules::plain::{Alphabet, Identify, Rule, Semantics, Start};
 use crate::{Error, System};
 
-pub(in crate::io::formats) fn read_system(source: &Source, root: Node) -> Result<System, Error> {
-    read_rules(source, root)?.into_system()
-}
-
-pub(in crate::io::formats) fn read_rules(
+pub(in crate::io::formats) fn read_system(
     source: &Source,
     mut root: Node,
-) -> Result<PlainRules, Error> {
+) -> Result<System, Error> {
     if is(root, "gtxl") {
         expect_only(source, root, &["gts"])?;
         root = only_child(source, root, "GTS")?;
@@ -36,7 +31,7 @@ pub(in crate::io::formats) fn read_rules(
         return Err(Error::invalid(message).at(source.place_of(root)));
     };
     let semantics =
-        Semantics { injective: false, identify: Identify::Edges, deletes_dangling: true };
+        Semantics { identify: Identify::Edges, deletes_dangling: true, ..Semantics::default() };
     let (mut system, mut names) = (System { semantics, ..System::default() }, Namer::default());
     for holder in holders {
         expect_only(source, holder, &["graph"])?;
@@ -50,26 +45,23 @@ pub(in crate::io::formats) fn read_rules(
             system.starts.push(Start { name, place, graph, says_default: Vec::new() });
         }
     }
-    let (mut names, mut merges) = (Namer::default(), Vec::new());
+    let mut names = Namer::default();
     for (count, element) in (1..).zip(children(root, "rule")) {
         let here = |error: Error| error.at(source.place_of(element));
         limits::SYSTEM_RULES.check(count).map_err(here)?;
         let name = normal_name(source.attribute(element, "id")?.into()).map_err(here)?;
-        let (rule, pairs) =
-            rule(source, element, names.fresh_with(&name, '#'), &mut system.alphabet)?;
+        let rule = rule(source, element, names.fresh_with(&name, '#'), &mut system.alphabet)?;
         system.rules.push(rule);
-        merges.push(pairs);
     }
-    Ok(PlainRules { system, is_simple: false, merges })
+    Ok(system)
 }
 
-/// With the pairs of nodes that it merges.
 fn rule(
     source: &Source,
     element: Node,
     name: Name,
     alphabet: &mut Alphabet,
-) -> Result<(Rule, Vec<[u32; 2]>), Error> {
+) -> Result<Rule, Error> {
     let place = source.place_of(element);
     expect_only(source, element, &["attr", "lhs", "rhs", "mapping"])?;
     let mut side = |tag| {
@@ -122,7 +114,9 @@ fn rule(
     }
     let deleted =
         Bounds::of(&left.graph).items().filter(|&item| kept.image(item) == item.like(NONE));
-    Ok((Rule::new((name, place), left.graph, whole, deleted.collect())?, merges))
+    let mut rule = Rule::new((name, place), left.graph, whole, deleted.collect())?;
+    rule.merges = merges;
+    Ok(rule)
 }
 
 /// Where each item on the left goes on the right, if it is kept.

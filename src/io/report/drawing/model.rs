@@ -24,7 +24,7 @@ impl Model {
     pub fn draw(&self, format: Format) -> Result<Written, Error> {
         match &self.0 {
             Rules::Groove(machine, _) => draw_groove(machine, format),
-            Rules::Plain(rules) => draw_system(&rules.system, &rules.shown_rules(), format),
+            Rules::Plain(rules) => draw_system(rules, &rules.shown_rules(), format),
         }
     }
 

@@ -151,14 +151,14 @@ impl Simulator {
             "rules": matches.collect_vec(),
             "problem": choices.as_ref().err().or(halt.as_ref()).map(Halt::to_string),
             "counts": [space.states() as u64, space.transitions(), space.final_states() as u64],
-            "open": space.standings.iter().filter(|standing| standing.is_none()).count(),
+            "open": space.graph.standings.iter().filter(|standing| standing.is_none()).count(),
             "system": system,
             "drawn": drawn,
         })
     }
 
     fn standing(&self, state: u32) -> &'static str {
-        match self.space.standings[state as usize] {
+        match self.space.graph.standings[state as usize] {
             None => "open",
             Some(Standing::Live) => "live",
             Some(Standing::Final) => "final",

@@ -14,7 +14,7 @@ const MOST_LABELS: usize = 3;
 
 /// The SVG, and how many states it has. The key of each is its number.
 pub(super) fn around(space: &StateSpace, here: u32) -> (String, usize) {
-    let transitions = space.transitions.as_deref().unwrap_or_default();
+    let transitions = space.graph.transitions.as_deref().unwrap_or_default();
     let near = nearest(space.states(), transitions, here);
     let mut bundles = IndexMap::<_, IndexSet<_>>::new();
     for [from, rule, to] in transitions {
@@ -38,13 +38,13 @@ pub(super) fn around(space: &StateSpace, here: u32) -> (String, usize) {
     let scene = Scene {
         vertices: near
             .iter()
-            .map(|&state| vertex(state, space.standings[state as usize]))
+            .map(|&state| vertex(state, space.graph.standings[state as usize]))
             .collect(),
         links: bundles.iter().sorted_by_key(|(ends, _)| leaves(ends)).map(link).collect(),
         ..Scene::default()
     };
     // A state stays in its row as the system grows.
-    let depths = near.iter().map(|&state| space.depth_of(state)).collect_vec();
+    let depths = near.iter().map(|&state| space.graph.origins[state as usize].depth).collect_vec();
     let picture = Picture::new(&scene, &Layout::in_rows(&scene, &depths), 0);
     (svg::element(&picture, "The transition system"), near.len())
 }

@@ -19,7 +19,8 @@ use self::invariant::Facts;
 use self::maps::Maps;
 use super::covering::{Covering, Event};
 use super::never::Property;
-use super::{Invariant, Marking, Net, PlainRules};
+use super::{Invariant, Marking, Net};
+use crate::System;
 use crate::base::budget::{Budget, Spent};
 use crate::kernel::graph::{Bounds, Graph, Item, Label, Morphism};
 use crate::rules::plain::Identify;
@@ -43,7 +44,7 @@ fn require(holds: bool, flaw: &'static str) -> Result<(), Doubt> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Proof<'a> {
-    pub plain: &'a PlainRules,
+    pub system: &'a System,
     pub start: &'a Graph,
     pub property: &'a Property,
     pub covering: &'a Covering,
@@ -53,14 +54,7 @@ pub(super) struct Proof<'a> {
 
 impl Proof<'_> {
     pub fn confirm(self, budget: &mut Budget) -> Result<(), Doubt> {
-        let Self {
-            plain: PlainRules { system, merges, .. },
-            start,
-            property,
-            covering,
-            net,
-            invariants,
-        } = self;
+        let Self { system, start, property, covering, net, invariants } = self;
         let facts = Facts::confirm(net, invariants, budget)?;
         require(self.is_map(start, &covering.start), "the start graph does not map into it")?;
         require(net.initial.covers(&self.image(start, &covering.start)), "tokens are missing")?;
@@ -70,8 +64,10 @@ impl Proof<'_> {
             let rule = &system.rules[event.rule];
             budget.charge(20 * rule.whole.graph.weight())?;
             require(self.is_map(&rule.whole.graph, &event.at), "a rule does not map into it")?;
-            let mut merged =
-                merges[event.rule].iter().map(|pair| pair.map(|at| event.at.nodes[at as usize]));
+            let mut merged = system.rules[event.rule]
+                .merges
+                .iter()
+                .map(|pair| pair.map(|at| event.at.nodes[at as usize]));
             require(merged.all(|[a, b]| a == b), "nodes that a rule merges are apart")?;
             let (takes, kept) = self.least(event.rule, &event.at);
             let is_right =
@@ -134,7 +130,7 @@ impl Proof<'_> {
 
     /// The fewest items that a real match over `at` can have, and those of the rule that it keeps.
     fn least(self, rule: usize, at: &Morphism) -> (Marking, Vec<Item>) {
-        let (rule, semantics) = (&self.plain.system.rules[rule], self.plain.system.semantics);
+        let (rule, semantics) = (&self.system.rules[rule], self.system.semantics);
         let (mut taken, mut all_kept) = (Vec::new(), Vec::new());
         for (image, items) in rule.bounds().items().into_group_map_by(|&item| at.image(item)) {
             let (mut deleted, mut kept): (Vec<_>, Vec<_>) =
@@ -156,8 +152,7 @@ impl Proof<'_> {
 
     fn gives(self, Event { rule, at, remade }: &Event, kept: Vec<Item>) -> Result<Marking, Doubt> {
         let graph = &self.covering.graph;
-        let mut made =
-            self.plain.system.rules[*rule].created().map(|item| at.image(item)).collect_vec();
+        let mut made = self.system.rules[*rule].created().map(|item| at.image(item)).collect_vec();
         for item in kept {
             let Item::Edge(edge) = item else {
                 made.push(at.image(item));

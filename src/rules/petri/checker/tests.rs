@@ -2,13 +2,14 @@
 
 use super::{Doubt, Proof};
 use crate::Format;
+use crate::System;
 use crate::base::budget::Budget;
 use crate::rules::petri::bad::Bad;
 use crate::rules::petri::covering::Covering;
 use crate::rules::petri::unfold::{Unfolded, unfold};
 use crate::rules::petri::{
-    BackwardReachability, Coverability, Effort, Invariant, Marking, Net, Never, PlainRules,
-    Precision, VerifyOptions,
+    BackwardReachability, Coverability, Effort, Invariant, Marking, Net, Never, Precision,
+    VerifyOptions,
 };
 
 const LOCK: &str = "start Idle(a) Lock() Next(a,a)
@@ -18,7 +19,7 @@ const LOCK: &str = "start Idle(a) Lock() Next(a,a)
     rule clash: Busy(x) Busy(y) => Error()";
 
 struct Parts {
-    plain: PlainRules,
+    system: System,
     covering: Covering,
     net: Net,
     invariants: Vec<Invariant>,
@@ -26,18 +27,18 @@ struct Parts {
 
 /// What the checker says of the analysis of `LOCK` for `never`, once `forge` has been at it.
 fn flaw(never: Never, forge: impl FnOnce(&mut Parts)) -> Option<&'static str> {
-    let plain = PlainRules::parse(LOCK, Format::Gts, "lock").unwrap();
-    let (start, effort) = (&plain.system.starts[0].graph.graph.clone(), &mut Effort::new(None));
-    let property = &never.resolve(&plain).unwrap();
+    let system = System::parse(LOCK, Format::Gts, "lock").unwrap();
+    let (start, effort) = (&system.starts[0].graph.graph.clone(), &mut Effort::new(None));
+    let property = &never.resolve(&system).unwrap();
     let Unfolded { covering, net, invariant } =
-        unfold(&plain, start, &Precision::default(), &VerifyOptions::new(), effort).unwrap();
+        unfold(&system, start, &Precision::default(), &VerifyOptions::new(), effort).unwrap();
     let bad = Bad::new(property, &covering, usize::MAX, effort).unwrap();
     let targets = Vec::from_iter(bad.markings.into_keys());
     let safety = BackwardReachability.cover(&net, &targets, effort).unwrap().invariant;
-    let mut parts = Parts { plain, covering, net, invariants: vec![invariant, safety] };
+    let mut parts = Parts { system, covering, net, invariants: vec![invariant, safety] };
     forge(&mut parts);
-    let Parts { plain, covering, net, invariants } = &parts;
-    let proof = Proof { plain, start, property, covering, net, invariants };
+    let Parts { system, covering, net, invariants } = &parts;
+    let proof = Proof { system, start, property, covering, net, invariants };
     proof.confirm(&mut Budget::with_timeout(None)).err().map(|doubt| match doubt {
         Doubt::Flaw(flaw) => flaw,
         Doubt::Spent(_) => unreachable!("the budget has no end"),
@@ -66,7 +67,7 @@ fn a_forged_petri_graph_is_rejected() {
 #[test]
 fn a_proof_for_other_matching_is_rejected() {
     let identify =
-        |it: &mut Parts| it.plain.system.semantics.identify = crate::rules::plain::Identify::All;
+        |it: &mut Parts| it.system.semantics.identify = crate::rules::plain::Identify::All;
     assert!(forged(identify).contains("has no transition"));
 }
 

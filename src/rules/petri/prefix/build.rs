@@ -8,9 +8,9 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::extend::{Conditions, Demand, Extension, Presence};
+use crate::System;
 use crate::base::budget::{Budget, Spent};
 use crate::kernel::graph::{Append, Bounds, EdgeId, Graph, GraphSet, Morphism, NONE, Node};
-use crate::rules::petri::plain::PlainRules;
 
 /// More possible events or conditions than this are too many.
 const MOST_WAITING: usize = 1_000_000;
@@ -30,7 +30,7 @@ pub(super) struct Event {
 }
 
 pub(super) struct Builder<'a> {
-    plain: &'a PlainRules,
+    system: &'a System,
     presence: &'a Presence,
     demands: Vec<Demand>,
     pub conditions: Conditions,
@@ -48,11 +48,11 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(plain: &'a PlainRules, presence: &'a Presence, start: &Graph) -> Self {
+    pub fn new(system: &'a System, presence: &'a Presence, start: &Graph) -> Self {
         let mut this = Self {
-            plain,
+            system,
             presence,
-            demands: plain.system.rules.iter().map(|rule| Demand::new(rule, presence)).collect(),
+            demands: system.rules.iter().map(|rule| Demand::new(rule, presence)).collect(),
             conditions: Conditions::default(),
             initial: Bounds::default(),
             events: Vec::new(),
@@ -102,7 +102,7 @@ impl<'a> Builder<'a> {
     }
 
     fn add_event(&mut self, number: usize, at: &Morphism) {
-        let (rule, graph) = (&self.plain.system.rules[number], &mut self.conditions.graph);
+        let (rule, graph) = (&self.system.rules[number], &mut self.conditions.graph);
         let (before, takes) = (Bounds::of(graph), at.edges.iter().copied().unique().collect_vec());
         for &edge in &takes {
             let mut matched = at.edges.iter().zip(&self.demands[number].is_kept);
@@ -189,7 +189,7 @@ impl<'a> Builder<'a> {
             by_label.entry(graph.label(edge)).or_default().push(edge);
         }
         for (rule, demand) in self.demands.iter().enumerate() {
-            let (conditions, sharing) = (&self.conditions, self.plain.sharing());
+            let (conditions, sharing) = (&self.conditions, self.system.sharing());
             let (presence, found) = (self.presence.label, Vec::new());
             for at in (Extension { conditions, demand, sharing, presence, first_new, found })
                 .run(budget)?

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::base::budget::{Budget, Spent};
 use crate::kernel::graph::{EdgeId, Graph, Item, Label, Morphism, NONE};
-use crate::rules::petri::plain::{Sharing, bare_nodes};
+use crate::rules::petri::approximation::{Sharing, bare_nodes};
 use crate::rules::plain::Rule;
 
 /// A node that a rule matches without any edge is matched by an edge with this label, which each

@@ -10,8 +10,9 @@ use itertools::Itertools;
 
 use self::build::{Builder, Event};
 use self::extend::Presence;
-use super::plain::{PlainRules, bare_nodes};
+use super::approximation::bare_nodes;
 use super::{Marking, Net, PetriGraph, Transition};
+use crate::System;
 use crate::base::budget::{Budget, Spent};
 use crate::base::names::Name;
 use crate::kernel::graph::{Bounds, EdgeId, Graph, GraphSet, Host, Item, Label};
@@ -64,32 +65,31 @@ pub struct Prefix {
     stopped: Option<&'static str>,
 }
 
-impl PlainRules {
-    pub fn prefix(&self, options: &PrefixOptions) -> Result<Prefix, Error> {
-        let system = &self.system;
-        let [start] = &system.starts[..] else {
+impl System {
+    pub(crate) fn prefix(&self, options: &PrefixOptions) -> Result<Prefix, Error> {
+        let [start] = &self.starts[..] else {
             return Err(Error::invalid(format!(
                 "{} has several start graphs; name one with --start",
-                system.name
+                self.name
             )));
         };
-        for (rule, merges) in system.rules.iter().zip(&self.merges) {
+        for rule in &self.rules {
             let flaw = match () {
                 () if !rule.forbidden.is_empty() => "has a negative condition",
                 () if rule.deleted.iter().any(|item| matches!(item, Item::Node(_))) => {
                     "deletes a node"
                 }
-                () if !merges.is_empty() => "merges nodes",
+                () if !rule.merges.is_empty() => "merges nodes",
                 () if rule.left.weight() == 0 => "has an empty left side",
                 () => continue,
             };
             let message = format!("a prefix cannot be exact for `{}`, which {flaw}", rule.name);
             return Err(Error::unsupported(message).at(rule.place.clone()));
         }
-        let mut alphabet = system.alphabet.clone();
+        let mut alphabet = self.alphabet.clone();
         let mut names = (1..).map(|primes| Name::from(format!("node{}", "'".repeat(primes - 1))));
         let name = names.find(|name| !alphabet.labels.contains(&(name.clone(), 1)));
-        let bare = system
+        let bare = self
             .rules
             .iter()
             .flat_map(|rule| bare_nodes(&rule.left).map(|node| rule.left.colors()[node as usize]));
@@ -113,7 +113,7 @@ impl PlainRules {
             initial: tokens(0..initial.edges),
             transitions: events.iter().map(transition).collect(),
         };
-        let rules = events.iter().map(|event| system.rules[event.rule].name.clone()).collect();
+        let rules = events.iter().map(|event| self.rules[event.rule].name.clone()).collect();
         let images = Vec::from_iter(0..initial.nodes);
         let petri_graph = PetriGraph::new(&alphabet, start, (&graph, &images), net, rules);
         Ok(Prefix { petri_graph, graph, initial, events, alphabet, presence: label, stopped })

@@ -1,20 +1,13 @@
 //! Expands states against a store that stands still, which is the part that threads share out.
 
+use super::store::{Store, hash};
+use super::{Aim, Moves, Standing, Walker};
 use crate::base::budget::{Budget, Spent};
 use crate::kernel::graph::NONE;
-use crate::kernel::search::{Moves, Standing, Store, Walker, hash};
-
-/// A [`Goal`](super::Goal) with its rule looked up.
-#[derive(Clone, Copy)]
-pub(super) enum Aim {
-    Nothing,
-    Standing(Standing),
-    Rule(u32),
-}
 
 /// What came of expanding some states.
 #[derive(Debug, Default)]
-pub(super) struct Harvest {
+pub(super) struct Batch {
     pub states: Vec<Expanded>,
     /// The rule and the target of each transition; `NONE` for a target that the store lacked.
     pub transitions: Vec<(u32, u32)>,
@@ -23,6 +16,13 @@ pub(super) struct Harvest {
     pub codes: Vec<u64>,
     /// Why the next state was not expanded.
     pub spent: Option<Spent>,
+}
+
+impl Batch {
+    /// Whether the search ends with it.
+    pub fn is_last(&self) -> bool {
+        self.spent.is_some() || self.states.last().is_some_and(|last| last.is_goal)
+    }
 }
 
 #[derive(Debug)]
@@ -37,7 +37,7 @@ pub(super) struct Expanded {
 
 pub(super) struct Worker<'a> {
     walker: Box<dyn Walker + 'a>,
-    pub moves: Moves,
+    moves: Moves,
     hashes: Vec<u64>,
     budget: Budget,
     aim: Aim,
@@ -48,30 +48,34 @@ impl<'a> Worker<'a> {
         Self { walker, moves, hashes: Vec::new(), budget, aim }
     }
 
-    pub fn harvest(
+    pub fn expand_all(
         &mut self,
         store: &Store,
         states: impl Iterator<Item = u32>,
-        harvest: &mut Harvest,
+        batch: &mut Batch,
     ) {
-        harvest.states.clear();
-        harvest.transitions.clear();
-        harvest.hashes.clear();
-        harvest.codes.clear();
-        harvest.spent =
-            states.into_iter().try_for_each(|state| self.expand(store, state, harvest)).err();
+        batch.states.clear();
+        batch.transitions.clear();
+        batch.hashes.clear();
+        batch.codes.clear();
+        for state in states {
+            batch.spent = self.expand(store, state, batch).err();
+            if batch.is_last() {
+                break;
+            }
+        }
     }
 
-    fn expand(&mut self, store: &Store, state: u32, harvest: &mut Harvest) -> Result<(), Spent> {
+    fn expand(&mut self, store: &Store, state: u32, batch: &mut Batch) -> Result<(), Spent> {
         let Self { walker, moves, hashes, budget, aim } = self;
         moves.clear();
         let standing = walker.expand(store.get(state), moves, budget)?;
         let is_goal = match *aim {
             Aim::Nothing => false,
-            // The state of a GROOVE grammar with no rules is stuck, although it is not final.
+            // A state with no move is stuck even if its space does not call it final.
             Aim::Standing(Standing::Final) if standing == Standing::Live => moves.len() == 0,
             Aim::Standing(wanted) => standing == wanted,
-            Aim::Rule(rule) => walker.matches(rule, budget)?,
+            Aim::Holds(proposition) => walker.holds(proposition, budget)?,
         };
         hashes.clear();
         hashes.extend((0..moves.len()).map(|index| hash(moves.get(index).1)));
@@ -79,14 +83,14 @@ impl<'a> Worker<'a> {
         for (index, &hash) in hashes.iter().enumerate() {
             let (rule, code) = moves.get(index);
             let target = if code.is_empty() { Some(state) } else { store.find(hash, code) };
-            harvest.transitions.push((rule, target.unwrap_or(NONE)));
+            batch.transitions.push((rule, target.unwrap_or(NONE)));
             if target.is_none() {
-                harvest.hashes.push(hash);
-                harvest.codes.push(code.len() as u64);
-                harvest.codes.extend_from_slice(code);
+                batch.hashes.push(hash);
+                batch.codes.push(code.len() as u64);
+                batch.codes.extend_from_slice(code);
             }
         }
-        harvest.states.push(Expanded {
+        batch.states.push(Expanded {
             state,
             standing,
             transitions: moves.len(),

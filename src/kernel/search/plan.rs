@@ -1,0 +1,107 @@
+//! What a search looks for, in which order and how far, and why it stopped.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Standing;
+
+/// The order in which states are expanded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// Nearest first, on all threads. Traces are shortest.
+    #[default]
+    BreadthFirst,
+    /// Newest first.
+    DepthFirst,
+    /// One run, which takes the first transition of each state until it ends or closes a cycle.
+    Linear,
+}
+
+/// The state at which to stop.
+#[derive(Clone, Copy)]
+pub(crate) enum Aim {
+    Nothing,
+    Standing(Standing),
+    /// One in which this proposition holds.
+    Holds(u32),
+}
+
+#[derive(Clone)]
+pub(crate) struct Plan {
+    pub order: Order,
+    pub aim: Aim,
+    pub max_states: usize,
+    /// Like that on states, this bound ends a search with [`Halt::States`].
+    pub max_transitions: u64,
+    pub max_depth: usize,
+    /// In bytes.
+    pub max_memory: usize,
+    pub keeps_transitions: bool,
+    /// Each thread gets the whole budget, so a search that counts its steps needs to be on one.
+    pub is_parallel: bool,
+    pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl Plan {
+    pub const MOST_STATES: usize = u32::MAX as usize - 1;
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self {
+            order: Order::default(),
+            aim: Aim::Nothing,
+            max_states: Self::MOST_STATES,
+            max_transitions: u64::MAX,
+            max_depth: usize::MAX,
+            max_memory: 4_000_000_000,
+            keeps_transitions: false,
+            is_parallel: true,
+            progress: None,
+        }
+    }
+}
+
+/// Why an exploration has left something out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Halt {
+    /// The bound on states.
+    States,
+    /// The bound on depth.
+    Depth,
+    /// The timeout, or an interrupt.
+    Time,
+    /// The bound on memory.
+    Memory,
+    /// The goal was found.
+    Found,
+    /// A linear run passed other transitions by.
+    Linear,
+}
+
+impl fmt::Display for Halt {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::States => "the bound on states was reached",
+            Self::Depth => "the bound on depth was reached",
+            Self::Time => "the time ran out",
+            Self::Memory => "the bound on memory was reached",
+            Self::Found => "the search stopped at what it was to find",
+            Self::Linear => "a linear run takes one transition from each state",
+        })
+    }
+}
+
+/// How far an exploration has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The states that are known.
+    pub states: usize,
+    /// Those of them that are yet to be expanded.
+    pub open: usize,
+    /// The transitions that are known.
+    pub transitions: u64,
+}

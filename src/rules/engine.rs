@@ -1,0 +1,27 @@
+//! Rules with start graphs, whose states can be explored and shown.
+
+use std::any::Any;
+
+use super::sketch::{Shown, Sketch};
+use crate::base::budget::{Budget, Spent};
+use crate::kernel::search::Space;
+
+/// The label of a move is the number of its rule. The proposition with that number says that the rule
+/// matches, whatever its priority.
+pub(crate) trait Engine: Space + Send + Any {
+    /// The code of a start graph, and the names of its nodes.
+    fn start(&self, number: usize, budget: &mut Budget) -> (Vec<u64>, Vec<String>);
+
+    /// Whether a start graph is no state at all. Its matches may take `room` words.
+    fn removes(&self, _state: &[u64], _room: usize, _budget: &mut Budget) -> Result<bool, Spent> {
+        Ok(false)
+    }
+
+    /// The name of each rule, and whether it transforms or only tests.
+    fn rules(&self) -> Vec<(&str, bool)>;
+
+    fn sketch_rule(&self, rule: usize) -> Sketch;
+
+    /// The graph of a state, with its nodes numbered as in the details of its moves.
+    fn show(&self, state: &[u64]) -> Shown;
+}
