@@ -1,6 +1,9 @@
 //! Small pieces of the text that people read.
 
 use std::borrow::Cow;
+use std::fmt;
+
+use unicode_ident::{is_xid_continue, is_xid_start};
 
 /// `1 rule`, `2 rules`
 pub(crate) fn counted(count: impl ToString, noun: &str) -> String {
@@ -16,4 +19,24 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     }
     let show = |c: char| if hidden(c) { c.escape_default().to_string() } else { c.to_string() };
     text.chars().map(show).collect()
+}
+
+/// A name, in quotes unless it is an identifier.
+pub(crate) struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let starts_well = self.0.starts_with(|c| c == '_' || is_xid_start(c));
+        if starts_well && self.0.chars().all(is_xid_continue) && self.0 != "null" {
+            return f.write_str(self.0);
+        }
+        f.write_str(&in_quotes(self.0))
+    }
+}
+
+/// As in JSON, which leaves some control characters as they are.
+pub(crate) fn in_quotes(text: &str) -> String {
+    let escape =
+        |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    serde_json::Value::from(text).to_string().chars().map(escape).collect()
 }

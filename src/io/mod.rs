@@ -2,4 +2,5 @@
 
 pub mod draw;
 pub mod formats;
+pub mod latex;
 pub mod report;

@@ -13,3 +13,4 @@ pub mod plain;
 pub mod reachability;
 pub mod runs;
 pub mod sketch;
+pub mod text;

@@ -1,6 +1,7 @@
 //! Completion: from a grammar that is not confluent to one that is.
 //!
-//! [`Grammar::complete`] searches faithfully, or by an [`Algorithm`] of the thesis. Whatever it finds is written, read back and checked from scratch.
+//! [`Grammar::complete`] searches faithfully, or by an [`Algorithm`] of the thesis. Whatever it
+//! finds is written, read back and checked from scratch.
 
 mod faithful;
 mod language;
@@ -20,9 +21,8 @@ pub use thesis::{
 };
 
 use crate::base::budget::Budget;
-use crate::heaps::grammar::Folding;
 use crate::heaps::normal_forms::Effort;
-use crate::{CheckOptions, Error, Format, Grammar, Verdict, Written};
+use crate::{CheckOptions, Error, Grammar, Verdict, Written};
 
 /// The search leaves a tenth of the time for checking its result, or at most this much.
 const RESERVE: Duration = Duration::from_secs(3);
@@ -30,31 +30,13 @@ const RESERVE: Duration = Duration::from_secs(3);
 const GRACE: Duration = Duration::from_millis(300);
 
 impl Grammar {
-    /// Looks for a confluent grammar. Unless the options name an [`Algorithm`], the result has the
-    /// languages of this one, whether or not it is confluent. A confluent grammar is not changed.
-    ///
-    /// ```
-    /// use grafold::complete::CompleteOptions;
-    /// use grafold::{Format, Grammar};
-    ///
-    /// let rules = "L(a,b) -> a.next=b \n L(a,b) -> a.next=x L(x,b)";
-    /// let grammar = Grammar::parse(rules, Format::Hrg, "list.hrg")?;
-    /// let completion = grammar.complete(&CompleteOptions::new().output(Format::Hrg, "out.hrg"))?;
-    /// println!("{}", completion.written().text());
-    /// assert!(completion.is_faithful());
-    /// # Ok::<(), grafold::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If this grammar cannot be [checked](Self::check), or the format of the output cannot be read
-    /// or cannot hold the result. Faithful completion also refuses a grammar that blocks heaps.
-    pub fn complete(&self, options: &CompleteOptions) -> Result<Completion, Error> {
-        let (format, name) = (options.format, &options.name);
-        if !matches!(format, Format::Hrg | Format::Json | Format::Sid | Format::Smt2) {
-            let why = "a completion is read back, so it must be .hrg, .json, .sid or .smt2";
-            return Err(Error::unsupported(format!("{name}: {why}")));
-        }
+    /// `save` gets the result and whether it is unchanged. It gives the file, and the grammar that
+    /// this holds.
+    pub(crate) fn complete_through(
+        &self,
+        options: &CompleteOptions,
+        save: &dyn Fn(&Self, bool) -> Result<(Written, Self), Error>,
+    ) -> Result<Completion, Error> {
         let (start, check) = (Instant::now(), CheckOptions::new().merge(options.merge));
         let for_search = options.timeout - RESERVE.min(options.timeout / 10);
         let budget = Budget::with_timeout(Some(for_search)).until(options.interrupt.clone());
@@ -66,20 +48,7 @@ impl Grammar {
         }
         let is_cut_short = budget.check_time().is_err();
 
-        let has_limits = found.grammar.rules().iter().any(|rule| rule.folding != Folding::All);
-        if has_limits && matches!(format, Format::Sid | Format::Smt2) {
-            let why = "the result has limits on folding, which only .hrg and .json can hold";
-            return Err(Error::unsupported(format!("{name}: {why}")));
-        }
-        if !found.grammar.blocked().is_empty() && format != Format::Json {
-            let why = "the result blocks heaps, which only .json can hold";
-            return Err(Error::unsupported(format!("{name}: {why}")));
-        }
-        let written = match options.original.as_ref().filter(|_| found.steps.is_empty()) {
-            Some(text) => Written::whole(text.clone()),
-            None => found.grammar.write(format)?,
-        };
-        let output = Self::parse(written.text(), format, name)?;
+        let (written, output) = save(&found.grammar, found.steps.is_empty())?;
         let left = || {
             let left = options.timeout.saturating_sub(start.elapsed());
             GRACE.saturating_add(if is_cut_short { left.min(RESERVE) } else { left })

@@ -18,9 +18,9 @@ pub struct CompleteOptions {
     pub(super) timeout: Duration,
     pub(super) interrupt: Option<Arc<AtomicBool>>,
     pub(super) progress: Option<Progress<u64>>,
-    pub(super) format: Format,
-    pub(super) name: String,
-    pub(super) original: Option<String>,
+    pub(crate) format: Format,
+    pub(crate) name: String,
+    pub(crate) original: Option<String>,
 }
 
 impl Default for CompleteOptions {

@@ -19,6 +19,7 @@ mod replay;
 mod slips;
 mod tentacles;
 mod termination;
+pub(crate) mod text;
 mod typing;
 
 pub use derivation::{Derivation, Step, Witness};

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::geometry::{Font, Point};
 use super::ink::{Ink, Nib};
 use super::picture::{Fill, Mark, Pen, Picture};
-use crate::io::formats::latex::Typewriter;
+use crate::io::latex::Typewriter;
 
 /// TeX points for each pixel, at which 9 pt typewriter type is as wide as the layout expects.
 const POINTS: f32 = 0.62;

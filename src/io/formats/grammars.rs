@@ -106,12 +106,6 @@ impl Grammar {
         }
         Ok(Written { text, warnings })
     }
-
-    /// `heap` in `.hrg` notation, with just the types that [`parse_heap`](Self::parse_heap) needs
-    /// to read it back.
-    pub fn write_heap(&self, heap: &Heap) -> String {
-        hrg::write_heap(self, heap)
-    }
 }
 
 impl Heap {

@@ -1,5 +1,6 @@
 //! File formats: text in and values out, and back. `docs/formats.md` describes each.
 
+mod completion;
 mod ggx;
 mod gp2;
 mod gps;
@@ -9,7 +10,6 @@ mod gtxl;
 mod host_graph;
 mod hrg;
 mod json;
-pub(crate) mod latex;
 mod lts;
 mod models;
 mod petri;

@@ -2,11 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::hrg::Quoted;
-use super::{ALIASING, latex};
+use super::ALIASING;
 use crate::base::names::Name;
+use crate::base::words::Quoted;
 use crate::heaps::grammar::{HeapNode, NULL, is_constant};
 use crate::heaps::predicates::{Definition, SymbolicRule, SymbolicRules, definitions};
+use crate::io::latex;
 use crate::{Error, Format, Grammar, Heap, Written};
 
 const COMMENT: &str =

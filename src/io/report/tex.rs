@@ -4,7 +4,7 @@ use super::content::{Content, Pair, Rule, Subject};
 use super::figure::Figure;
 use crate::Written;
 use crate::io::draw::tikz::Tikz;
-use crate::io::formats::latex::{self, code};
+use crate::io::latex::{self, code};
 
 const COMMENT: &str =
     r"Written by grafold. Each tikzpicture stands alone, and needs only \usepackage{tikz}.";

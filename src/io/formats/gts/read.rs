@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use smol_str::ToSmolStr;
 
 use super::types::{self, UNTYPED};
-use super::{RESERVED, is_reserved};
 use crate::base::limits;
 use crate::base::names::{DEFAULT_TYPE, Name, Spellings, same_but_for_case, sounds_empty};
 use crate::io::formats::rule_sizes::RuleSizes;
@@ -14,6 +13,7 @@ use crate::io::formats::scanner::Scanner;
 use crate::io::formats::source::Source;
 use crate::kernel::graph::{Graph, Item, Label, Node};
 use crate::rules::plain::{Alphabet, Identify, Named, Rule, Start};
+use crate::rules::text::{RESERVED, is_reserved};
 use crate::{Error, System};
 
 type Edge = (Label, SmallVec<[Node; 4]>);

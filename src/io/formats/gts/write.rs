@@ -1,101 +1,12 @@
-//! Graphs, rules and systems as in `.gts`.
+//! A system as a `.gts` file.
 
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::is_reserved;
-use crate::base::names::{DEFAULT_TYPE, sounds_empty};
-use crate::io::formats::hrg::{Quoted, in_quotes};
-use crate::kernel::graph::{Host, Item, Label};
-use crate::rules::plain::{Identify, Named, Rule};
-use crate::{Error, HostGraph, System};
-
-impl HostGraph {
-    /// The edges, and the nodes that they leave out. A node for which `is_known` holds needs no
-    /// type and no mention. With `is_mixed`, even the type `Node` is written.
-    pub(in crate::io::formats) fn gts_items(
-        &self,
-        is_mixed: bool,
-        is_known: impl Fn(usize) -> bool,
-    ) -> String {
-        let mut seen = Vec::from_iter((0..self.nodes.len()).map(is_known));
-        let labels = HashSet::<_>::from_iter(
-            self.edges.iter().filter(|e| e.nodes.is_empty()).map(|e| &e.label),
-        );
-        let mut node = |number: usize, is_needed: bool| {
-            let (node, is_new) = (&self.nodes[number], !std::mem::replace(&mut seen[number], true));
-            let name = node_name(&node.name);
-            match is_new && (is_mixed || node.label != DEFAULT_TYPE) {
-                true => Some(format!("{name}:{}", Quoted(&node.label))),
-                false if is_needed => Some(name),
-                // Alone, its name might be taken for a label.
-                false => is_new.then(|| {
-                    if labels.contains(&node.name) { in_quotes(&node.name) } else { name }
-                }),
-            }
-        };
-        let mut items = Vec::new();
-        for edge in &self.edges {
-            let ends = edge.nodes.iter().filter_map(|&end| node(end, true)).join(",");
-            items.push(format!("{}({ends})", Quoted(&edge.label)));
-        }
-        items.extend((0..self.nodes.len()).filter_map(|number| node(number, false)));
-        items.join(" ")
-    }
-
-    /// The node or edge with this `id`, if there is one.
-    pub(crate) fn item_text(&self, item: Item) -> Option<String> {
-        Some(match item {
-            Item::Node(id) => node_name(&self.nodes.iter().find(|node| node.id == id)?.name),
-            Item::Edge(id) => {
-                let edge = self.edges.iter().find(|edge| edge.id == id)?;
-                let mut ends = edge.nodes.iter().map(|&end| node_name(&self.nodes[end].name));
-                format!("{}({})", Quoted(&edge.label), ends.join(","))
-            }
-        })
-    }
-}
-
-fn node_name(name: &str) -> String {
-    if is_reserved(name) || sounds_empty(name) { in_quotes(name) } else { Quoted(name).to_string() }
-}
-
-impl System {
-    /// A `rule` line without that word and the name, and its `unless` lines.
-    pub(crate) fn rule_text(&self, rule: &Rule) -> String {
-        let left_nodes = rule.left.node_count();
-        let part = |whole: &Named, leave_out: &dyn Fn(&mut Host), are_known: bool| {
-            let mut host = whole.host();
-            leave_out(&mut host);
-            let graph = self.alphabet.show(&host, &whole.names);
-            graph.gts_items(self.alphabet.types.len() > 1, |node| {
-                are_known && (graph.nodes[node].id as usize) < left_nodes
-            })
-        };
-        let left =
-            part(&rule.whole, &|host| rule.created().for_each(|item| host.remove(item)), false);
-        let right = part(
-            &rule.whole,
-            &|host| rule.deleted.iter().for_each(|&item| host.remove(item)),
-            true,
-        );
-        let dropped =
-            (0..).zip(&rule.whole.names).filter(|&(node, _)| rule.deletes(Item::Node(node)));
-        let dropped = dropped.map(|(_, name)| node_name(name)).join(" ");
-        let words: [&str; 5] =
-            [&left, "=>", &right, if dropped.is_empty() { "" } else { "drop" }, &dropped];
-        let mut text = words.iter().filter(|word| !word.is_empty()).join(" ");
-        for [a, b] in rule.merges.iter().map(|pair| pair.map(|at| &rule.whole.names[at as usize])) {
-            text += &format!(", and {b} is merged into {a}");
-        }
-        for forbidden in &rule.forbidden {
-            let leave_out =
-                |host: &mut Host| (0..rule.bounds().edges).for_each(|edge| host.remove_edge(edge));
-            text += format!("\n  unless {}", part(&forbidden.whole, &leave_out, true)).trim_end();
-        }
-        text
-    }
-}
+use crate::base::words::Quoted;
+use crate::kernel::graph::{Item, Label};
+use crate::rules::plain::{Identify, Rule};
+use crate::{Error, System};
 
 pub(in crate::io::formats) fn write_system(
     system: &System,

@@ -6,4 +6,4 @@ mod read;
 mod write;
 
 pub(super) use read::{read_grammar, read_heap};
-pub(super) use write::{Quoted, in_quotes, write_grammar, write_heap};
+pub(super) use write::write_grammar;

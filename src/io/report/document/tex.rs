@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::parts::{Block, Document, Entry, Panel, line};
 use crate::Written;
-use crate::io::formats::latex::code;
+use crate::io::latex::code;
 use crate::io::report::tex;
 use crate::io::report::text::shown;
 

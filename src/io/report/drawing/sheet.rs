@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::base::{limits, parallel};
 use crate::io::draw::dot::Dot;
 use crate::io::draw::{Picture, svg};
-use crate::io::formats::latex::code;
+use crate::io::latex::code;
 use crate::io::report::figure::Figure;
 use crate::io::report::tex;
 use crate::io::report::text::shown;
