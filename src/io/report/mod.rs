@@ -1,7 +1,7 @@
 //! Reports and drawings: rules, graphs and results, for people to look at.
 //!
-//! A report on confluence is a `content`, which `check` or `analysis` fills and each format has a
-//! file for. Other reports are a `document`. `figure` makes scenes of heaps, `story` of host
+//! Each report is a `document`. One on confluence starts as a `content`, which `check` or `analysis`
+//! fills, and which has an interactive page of its own. `figure` makes scenes of heaps, `story` of host
 //! graphs, and `sketch` of GROOVE's rules and states.
 
 mod analysis;
@@ -10,7 +10,6 @@ mod check;
 mod conflicts;
 mod content;
 mod document;
-mod dot;
 mod drawing;
 mod figure;
 mod flow;
@@ -24,7 +23,6 @@ mod simulator;
 mod sketch;
 mod space;
 mod story;
-mod tex;
 mod text;
 
 pub use self::options::ReportOptions;

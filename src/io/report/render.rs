@@ -1,9 +1,24 @@
-//! Hands a report on confluence to the writer of its format.
+//! A report on confluence as its own page, or as a document for LaTeX and Graphviz.
 
-use super::content::Content;
+use std::sync::Arc;
+
+use super::content::{Content, Pair, Rule, Subject};
+use super::document::{Block, Document, Panel, Tone};
+use super::html;
 use super::options::{ReportOptions, no_report};
-use super::{dot, html, tex};
 use crate::{Error, Format, Written};
+
+const LEGEND: &str = "A double ring is a pinned node and a shaded one is external. A box is a \
+    nonterminal edge, with numbered tentacles or, for rank two, on an arrow. What path A folds next \
+    has a broad blue band, and what path B folds next is dashed and orange. A tinted box was made by \
+    a fold.";
+
+const RULES_LEGEND: &str = "What path A matches next has a broad blue band, and what path B matches \
+    next is dashed and orange. In a rule they mark what is created and what is deleted, and red with \
+    a ! what must not be there. What a path has made is tinted.";
+
+const DOT_LEGEND: &str =
+    "What path A matches next is thick, and what path B matches next is dashed.";
 
 /// `content` is told whether to show all pairs that there is room for.
 pub(super) fn render(
@@ -13,8 +28,78 @@ pub(super) fn render(
 ) -> Result<Written, Error> {
     match format {
         Format::Html => Ok(Written::whole(html::report(&content(true)?))),
-        Format::Tex => Ok(tex::report(&content(options.all_pairs)?)),
-        Format::Dot => Ok(Written::whole(dot::report(&content(options.all_pairs)?))),
+        Format::Tex | Format::Dot => document(content(options.all_pairs)?, format).render(format),
         _ => Err(no_report(format)),
     }
+}
+
+fn document(content: Content, format: Format) -> Document {
+    let rules_heading = content.grammar_heading();
+    let Content { title, verdict, counts, mut summary, omitted, .. } = content;
+    let (legend, witness_heading) = match content.subject {
+        Subject::Grammar => (LEGEND, "Smallest witness"),
+        Subject::Rules => (RULES_LEGEND, "Witness"),
+    };
+    summary.extend((counts.total() > 0).then(|| format!("Pairs: {counts}.")));
+    summary.extend(content.warnings.iter().map(|warning| format!("Warning: {warning}")));
+    summary.push(if format == Format::Dot { DOT_LEGEND } else { legend }.to_owned());
+
+    let (mut sections, mut before) = (Vec::new(), None);
+    if let Some(changes) = content.changes {
+        let list = |(heading, lines)| (heading, vec![Block::Lines(lines)]);
+        sections.extend(changes.lists.into_iter().map(list));
+        before = Some(("Grammar before", rules(changes.omitted, changes.before)));
+    }
+    sections.extend(content.witness.map(|witness| (witness_heading, pair(witness))));
+    sections
+        .extend(before.into_iter().chain([(rules_heading, rules(omitted.rules, content.rules))]));
+    let pairs = content.groups.into_iter().flat_map(|group| {
+        group.pairs.into_iter().map(move |own| Block::Folded {
+            anchor: String::new(),
+            title: format!("Pair {} ({}, {})", own.number, group.title, own.label),
+            blocks: pair(own),
+        })
+    });
+    let pairs = text(omitted.pairs).into_iter().chain(pairs);
+    sections.extend((counts.total() > 0).then(|| ("Critical pairs", pairs.collect())));
+    let sections = sections.into_iter().map(|(name, blocks)| (name.to_owned(), blocks)).collect();
+    Document { title, verdict: verdict.to_string(), tone: Tone::Neutral, summary, sections }
+}
+
+fn text(sentence: String) -> Option<Block> {
+    (!sentence.is_empty()).then_some(Block::Text(sentence))
+}
+
+fn rules(omitted: String, rules: Vec<Rule>) -> Vec<Block> {
+    let panel = |rule: Rule| {
+        Panel::new(format!("{} ({})", rule.caption, rule.place), rule.text, rule.figure)
+    };
+    text(omitted)
+        .into_iter()
+        .chain([Block::Panels(rules.into_iter().map(panel).collect())])
+        .collect()
+}
+
+/// The overlap, and then each step of both paths.
+fn pair(pair: Pair) -> Vec<Block> {
+    let figure = pair.figure.map(Arc::new);
+    let panel =
+        |title, text, frame| Panel { title, text, picture: figure.clone().zip(Some(frame)) };
+    let steps = ["A", "B"].into_iter().zip(&pair.paths).flat_map(|(side, path)| {
+        (1..).zip(&path.folds).map(move |(number, fold)| {
+            let action = match &fold.change {
+                Some([matched, replacement]) => format!("folds {matched} to {replacement}"),
+                None => "applies".into(),
+            };
+            let end = if path.ends_at(number) { ", which leaves a normal form" } else { "" };
+            panel(
+                format!("{side}{number}. {} {action}{end}.", fold.rule),
+                fold.result.clone(),
+                fold.frame,
+            )
+        })
+    });
+    let note = if pair.consistent { "" } else { " The heap is inconsistent." };
+    let overlap = panel(pair.explanation + note, pair.heap, 0);
+    vec![Block::Panels(vec![overlap]), Block::Panels(steps.collect())]
 }

@@ -19,6 +19,9 @@ pub(super) fn graph(Document { title, verdict, summary, sections, .. }: &Documen
 fn add(dot: &mut Dot, heading: &str, block: &Block) {
     match block {
         Block::Text(text) => dot.add_text(heading, &shown(text)),
+        Block::Lines(lines) => {
+            dot.add_text(heading, &lines.iter().map(|own| shown(own)).join("\n"))
+        }
         Block::Table { caption, head, rows } => {
             let lines = rows.iter().map(|row| shown(&line(head, row)));
             dot.add_text(heading, &lines.chain([shown(caption)]).join("\n"));

@@ -3,7 +3,7 @@
 mod dot;
 mod html;
 mod parts;
-mod tex;
+pub(super) mod tex;
 
 pub(super) use self::parts::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
@@ -34,7 +34,7 @@ fn collect_figures<'a>(blocks: &'a [Block], figures: &mut Vec<&'a Figure>) {
                 figures.extend(panels.iter().flat_map(|p| &p.picture).map(|p| &*p.0))
             }
             Block::Folded { blocks, .. } => collect_figures(blocks, figures),
-            Block::Text(_) | Block::Table { .. } => {}
+            Block::Text(_) | Block::Lines(_) | Block::Table { .. } => {}
         }
     }
 }

@@ -23,6 +23,8 @@ pub(in crate::io::report) enum Tone {
 
 pub(in crate::io::report) enum Block {
     Text(String),
+    /// In the font of code.
+    Lines(Vec<String>),
     /// The first entry of each row names it.
     Table {
         caption: String,

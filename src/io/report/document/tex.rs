@@ -4,17 +4,21 @@ use itertools::Itertools;
 
 use super::parts::{Block, Document, Entry, Panel, line};
 use crate::Written;
-use crate::io::latex::code;
-use crate::io::report::tex;
+use crate::io::draw::tikz::Tikz;
+use crate::io::latex::{self, code};
+use crate::io::report::figure::Figure;
 use crate::io::report::text::shown;
+
+const COMMENT: &str =
+    r"Written by grafold. Each tikzpicture stands alone, and needs only \usepackage{tikz}.";
+
+/// In points. The width is that of the text in an article of the standard class.
+const LARGEST: [f32; 2] = [345.0, 520.0];
+const HALF_PAGE: f32 = 232.0;
 
 /// A wider table does not fit the page, and is set as lines.
 const MOST_COLUMNS: usize = 10;
 const ROWS_ON_A_PAGE: usize = 40;
-
-fn prose(text: &str) -> String {
-    tex::prose(&shown(text))
-}
 
 pub(super) fn document(Document { title, verdict, summary, sections, .. }: &Document) -> Written {
     let mut parts = vec![format!(r"\section*{{{}: {}}}", code(&shown(title)), prose(verdict))];
@@ -23,12 +27,13 @@ pub(super) fn document(Document { title, verdict, summary, sections, .. }: &Docu
         parts.push(format!(r"\subsection*{{{}}}", prose(heading)));
         blocks.iter().for_each(|block| add(&mut parts, block));
     }
-    tex::document(&parts)
+    from_parts(&parts)
 }
 
 fn add(parts: &mut Vec<String>, block: &Block) {
     match block {
         Block::Text(text) => parts.push(prose(text)),
+        Block::Lines(lines) => parts.extend(lines.iter().map(|own| code(&shown(own)))),
         Block::Table { caption, head, rows } => {
             match head.len() <= MOST_COLUMNS {
                 true => parts.extend(rows.chunks(ROWS_ON_A_PAGE).map(|rows| table(head, rows))),
@@ -56,9 +61,36 @@ fn table(head: &[String], rows: &[Vec<Entry>]) -> String {
 
 fn panel(Panel { title, text, picture }: &Panel) -> String {
     let caption = format!("{}\\newline {}", prose(title), code(&shown(text)));
-    tex::block(
+    block(
         &caption,
         picture.as_ref().map(|picture| &*picture.0),
         picture.as_ref().map_or(0, |picture| picture.1),
     )
+}
+
+/// A picture under its caption, which a page break does not split. Narrow ones go two to a line.
+pub fn block(caption: &str, figure: Option<&Figure>, frame: usize) -> String {
+    let Some(picture) = figure.map(|figure| figure.picture(frame)) else {
+        return format!("\\par {caption}\\par\n");
+    };
+    let (share, size) = match Tikz::fits(&picture, HALF_PAGE) {
+        true => (".49", [HALF_PAGE, LARGEST[1]]),
+        false => ("", LARGEST),
+    };
+    format!(
+        "\\begin{{minipage}}[t]{{{share}\\linewidth}}\\raggedright\\small {caption}\\par\\smallskip\n\
+         {}\n\\par\\bigskip\\end{{minipage}}\\hspace{{.015\\linewidth}}%\n",
+        Tikz(&picture, size)
+    )
+}
+
+/// A sentence, which may quote the user. Only plain words are left in the text's font.
+fn prose(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || ".,:;()'".contains(c);
+    let word = |word: &str| if word.chars().all(is_plain) { word.to_owned() } else { code(word) };
+    shown(text).split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
+pub fn from_parts(parts: &[String]) -> Written {
+    latex::document(COMMENT, r"\usepackage{tikz}", parts)
 }

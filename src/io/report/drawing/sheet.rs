@@ -6,8 +6,8 @@ use crate::base::{limits, parallel};
 use crate::io::draw::dot::Dot;
 use crate::io::draw::{Picture, svg};
 use crate::io::latex::code;
+use crate::io::report::document::tex;
 use crate::io::report::figure::Figure;
-use crate::io::report::tex;
 use crate::io::report::text::shown;
 use crate::{Error, Format, Place, Written};
 
@@ -101,7 +101,7 @@ pub(super) fn draw(
                     0,
                 )
             };
-            Ok(tex::document(&[r"\mbox{}".into(), tiles.iter().map(block).collect()]))
+            Ok(tex::from_parts(&[r"\mbox{}".into(), tiles.iter().map(block).collect()]))
         }
         Format::Dot => {
             let mut dot = Dot::new("");
