@@ -1,19 +1,40 @@
-//! The words and signs that `.hrg`, `.sid`, `.gts` and path expressions share.
+//! The one scanner under every syntax that is not XML or JSON.
 
 use unicode_ident::is_xid_continue;
 
 use super::source::{Source, normal_name};
 
-use crate::Error;
 use crate::base::limits;
 use crate::base::names::Name;
+use crate::{Error, Place};
 
-/// Always stands at the start of a word or sign, after any spaces and comments.
+/// What lies between the words and signs of a syntax.
+#[derive(Clone, Copy)]
+pub(super) struct Blanks {
+    /// The signs that start a comment, which goes to the end of its line.
+    comments: &'static [&'static str],
+    /// Whether a line break is just space.
+    has_breaks: bool,
+}
+
+impl Blanks {
+    /// Our own files, with one statement a line.
+    pub const IN_LINES: Self = Self { comments: &["#", "//"], has_breaks: false };
+    pub const FREE: Self = Self { has_breaks: true, ..Self::IN_LINES };
+    pub const GP2: Self = Self { comments: &["//"], has_breaks: true };
+    pub const SMT: Self = Self { comments: &[";"], has_breaks: true };
+    pub const GROOVE: Self = Self { comments: &[], has_breaks: true };
+}
+
+/// Always stands at the start of a word or sign, after any blanks.
+#[derive(Clone)]
 pub(super) struct Scanner<'a> {
     pub source: &'a Source<'a>,
     pub offset: usize,
-    /// Whether a line break is just space.
-    free_form: bool,
+    /// Where the last word or sign has ended.
+    pub last_end: usize,
+    blanks: Blanks,
+    depth: usize,
     nodes: usize,
     edges: usize,
     tentacles: usize,
@@ -24,8 +45,9 @@ fn is_line_break(c: char) -> bool {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(source: &'a Source<'a>, free_form: bool) -> Self {
-        let mut this = Self { source, offset: 0, free_form, nodes: 0, edges: 0, tentacles: 0 };
+    pub fn new(source: &'a Source<'a>, blanks: Blanks) -> Self {
+        let (offset, last_end, depth, nodes, edges, tentacles) = Default::default();
+        let mut this = Self { source, offset, last_end, blanks, depth, nodes, edges, tentacles };
         this.advance(0);
         this
     }
@@ -34,13 +56,41 @@ impl<'a> Scanner<'a> {
         &self.source.text[self.offset..]
     }
 
-    pub fn advance(&mut self, bytes: usize) {
-        let is_space = |c: char| c.is_whitespace() && (self.free_form || !is_line_break(c));
-        let mut rest = self.rest()[bytes..].trim_start_matches(is_space);
-        while rest.starts_with('#') || rest.starts_with("//") {
+    pub fn place(&self) -> Place {
+        self.source.place(self.offset)
+    }
+
+    /// Passes so many bytes and the blanks after them, and returns those bytes.
+    pub fn advance(&mut self, bytes: usize) -> &'a str {
+        let Blanks { comments, has_breaks } = self.blanks;
+        let is_space = |c: char| c.is_whitespace() && (has_breaks || !is_line_break(c));
+        let (passed, rest) = self.rest().split_at(bytes);
+        let mut rest = rest.trim_start_matches(is_space);
+        while comments.iter().any(|sign| rest.starts_with(sign)) {
             rest = rest.trim_start_matches(|c| !is_line_break(c)).trim_start_matches(is_space);
         }
-        self.offset = self.source.text.len() - rest.len();
+        (self.last_end, self.offset) = (self.offset + bytes, self.source.text.len() - rest.len());
+        passed
+    }
+
+    /// Passes the characters that `belong`, and returns them.
+    pub fn take_while(&mut self, belongs: impl Fn(char) -> bool) -> &'a str {
+        self.advance(self.rest().find(|c| !belongs(c)).unwrap_or(self.rest().len()))
+    }
+
+    /// Whether no blank lies before what comes next.
+    pub fn is_adjacent(&self) -> bool {
+        self.last_end == self.offset
+    }
+
+    /// Counts one more level of nesting, until [`leave`](Self::leave).
+    pub fn enter(&mut self) -> Result<(), Error> {
+        self.depth += 1;
+        limits::NESTING.check(self.depth).map_err(|error| error.at(self.place()))
+    }
+
+    pub fn leave(&mut self, levels: usize) {
+        self.depth -= levels;
     }
 
     pub fn at_line_end(&self) -> bool {
@@ -68,15 +118,27 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn expected(&self, what: &str) -> Error {
+        self.expected_at(if self.rest().starts_with("->") { "->" } else { self.word() }, what)
+    }
+
+    /// The same where `token` comes next. If that is empty, the message has one character.
+    pub fn expected_at(&self, token: &str, what: &str) -> Error {
         let found = match self.rest().chars().next() {
             None => "the end of the input".to_owned(),
             Some(c) if is_line_break(c) => "the end of the line".to_owned(),
-            Some(c) if is_xid_continue(c) => format!("`{:.40}`", self.word()),
-            Some(_) if self.rest().starts_with("->") => "`->`".to_owned(),
-            Some(c) if c.is_ascii_graphic() => format!("`{c}`"),
-            Some(c) => format!("`{}` (U+{:04X})", c.escape_debug(), u32::from(c)),
+            Some(c) if !c.is_ascii_graphic() && !is_xid_continue(c) => {
+                format!("`{}` (U+{:04X})", c.escape_debug(), u32::from(c))
+            }
+            Some(c) if token.is_empty() => format!("`{c}`"),
+            Some(_) => format!("`{token:.40}`"),
         };
         self.source.invalid(self.offset, format!("expected {what}, found {found}"))
+    }
+
+    /// The error for a label of GROOVE's, which has no place of its own.
+    pub fn unexpected(&self, context: &str) -> Error {
+        let found = self.rest().chars().next().map_or("end".to_owned(), |c| format!("`{c}`"));
+        Error::invalid(format!("unexpected {found} in {context}"))
     }
 
     /// The letters, digits and underscores that come next.
@@ -133,7 +195,7 @@ impl<'a> Scanner<'a> {
             return Ok(());
         }
         for count in 1.. {
-            limits::RANK.check(count).map_err(|error| error.at(self.source.place(self.offset)))?;
+            limits::RANK.check(count).map_err(|error| error.at(self.place()))?;
             self.count_tentacles(1)?;
             item(self)?;
             if self.eat(")") {
@@ -147,13 +209,13 @@ impl<'a> Scanner<'a> {
 
     pub fn count_tentacles(&mut self, more: usize) -> Result<(), Error> {
         let within = limits::FILE_TENTACLES.add(&mut self.tentacles, more);
-        within.map_err(|error| error.at(self.source.place(self.offset)))
+        within.map_err(|error| error.at(self.place()))
     }
 
     /// Counts towards the limits on a file.
     pub fn count(&mut self, nodes: usize, edges: usize) -> Result<(), Error> {
         (self.nodes, self.edges) = (self.nodes + nodes, self.edges + edges);
         let within = limits::FILE_NODES.check(self.nodes).and(limits::FILE_EDGES.check(self.edges));
-        within.map_err(|error| error.at(self.source.place(self.offset)))
+        within.map_err(|error| error.at(self.place()))
     }
 }

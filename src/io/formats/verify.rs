@@ -4,7 +4,7 @@ use itertools::Itertools;
 use smol_str::format_smolstr;
 
 use super::gps;
-use super::scanner::Scanner;
+use super::scanner::{Blanks, Scanner};
 use super::source::{Source, normal_name};
 use crate::base::limits;
 use crate::base::names::Name;
@@ -57,8 +57,11 @@ impl Never {
     /// With the place, if the text is no such expression.
     pub fn path(mut self, text: &str) -> Result<Self, Error> {
         let source = Source::new("<path>", text);
-        let mut reader =
-            Reader { scanner: Scanner::new(&source, true), names: Vec::new(), states: Vec::new() };
+        let mut reader = Reader {
+            scanner: Scanner::new(&source, Blanks::FREE),
+            names: Vec::new(),
+            states: Vec::new(),
+        };
         let whole = reader.choice(0)?;
         if !reader.scanner.rest().is_empty() {
             return Err(reader.scanner.expected("a label, `|` or the end"));
@@ -126,7 +129,7 @@ impl Reader<'_> {
     }
 
     fn atom(&mut self, depth: usize) -> Result<Part, Error> {
-        let (place, state) = (self.scanner.source.place(self.scanner.offset), self.states.len());
+        let (place, state) = (self.scanner.place(), self.states.len());
         let fits = limits::NESTING.check(depth).and(limits::PATH_LABELS.check(state + 1));
         fits.map_err(|error| error.at(place))?;
         if self.scanner.eat("(") {

@@ -90,14 +90,14 @@ impl Draft {
         }
         self.procedures.push(Procedure { name, place, outer, body: SKIP });
         lexer.expect("=")?;
-        lexer.enter()?;
+        lexer.scanner.enter()?;
         if !is_at_random_call(lexer) && lexer.eat("[") {
             while !lexer.eat("]") {
                 self.declaration(lexer, Some(number))?;
             }
         }
         self.procedures[number].body = self.sequence(lexer, number)?;
-        lexer.leave(1);
+        lexer.scanner.leave(1);
         Ok(())
     }
 
@@ -150,9 +150,9 @@ impl Draft {
                 lexer.expect("}").map(|()| Command::Call(rules, place.clone()))?
             }
             None if lexer.eat("(") => {
-                lexer.enter()?;
+                lexer.scanner.enter()?;
                 let inner = self.sequence(lexer, scope)?;
-                lexer.leave(1);
+                lexer.scanner.leave(1);
                 lexer.expect(")").map(|()| inner)?
             }
             None if is_at_random_call(lexer) => {

@@ -92,7 +92,7 @@ impl Scope {
         while let Some((_, operator)) =
             operators[level].into_iter().find(|(sign, _)| lexer.eat(sign))
         {
-            lexer.enter()?;
+            lexer.scanner.enter()?;
             depth += 1;
             self.divides |= operator == Operator::Divide;
             let (offset, right) = (lexer.offset, operand(self, lexer)?);
@@ -101,12 +101,12 @@ impl Scope {
                 [as_int(lexer, start, term)?, as_int(lexer, offset, right)?].into(),
             ));
         }
-        lexer.leave(depth);
+        lexer.scanner.leave(depth);
         Ok(term)
     }
 
     fn signed(&mut self, lexer: &mut Lexer) -> Result<Term, Error> {
-        lexer.enter()?;
+        lexer.scanner.enter()?;
         let term = if lexer.eat("-") {
             let (offset, operand) = (lexer.offset, self.signed(lexer)?);
             Term::Int(match as_int(lexer, offset, operand)? {
@@ -116,7 +116,7 @@ impl Scope {
         } else {
             self.concatenation(lexer)?
         };
-        lexer.leave(1);
+        lexer.scanner.leave(1);
         Ok(term)
     }
 
@@ -200,9 +200,9 @@ impl Scope {
         while none.is_empty() || lexer.eat("or") {
             let mut all = Vec::new();
             while all.is_empty() || lexer.eat("and") {
-                lexer.enter()?;
+                lexer.scanner.enter()?;
                 all.push(self.test(lexer)?);
-                lexer.leave(1);
+                lexer.scanner.leave(1);
             }
             none.push(not(Condition::All(all)));
         }
@@ -213,8 +213,8 @@ impl Scope {
         let offset = lexer.offset;
         let sort = SORTS[..4].iter().find(|(name, _)| *name == lexer.token);
         let condition = if lexer.eat("not") {
-            lexer.enter()?;
-            return self.test(lexer).map(not).inspect(|_| lexer.leave(1));
+            lexer.scanner.enter()?;
+            return self.test(lexer).map(not).inspect(|_| lexer.scanner.leave(1));
         } else if let Some(&(_, sort)) = sort {
             lexer.advance();
             let (variable, own) = lexer.expect("(").and_then(|()| self.variable(lexer))?;

@@ -1,57 +1,35 @@
 //! The tokens of GP 2, and the little that programs and host graphs share.
 
+use std::ops::Deref;
+
 use unicode_ident::{is_xid_continue, is_xid_start};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::base::limits;
+use crate::Error;
 use crate::base::names::Name;
+use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::Source;
 use crate::rules::gp2::syntax::{MARKS, Marking};
-use crate::{Error, Place};
 
-const KEYWORDS: [&str; 29] = [
-    "Main",
-    "if",
-    "try",
-    "then",
-    "else",
-    "skip",
-    "fail",
-    "break",
-    "where",
-    "and",
-    "or",
-    "not",
-    "edge",
-    "indeg",
-    "outdeg",
-    "interface",
-    "empty",
-    "length",
-    "red",
-    "green",
-    "blue",
-    "grey",
-    "dashed",
-    "any",
-    "int",
-    "char",
-    "string",
-    "atom",
-    "list",
-];
+const KEYWORDS: &str = "Main if try then else skip fail break where and or not edge indeg outdeg \
+    interface empty length red green blue grey dashed any int char string atom list";
 
 const LONG_SIGNS: [&str; 6] = ["(R)", "(B)", "=>", "!=", ">=", "<="];
 
+/// A scanner that knows where GP 2's tokens end.
 #[derive(Clone)]
 pub(super) struct Lexer<'a> {
-    pub source: &'a Source<'a>,
-    pub offset: usize,
-    /// The next token, which starts at `offset`. It is empty at the end.
+    pub scanner: Scanner<'a>,
+    /// The next token. It is empty at the end.
     pub token: &'a str,
-    /// Where the token before it ends.
-    pub last_end: usize,
-    depth: usize,
+}
+
+impl<'a> Deref for Lexer<'a> {
+    type Target = Scanner<'a>;
+
+    fn deref(&self) -> &Scanner<'a> {
+        &self.scanner
+    }
 }
 
 fn prefix(text: &str, belongs: impl Fn(char) -> bool) -> usize {
@@ -73,18 +51,15 @@ fn number(text: &str) -> usize {
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a Source<'a>) -> Self {
-        let mut this = Self { source, offset: 0, token: "", last_end: 0, depth: 0 };
+        let mut this = Self { scanner: Scanner::new(source, Blanks::GP2), token: "" };
         this.advance();
         this
     }
 
     /// Returns the token that it passes.
     pub fn advance(&mut self) -> &'a str {
-        self.last_end = self.offset + self.token.len();
-        let mut rest = self.source.text[self.last_end..].trim_start();
-        while rest.starts_with("//") {
-            rest = rest.trim_start_matches(|c| c != '\n' && c != '\r').trim_start();
-        }
+        self.scanner.advance(self.token.len());
+        let rest = self.scanner.rest();
         let length = match rest.chars().next() {
             None => 0,
             Some('"') => {
@@ -98,12 +73,7 @@ impl<'a> Lexer<'a> {
                 .find(|sign| rest.starts_with(**sign))
                 .map_or(c.len_utf8(), |sign| sign.len()),
         };
-        self.offset = self.source.text.len() - rest.len();
         std::mem::replace(&mut self.token, &rest[..length])
-    }
-
-    pub fn place(&self) -> Place {
-        self.source.place(self.offset)
     }
 
     pub fn eat(&mut self, token: &str) -> bool {
@@ -115,28 +85,13 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn expected(&self, what: &str) -> Error {
-        let found = match self.token.chars().next() {
-            None => "the end of the input".into(),
-            Some(c) if c.is_ascii_graphic() || is_xid_start(c) => format!("`{:.40}`", self.token),
-            Some(c) => format!("`{}` (U+{:04X})", c.escape_debug(), u32::from(c)),
-        };
-        self.source.invalid(self.offset, format!("expected {what}, found {found}"))
-    }
-
-    /// Counts one more level of nesting, until [`leave`](Self::leave).
-    pub fn enter(&mut self) -> Result<(), Error> {
-        self.depth += 1;
-        limits::NESTING.check(self.depth).map_err(|error| error.at(self.place()))
-    }
-
-    pub fn leave(&mut self, levels: usize) {
-        self.depth -= levels;
+        self.scanner.expected_at(self.token, what)
     }
 
     /// Whether a name comes next, and if so, whether it is that of a procedure.
     pub fn name_ahead(&self) -> Option<bool> {
         let first = self.token.chars().next().filter(|&c| is_xid_start(c))?;
-        (!KEYWORDS.contains(&self.token)).then_some(first.is_uppercase())
+        (KEYWORDS.split(' ').all(|word| word != self.token)).then_some(first.is_uppercase())
     }
 
     /// A name that starts with a small letter.

@@ -102,7 +102,7 @@ fn text(mut lexer: Lexer, end: usize) -> String {
     while lexer.offset < end {
         is_in_graph = lexer.token == "[" || is_in_graph && lexer.token != "]";
         if !(is_in_graph && lexer.position().unwrap_or(false)) {
-            text += if lexer.last_end < lexer.offset && !text.is_empty() { " " } else { "" };
+            text += if !lexer.is_adjacent() && !text.is_empty() { " " } else { "" };
             text += lexer.advance();
         }
     }

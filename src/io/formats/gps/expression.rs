@@ -3,6 +3,8 @@
 use super::aspects::{is_letter, unquote};
 use crate::Error;
 use crate::base::limits;
+use crate::io::formats::scanner::{Blanks, Scanner};
+use crate::io::formats::source::Source;
 use crate::kernel::codes::{Sort, Value};
 use crate::rules::groove::Op;
 
@@ -37,9 +39,10 @@ const NEGATED: usize = 2;
 
 impl<'a> Expression<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Error> {
-        let mut parser = Parser { rest: text, depth: 0, operands: 0 };
+        let source = Source::new("", text);
+        let mut parser = Parser::new(&source, text);
         let expression = parser.infix(0)?;
-        if parser.rest.trim().is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
+        if parser.scanner.rest().is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
     }
 
     /// Parses `field = expression`.
@@ -76,65 +79,64 @@ impl<'a> Expression<'a> {
 }
 
 fn split_assignment(text: &str) -> Option<(&str, &str)> {
-    let mut parser = Parser { rest: text, depth: 0, operands: 0 };
+    let source = Source::new("", text);
+    let mut parser = Parser::new(&source, text);
     let name = parser.name()?;
-    (parser.take("=") && !parser.rest.starts_with('=')).then_some((name, parser.rest))
+    let rest = text[parser.scanner.offset..].strip_prefix('=')?;
+    (!rest.starts_with('=')).then_some((name, rest))
 }
 
 fn call<'a>(ops: &[Op], arguments: Vec<Expression<'a>>) -> Expression<'a> {
     Expression::Call { sort: None, ops: ops.to_vec(), arguments }
 }
 
-struct Parser<'a> {
-    rest: &'a str,
-    depth: usize,
+struct Parser<'s, 'a> {
+    scanner: Scanner<'s>,
+    /// What it scans. Names are parts of this.
+    text: &'a str,
     operands: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'s, 'a> Parser<'s, 'a> {
+    fn new(source: &'s Source<'s>, text: &'a str) -> Self {
+        Self { scanner: Scanner::new(source, Blanks::GROOVE), text, operands: 0 }
+    }
+
     fn unexpected(&self) -> Error {
-        let found = self.rest.trim().chars().next().map_or("end".to_owned(), |c| format!("`{c}`"));
-        Error::invalid(format!("unexpected {found} in an expression"))
+        self.scanner.unexpected("an expression")
     }
 
-    fn take(&mut self, symbol: &str) -> bool {
-        self.rest.trim_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn expect(&mut self, symbol: &str) -> Result<(), Error> {
-        if self.take(symbol) { Ok(()) } else { Err(self.unexpected()) }
+    fn close(&mut self) -> Result<(), Error> {
+        if self.scanner.eat(")") { Ok(()) } else { Err(self.unexpected()) }
     }
 
     fn name(&mut self) -> Option<&'a str> {
-        let text = self.rest.trim_start();
-        let end = text.find(|c: char| !is_letter(c) && !"_$".contains(c)).unwrap_or(text.len());
-        (end > 0 && !text.starts_with(|c: char| c.is_ascii_digit())).then(|| {
-            self.rest = &text[end..];
-            &text[..end]
-        })
+        let rest = Some(&self.text[self.scanner.offset..]);
+        let rest = rest.filter(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))?;
+        let length = self.scanner.take_while(|c| is_letter(c) || "_$".contains(c)).len();
+        (length > 0).then(|| &rest[..length])
     }
 
     fn infix(&mut self, level: usize) -> Result<Expression<'a>, Error> {
         let Some(symbols) = INFIX.get(level) else { return self.operand() };
         let mut left = self.infix(level + 1)?;
-        while let Some((_, ops)) = symbols.iter().find(|(symbol, _)| self.take(symbol)) {
+        while let Some((_, ops)) = symbols.iter().find(|(symbol, _)| self.scanner.eat(symbol)) {
             left = call(ops, vec![left, self.infix(level + 1)?]);
         }
         Ok(left)
     }
 
     fn operand(&mut self) -> Result<Expression<'a>, Error> {
-        (self.depth, self.operands) = (self.depth + 1, self.operands + 1);
-        limits::NESTING.check(self.depth)?;
-        limits::EXPRESSION_SIZE.check(self.operands)?;
-        self.prefixed().inspect(|_| self.depth -= 1)
+        limits::EXPRESSION_SIZE.add(&mut self.operands, 1)?;
+        self.scanner.enter()?;
+        self.prefixed().inspect(|_| self.scanner.leave(1))
     }
 
     fn prefixed(&mut self) -> Result<Expression<'a>, Error> {
-        if self.take("!") {
+        if self.scanner.eat("!") {
             return Ok(call(&[Op::Not], vec![self.infix(NEGATED)?]));
         }
-        if self.take("-") {
+        if self.scanner.eat("-") {
             return Ok(match self.operand()? {
                 Expression::Constant(Value::Int(n)) => {
                     Expression::Constant(Value::Int(n.wrapping_neg()))
@@ -147,18 +149,18 @@ impl<'a> Parser<'a> {
             });
         }
         if let Some(sort) =
-            Sort::ALL.into_iter().find(|sort| self.take(&format!("({})", sort.name())))
+            Sort::ALL.into_iter().find(|sort| self.scanner.eat(&format!("({})", sort.name())))
         {
             return Ok(call(&[Op::To(sort)], vec![self.operand()?]));
         }
-        if self.take("(") {
+        if self.scanner.eat("(") {
             let inner = self.infix(0)?;
-            return self.expect(")").map(|()| inner);
+            return self.close().map(|()| inner);
         }
-        self.rest = self.rest.trim_start();
-        if let Some(quote @ ('"' | '\'')) = self.rest.chars().next() {
-            let text;
-            (text, self.rest) = unquote(self.rest, quote)?;
+        let rest = self.scanner.rest();
+        if let Some(quote @ ('"' | '\'')) = rest.chars().next() {
+            let (text, after) = unquote(rest, quote)?;
+            self.scanner.advance(rest.len() - after.len());
             return Ok(Expression::Constant(Value::Text(text.into())));
         }
         match self.name() {
@@ -168,7 +170,7 @@ impl<'a> Parser<'a> {
     }
 
     fn named(&mut self, name: &'a str) -> Result<Expression<'a>, Error> {
-        if let Some(declared) = Sort::named(name).filter(|_| self.take(":")) {
+        if let Some(declared) = Sort::named(name).filter(|_| self.scanner.eat(":")) {
             let mut inner = self.operand()?;
             match &mut inner {
                 Expression::Name { sort, .. } | Expression::Call { sort, .. } => {
@@ -180,19 +182,19 @@ impl<'a> Parser<'a> {
             }
             return Ok(inner);
         }
-        if self.take("(") {
+        if self.scanner.eat("(") {
             let op = Op::named(name).ok_or_else(|| {
                 Error::unsupported(format!("the operator `{name}` is not supported"))
             })?;
             let mut arguments = vec![self.infix(0)?];
-            while self.take(",") {
+            while self.scanner.eat(",") {
                 arguments.push(self.infix(0)?);
             }
-            return self.expect(")").map(|()| call(&[op], arguments));
+            return self.close().map(|()| call(&[op], arguments));
         }
         Ok(match name {
             "true" | "false" => Expression::Constant(Value::Bool(name == "true")),
-            _ if self.take(".") => {
+            _ if self.scanner.eat(".") => {
                 let field = self.name().ok_or_else(|| self.unexpected())?;
                 Expression::Name { sort: None, owner: Some(name), name: field }
             }
@@ -201,14 +203,14 @@ impl<'a> Parser<'a> {
     }
 
     fn number(&mut self) -> Result<Value, Error> {
-        let text = self.rest;
+        let text = self.scanner.rest();
         let is_part = |&(at, c): &(usize, char)| {
             c.is_ascii_digit()
                 || c == '.'
                 || "eE".contains(c) && text[..at].contains('.')
                 || c == '-' && text[..at].ends_with(['e', 'E'])
         };
-        let (digits, rest) = text.split_at(text.char_indices().take_while(is_part).count());
+        let digits = &text[..text.char_indices().take_while(is_part).count()];
         let value = if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
             let wrap =
                 |sum: i32, digit: u8| sum.wrapping_mul(10).wrapping_add((digit - b'0').into());
@@ -216,7 +218,7 @@ impl<'a> Parser<'a> {
         } else {
             Value::real(digits.parse().map_err(|_| self.unexpected())?)
         };
-        self.rest = rest;
+        self.scanner.advance(digits.len());
         Ok(value)
     }
 }

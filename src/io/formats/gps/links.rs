@@ -4,6 +4,8 @@ use super::aspects::Content;
 use super::path::PathParser;
 use super::rule::{Builder, Item, Link, Marked, Tie};
 use crate::Error;
+use crate::io::formats::scanner::{Blanks, Scanner};
+use crate::io::formats::source::Source;
 use crate::rules::groove::{Holds, Kind, Parts, Path, Slot, Test};
 use crate::rules::sketch::Role;
 
@@ -49,8 +51,10 @@ impl<'a> Builder<'a> {
                 let Self { parts: Parts { labels, typing, .. }, slots, variables, terms, .. } =
                     self;
                 let (typing, has_wildcard) = (typing.as_ref(), false);
+                let source = Source::new("", rest);
+                let scanner = Scanner::new(&source, Blanks::GROOVE);
                 let mut parser =
-                    PathParser { rest, labels, typing, slots, variables, terms, has_wildcard };
+                    PathParser { scanner, labels, typing, slots, variables, terms, has_wildcard };
                 let parsed = parser.parse()?;
                 is_wildcard = parser.has_wildcard;
                 parsed

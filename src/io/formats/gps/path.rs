@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use super::aspects::{check_name, is_letter, unquote};
 use crate::Error;
 use crate::base::limits;
+use crate::io::formats::scanner::Scanner;
 use crate::rules::groove::{Choice, Holds, Kind, Labels, Path, Slot, Test, Typing};
 
 pub(super) struct PathParser<'a> {
-    pub rest: &'a str,
+    pub scanner: Scanner<'a>,
     pub labels: &'a mut Labels,
     /// If there is one, a type stands for its subtypes too.
     pub typing: Option<&'a Typing>,
@@ -22,25 +23,18 @@ pub(super) struct PathParser<'a> {
 impl PathParser<'_> {
     /// The path, and whether a leading `!` negates it.
     pub fn parse(&mut self) -> Result<(Path, bool), Error> {
-        let negated = self.take("!");
-        let is_braced = self.take("{");
-        let negated = negated || self.take("!");
+        let negated = self.scanner.eat("!");
+        let is_braced = self.scanner.eat("{");
+        let negated = negated || self.scanner.eat("!");
         let path = self.either(0)?;
-        if is_braced && !self.take("}") || !self.rest.trim().is_empty() {
+        if is_braced && !self.scanner.eat("}") || !self.scanner.rest().is_empty() {
             return Err(self.unexpected());
         }
         Ok((path, negated))
     }
 
     fn unexpected(&self) -> Error {
-        let found = self.rest.trim().chars().next().map_or("end".to_owned(), |c| format!("`{c}`"));
-        Error::invalid(format!(
-            "unexpected {found} in a regular expression; single quotes make any text a label"
-        ))
-    }
-
-    fn take(&mut self, symbol: &str) -> bool {
-        self.rest.trim_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
+        self.scanner.unexpected("a regular expression; single quotes make any text a label")
     }
 
     fn either(&mut self, depth: usize) -> Result<Path, Error> {
@@ -56,7 +50,7 @@ impl PathParser<'_> {
         part: impl Fn(&mut Self) -> Result<Path, Error>,
     ) -> Result<Path, Error> {
         let mut parts = vec![part(self)?];
-        while self.take(separator) {
+        while self.scanner.eat(separator) {
             parts.push(part(self)?);
         }
         Ok(if parts.len() == 1 { parts.remove(0) } else { join(parts) })
@@ -65,21 +59,21 @@ impl PathParser<'_> {
     fn factor(&mut self, mut depth: usize) -> Result<Path, Error> {
         limits::NESTING.check(depth)?;
         limits::RULE_TERMS.add(self.terms, 1)?;
-        if self.take("-") {
+        if self.scanner.eat("-") {
             return Ok(Path::Inverse(self.factor(depth + 1)?.into()));
         }
-        let mut path = if self.take("(") {
+        let mut path = if self.scanner.eat("(") {
             let inner = self.either(depth + 1)?;
-            if self.take(")") { inner } else { return Err(self.unexpected()) }
-        } else if self.take("=") {
+            if self.scanner.eat(")") { inner } else { return Err(self.unexpected()) }
+        } else if self.scanner.eat("=") {
             Path::Sequence(Vec::new())
         } else {
             Path::Edge(self.test()?)
         };
         loop {
             path = match () {
-                () if self.take("*") => Path::Star(path.into()),
-                () if self.take("+") => Path::Plus(path.into()),
+                () if self.scanner.eat("*") => Path::Star(path.into()),
+                () if self.scanner.eat("+") => Path::Plus(path.into()),
                 () => return Ok(path),
             };
             limits::RULE_TERMS.add(self.terms, 1)?;
@@ -89,12 +83,12 @@ impl PathParser<'_> {
     }
 
     fn test(&mut self) -> Result<Test, Error> {
-        let kind;
-        (kind, self.rest) = Kind::split(self.rest.trim_start());
-        if self.take("?") {
+        let (kind, rest) = Kind::split(self.scanner.rest());
+        self.scanner.advance(self.scanner.rest().len() - rest.len());
+        if self.scanner.eat("?") {
             return self.wildcard(kind);
         }
-        let is_sharp = kind == Kind::Type && self.take("#");
+        let is_sharp = kind == Kind::Type && self.scanner.eat("#");
         let label = self.label(kind)?;
         Ok(match self.meanings(label) {
             listed if listed.len() > 1 && !is_sharp => {
@@ -113,16 +107,16 @@ impl PathParser<'_> {
 
     fn wildcard(&mut self, kind: Kind) -> Result<Test, Error> {
         self.has_wildcard = true;
-        let name = self.word().to_owned();
+        let name = if self.scanner.is_adjacent() { self.word() } else { String::new() };
         let mut choice = Choice { kind, listed: Vec::new(), negated: true };
-        if self.take("[") {
-            choice.negated = self.take("^");
-            while choice.listed.is_empty() || self.take(",") {
+        if self.scanner.eat("[") {
+            choice.negated = self.scanner.eat("^");
+            while choice.listed.is_empty() || self.scanner.eat(",") {
                 limits::RULE_TERMS.add(self.terms, 1)?;
                 let label = self.label(kind)?;
                 choice.listed.extend(self.meanings(label));
             }
-            if !self.take("]") {
+            if !self.scanner.eat("]") {
                 return Err(self.unexpected());
             }
         }
@@ -135,29 +129,25 @@ impl PathParser<'_> {
         Ok(Test::Any(choice, variable))
     }
 
-    fn word(&mut self) -> &str {
-        let is_other = |c: char| !is_letter(c) && !"_$-".contains(c);
-        let word;
-        (word, self.rest) = self.rest.split_at(self.rest.find(is_other).unwrap_or(self.rest.len()));
-        word
+    fn word(&mut self) -> String {
+        self.scanner.take_while(|c| is_letter(c) || "_$-".contains(c)).to_owned()
     }
 
     fn label(&mut self, kind: Kind) -> Result<u32, Error> {
-        self.rest = self.rest.trim_start();
-        let text = match self.rest.chars().next() {
+        let rest = self.scanner.rest();
+        let text = match rest.chars().next() {
             Some('\'') => {
-                let text;
-                (text, self.rest) = unquote(self.rest, '\'')?;
+                let (text, after) = unquote(rest, '\'')?;
+                self.scanner.advance(rest.len() - after.len());
                 text
             }
             // These stay part of the label.
             Some(open @ ('"' | '<')) => {
-                let close = self.rest[1..].find(if open == '<' { '>' } else { '"' });
-                let text;
-                (text, self.rest) = self.rest.split_at(close.ok_or_else(|| self.unexpected())? + 2);
-                text.to_owned()
+                let close = rest[1..].find(if open == '<' { '>' } else { '"' });
+                let length = close.ok_or_else(|| self.unexpected())? + 2;
+                self.scanner.advance(length).to_owned()
             }
-            _ => self.word().to_owned(),
+            _ => self.word(),
         };
         if text.is_empty() {
             return Err(self.unexpected());

@@ -9,7 +9,7 @@ use super::types::{self, UNTYPED};
 use crate::base::limits;
 use crate::base::names::{DEFAULT_TYPE, Name, Spellings, same_but_for_case, sounds_empty};
 use crate::io::formats::rule_sizes::RuleSizes;
-use crate::io::formats::scanner::Scanner;
+use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::Source;
 use crate::kernel::graph::{Graph, Item, Label, Node};
 use crate::rules::plain::{Alphabet, Identify, Named, Rule, Start};
@@ -54,7 +54,8 @@ pub(in crate::io::formats) fn read_graph(
     source: &Source,
     system: System,
 ) -> Result<(System, Named), Error> {
-    let mut reader = Reader { scanner: Scanner::new(source, true), ..Reader::new(source, system) };
+    let mut reader =
+        Reader { scanner: Scanner::new(source, Blanks::FREE), ..Reader::new(source, system) };
     reader.scanner.keyword("start");
     let (known, mut graph) = (reader.system.slip.take(), reader.graph(Named::default())?);
     if !reader.scanner.at_line_end() {
@@ -68,7 +69,7 @@ pub(in crate::io::formats) fn read_graph(
 impl<'a> Reader<'a> {
     fn new(source: &'a Source<'a>, system: System) -> Self {
         let ranks = system.alphabet.labels.iter().cloned().collect();
-        let scanner = Scanner::new(source, false);
+        let scanner = Scanner::new(source, Blanks::IN_LINES);
         Self {
             scanner,
             system,
@@ -82,7 +83,7 @@ impl<'a> Reader<'a> {
     }
 
     fn statement(&mut self) -> Result<(), Error> {
-        let place = self.scanner.source.place(self.scanner.offset);
+        let place = self.scanner.place();
         let word = self.choice(&["start", "rule", "unless", "matching", "identify", "dangling"])?;
         let was_in_rule =
             std::mem::replace(&mut self.is_in_rule, matches!(word, "rule" | "unless"));
@@ -306,7 +307,7 @@ impl<'a> Reader<'a> {
             (&mut self.system.alphabet, Named::default());
         for (name, ty) in &nodes[..count] {
             let color = alphabet.color(ty.clone().unwrap_or(UNTYPED.into()));
-            let place = |error: Error| error.at(self.scanner.source.place(self.scanner.offset));
+            let place = |error: Error| error.at(self.scanner.place());
             named.graph.add_node(color.map_err(place)?);
             named.names.push(name.clone());
         }

@@ -7,13 +7,13 @@ use super::parse::{self, Statement};
 use crate::base::limits;
 use crate::base::names::{DEFAULT_TYPE, Name, same_but_for_case};
 use crate::heaps::grammar::{Draft, HeapNode, NULL};
-use crate::io::formats::scanner::Scanner;
+use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::Source;
 use crate::io::formats::text_heap::TextHeap;
 use crate::{Error, Grammar, Heap};
 
 pub(in crate::io::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
-    let mut scanner = Scanner::new(source, false);
+    let mut scanner = Scanner::new(source, Blanks::IN_LINES);
     let mut draft = Draft::default();
     let (mut statements, mut heads, mut empty) = (Vec::new(), Vec::new(), false);
     while scanner.next_line() {
@@ -94,7 +94,7 @@ pub(in crate::io::formats) fn read_heap(
     source: &Source,
     grammar: Option<&Grammar>,
 ) -> Result<Heap, Error> {
-    let mut scanner = Scanner::new(source, true);
+    let mut scanner = Scanner::new(source, Blanks::FREE);
     let mut body = TextHeap::default();
     parse::items(&mut scanner, &mut body)?;
     if !scanner.rest().is_empty() || body.heap == Heap::default() {

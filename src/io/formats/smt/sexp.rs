@@ -2,6 +2,7 @@
 
 use crate::base::limits::{NAME_BYTES, SMT_DEPTH, SMT_TOKENS};
 use crate::base::names::Name;
+use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::{Source, normal_name};
 use crate::{Error, Place};
 
@@ -88,21 +89,20 @@ impl<'a> Sexp<'a> {
 }
 
 pub(super) struct Parser<'a> {
-    /// Where the next token or space starts.
-    pub at: Spot<'a>,
+    scanner: Scanner<'a>,
     tokens: usize,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(source: &'a Source<'a>) -> Self {
-        Self { at: Spot { source, offset: 0 }, tokens: 0 }
+        Self { scanner: Scanner::new(source, Blanks::SMT), tokens: 0 }
     }
 
     /// The next expression, or `None` at the end of the text.
     pub fn expression(&mut self) -> Result<Option<Sexp<'a>>, Error> {
         let mut open: Vec<(Spot, Vec<Sexp>)> = Vec::new();
         loop {
-            let (rest, at) = (self.skip_space(), self.at);
+            let (rest, at) = (self.scanner.rest(), self.spot());
             let sexp = match rest.chars().next() {
                 None => {
                     let unclosed = open.last().map(|(at, _)| at.invalid("this `(` is not closed"));
@@ -111,18 +111,18 @@ impl<'a> Parser<'a> {
                 Some('(') => {
                     SMT_DEPTH.check(open.len() + 1).map_err(|error| at.locate(error))?;
                     open.push((at, Vec::new()));
-                    self.at.offset += 1;
+                    self.scanner.advance(1);
                     continue;
                 }
                 Some(')') => {
                     let unopened = || at.invalid("this `)` closes nothing");
                     let (at, items) = open.pop().ok_or_else(unopened)?;
-                    self.at.offset += 1;
+                    self.scanner.advance(1);
                     Sexp { at, kind: Kind::List(items.into()) }
                 }
                 Some(first) => {
                     let (kind, length) = atom(first, rest).map_err(|error| at.locate(error))?;
-                    self.at.offset += length;
+                    self.scanner.advance(length);
                     Sexp { at, kind }
                 }
             };
@@ -134,14 +134,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn skip_space(&mut self) -> &'a str {
-        let text = self.at.source.text;
-        let mut rest = text[self.at.offset..].trim_start();
-        while rest.starts_with(';') {
-            rest = rest.trim_start_matches(|c| c != '\n' && c != '\r').trim_start();
-        }
-        self.at.offset = text.len() - rest.len();
-        rest
+    /// Where the next token starts.
+    pub fn spot(&self) -> Spot<'a> {
+        Spot { source: self.scanner.source, offset: self.scanner.offset }
     }
 }
 
