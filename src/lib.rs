@@ -95,3 +95,7 @@ pub use rules::host_graph::HostGraph;
 pub use rules::plain::System;
 pub use rules::reachability::Model;
 pub use rules::{explore, petri};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

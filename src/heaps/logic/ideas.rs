@@ -17,6 +17,25 @@ const PARSES: usize = 12;
 /// An idea, and the credit that it costs. Free ideas lead to smaller goals.
 pub(super) type Priced = (Idea, usize);
 
+/// The order in which ideas are tried: those that are surest to lead to an easier goal come first.
+/// A *cut* replaces a part of the left side by a call, which then needs a lemma.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    /// Its lemma has been met before, as in an induction, and the left side gets shorter.
+    KnownShrinkingCut,
+    KnownCut,
+    /// A left side with many calls is better shortened than unfolded.
+    ShrinkingCutOfLongSide,
+    /// Of a call whose first cell the right side asks for.
+    AlignedUnfolding,
+    ShrinkingCut,
+    Unfolding,
+    OtherCut,
+    CostlySplit,
+    CutOfWholeSide,
+    Comparison,
+}
+
 /// What is known of a predicate from the form of its cases.
 pub(super) struct Shape {
     /// Whether it has one case and is not recursive.
@@ -61,7 +80,7 @@ pub(super) struct Ideas<'a> {
     /// A typical model and its parser, if the goal has one.
     pub guide: Option<(&'a Model, Parser<'a>)>,
     /// The splits that make no goal smaller.
-    pub dear: Vec<Priced>,
+    pub costly: Vec<Priced>,
 }
 
 impl Ideas<'_> {
@@ -95,7 +114,7 @@ impl Ideas<'_> {
                     };
                     match parts.iter().all(is_smaller) || cost == 0 {
                         true => free.push((Idea::Split(target.into(), parts), 0)),
-                        false => self.dear.push((Idea::Split(target.into(), parts), cost)),
+                        false => self.costly.push((Idea::Split(target.into(), parts), cost)),
                     }
                 }
             }
@@ -148,26 +167,29 @@ impl Ideas<'_> {
             let (rank, cost) = match (is_known, is_shrinking) {
                 // Folding the left side by its own predicates serves to bracket it anew.
                 _ if !shape.is_wanted && (shape.is_macro || !is_shrinking) => continue,
-                _ if !shape.is_wanted => (6, 1),
-                (true, true) => (0, 0),
-                (true, false) if part.len() < left.len() => (1, 0),
-                (_, true) => (if is_long { 2 } else { 4 }, 0),
-                _ if part.len() < left.len() => (6, 1),
-                _ => (8, 2),
+                _ if !shape.is_wanted => (Rank::OtherCut, 1),
+                (true, true) => (Rank::KnownShrinkingCut, 0),
+                (true, false) if part.len() < left.len() => (Rank::KnownCut, 0),
+                (_, true) if is_long => (Rank::ShrinkingCutOfLongSide, 0),
+                (_, true) => (Rank::ShrinkingCut, 0),
+                _ if part.len() < left.len() => (Rank::OtherCut, 1),
+                _ => (Rank::CutOfWholeSide, 2),
             };
             ranked.push(((rank, part.len()), (Idea::Cut(part, call), cost)));
         }
         let wanted = Terms::from_iter(self.goal.right.atoms.iter().flat_map(|a| self.roots(a)));
         for (at, call) in left.iter().enumerate().filter(|(_, atom)| atom.predicate().is_some()) {
             let is_aligned = self.roots(call).iter().any(|root| wanted.contains(root));
-            let rank = if is_aligned { 3 } else { 5 };
+            let rank = if is_aligned { Rank::AlignedUnfolding } else { Rank::Unfolding };
             ranked.push((
                 (rank, usize::from(call.predicate().is_some_and(|p| self.shapes[p].is_wanted))),
                 (Idea::Unfold(at), 1),
             ));
         }
-        ranked.extend(self.dear.drain(..).map(|idea| ((7, 0), idea)));
-        ranked.extend(doubts.into_iter().map(|pair| ((9, 0), (Idea::Compare(pair), 1))));
+        ranked.extend(self.costly.drain(..).map(|idea| ((Rank::CostlySplit, 0), idea)));
+        ranked.extend(
+            doubts.into_iter().map(|pair| ((Rank::Comparison, 0), (Idea::Compare(pair), 1))),
+        );
         ranked.sort_by_key(|(rank, _)| *rank);
         ranked.into_iter().map(|(_, idea)| idea).collect()
     }

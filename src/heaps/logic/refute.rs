@@ -1,4 +1,8 @@
 //! Tries a sequent on concrete heaps.
+//!
+//! A model is grown by choosing a case for each call. A *detour* is a choice of any case but the smallest, so
+//! `L(a,b)` is one cell with no detour and two cells with one. The first of those refutes
+//! `L(a,c) |- L(a,b) * L(b,c)`, whose right side needs two.
 
 use std::cmp::Reverse;
 use std::ops::ControlFlow::{Break, Continue};
@@ -10,7 +14,7 @@ use super::proof::Sequent;
 use super::{CONSTANTS, Theory};
 use crate::base::budget::{Budget, Spent};
 
-/// How hard to look for a countermodel.
+/// How hard to look for a countermodel. Each level may take four times the steps of the one below.
 #[derive(Clone, Copy)]
 pub(super) struct Effort(u32);
 
@@ -18,8 +22,10 @@ impl Effort {
     /// Enough to tell most false guesses from true ones.
     pub const GLANCE: Self = Self(0);
 
+    const HARDEST: Self = Self(6);
+
     pub fn harder(self) -> Option<Self> {
-        (self.0 < 6).then_some(Self(self.0 + 1))
+        (self.0 < Self::HARDEST.0).then_some(Self(self.0 + 1))
     }
 
     pub fn scale(self, base: usize) -> usize {
@@ -34,6 +40,14 @@ pub(super) struct Tester<'a> {
 
 /// The steps for growing models or for one parse, at a glance.
 const FUEL: usize = 40_000;
+/// At a glance: the models for each number of detours, as many random ones, and the ways to alias one.
+/// More of them refute more false guesses, but each true goal pays for them all.
+const MODELS: usize = 10;
+const ALIASINGS: usize = 24;
+/// A left side without calls has one model, which gets the steps of so many.
+const SHARES_OF_ONLY_MODEL: usize = 256;
+/// The detours for each call in the tries for a typical model. Two show a recursion, and keep the parse small.
+const TYPICAL_DETOURS: [usize; 8] = [2, 2, 3, 3, 4, 5, 1, 0];
 
 impl<'a> Tester<'a> {
     pub fn new(theory: &'a Theory) -> Self {
@@ -56,8 +70,8 @@ impl<'a> Tester<'a> {
     ) -> Result<Option<Model>, Spent> {
         let mut grower = Grower::new(self.theory, &self.cases, sequent);
         let (fuel, level) = (effort.scale(FUEL), effort.0 as usize);
-        // A left side without calls has one model, which gets the steps of many.
-        let for_parse = if sequent.left.calls().count() == 0 { 256 * fuel } else { fuel };
+        let for_parse =
+            if sequent.left.calls().count() == 0 { SHARES_OF_ONLY_MODEL * fuel } else { fuel };
         let mut tried = hashbrown::HashSet::new();
         let mut try_out = |model: Model, budget: &mut Budget| {
             if !tried.insert((model.values.clone(), model.cells.clone())) {
@@ -67,12 +81,12 @@ impl<'a> Tester<'a> {
                 sequent,
                 model,
                 (for_parse, 2 + level),
-                &mut effort.scale(24),
+                &mut effort.scale(ALIASINGS),
                 budget,
             )
         };
         for detours in 0..4 + 2 * level {
-            let (mut left, mut outcome) = (effort.scale(10), Ok(None));
+            let (mut left, mut outcome) = (effort.scale(MODELS), Ok(None));
             grower.fuel = fuel as isize;
             grower.each(detours, &mut |model| {
                 (outcome, left) = (try_out(model, budget), left - 1);
@@ -85,7 +99,8 @@ impl<'a> Tester<'a> {
         }
         let mut random = fastrand::Rng::with_seed(level as u64);
         let atoms = sequent.left.atoms.len();
-        for round in 0..effort.scale(10) {
+        for round in 0..effort.scale(MODELS) {
+            // Now and then a long one, for what fails only after many unfoldings.
             let most = match round % 16 {
                 15 => (8 << level) / atoms.max(1),
                 _ => 1 + round % (2 + 2 * level + 6 / atoms.max(1)),
@@ -141,7 +156,7 @@ impl<'a> Tester<'a> {
             aliased.count() + (0..atoms).filter(|atom| !model.origins.contains(atom)).count()
         };
         let mut models = Vec::new();
-        for detours in [2, 2, 3, 3, 4, 5, 1, 0] {
+        for detours in TYPICAL_DETOURS {
             grower.fuel = 4 * FUEL as isize;
             let model = grower.random(&mut vec![detours; atoms], &mut random);
             budget.charge(4 * FUEL - grower.fuel.max(0) as usize)?;

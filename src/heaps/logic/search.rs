@@ -1,5 +1,15 @@
 //! Looks for a proof, depth first. Ideas that make no goal smaller cost credit, and each round has
 //! more of it.
+//!
+//! With `L(a,b) := a.next=b | a.next=x * L(x,b)`, take the goal `L(a,b) * L(b,c) |- L(a,c)`.
+//!
+//! 1. No free idea fits, so one credit goes to unfolding `L(a,b)`.
+//! 2. In the case `a.next=b * L(b,c)`, the left side is a case of `L(a,c)`, and a fold ends it.
+//! 3. In the case `a.next=x * L(x,b) * L(b,c)`, unfolding the right side and splitting off the cell leaves
+//!    `L(x,b) * L(b,c) |- L(x,c)`. That is the first goal again, which is still open.
+//! 4. The cycle has lost a cell, so it is an induction, and the goal is proved.
+//!
+//! A goal that rests on an open one is *pending* until that is proved, and is forgotten if that fails.
 
 use std::rc::Rc;
 
@@ -18,7 +28,12 @@ use crate::base::budget::{Budget, Spent};
 /// The steps for parsing the typical model of one goal.
 const FUEL: usize = 400_000;
 
+/// The search for a countermodel of the claim gets harder after so many goals, and then four times as many.
 const GOALS_FOR_A_GLANCE: usize = 6;
+/// A left side with more calls pays for each cut that fails.
+const MANY_CALLS: usize = 3;
+/// The price of going on to other ideas where a split has failed only for lack of credit.
+const CREDIT_AFTER_SPLIT: usize = 3;
 
 pub(super) struct Search<'a> {
     pub goals: Goals<'a>,
@@ -38,7 +53,7 @@ pub(super) struct Search<'a> {
 /// What a goal may spend, and the fewest left atoms on the way to it. A goal with fewer still gets
 /// the round's credit anew.
 #[derive(Clone, Copy)]
-struct Purse {
+struct Allowance {
     credit: usize,
     fewest: usize,
 }
@@ -87,7 +102,7 @@ impl<'a> Search<'a> {
         let Some(argument) = builder.restate()? else { return Ok(None) };
         let Some(edges) = self.edges(claim, &argument) else { return Ok(None) };
         for Edge { lemma, .. } in edges {
-            if !self.solve(lemma, Purse { credit: 0, fewest: usize::MAX })? {
+            if !self.solve(lemma, Allowance { credit: 0, fewest: usize::MAX })? {
                 return Ok(None);
             }
         }
@@ -105,26 +120,27 @@ impl<'a> Search<'a> {
         Proof { lemmas }
     }
 
-    fn solve(&mut self, goal: usize, mut purse: Purse) -> Result<bool, Spent> {
+    fn solve(&mut self, goal: usize, mut allowance: Allowance) -> Result<bool, Spent> {
         // Each goal has cost a glance, and the claim gets a share of that.
         if self.goals.table.len() >= self.effort.scale(GOALS_FOR_A_GLANCE) {
             self.refute()?;
         }
         let (sequent, known) = self.goals.table.get_index_mut(goal).expect("it is a goal");
         let sequent = sequent.clone();
-        if sequent.left.atoms.len() < purse.fewest {
-            purse = Purse { credit: self.round, fewest: sequent.left.atoms.len() };
+        if sequent.left.atoms.len() < allowance.fewest {
+            allowance = Allowance { credit: self.round, fewest: sequent.left.atoms.len() };
         }
-        let failed = Status::Unproved { round: self.round, credit: purse.credit };
+        let failed = Status::Unproved { round: self.round, credit: allowance.credit };
         match known.status {
-            Status::Unproved { round, credit } if (round, credit) < (self.round, purse.credit) => {}
+            Status::Unproved { round, credit }
+                if (round, credit) < (self.round, allowance.credit) => {}
             Status::Unproved { .. } | Status::False => return Ok(false),
             Status::Open | Status::Pending | Status::Proved => return Ok(true),
         }
         known.status = Status::Open;
         let mark = self.trail.len();
         if sequent.left.atoms.len().max(sequent.right.atoms.len()) <= MOST_CELLS
-            && self.expand(goal, &sequent, purse)?
+            && self.expand(goal, &sequent, allowance)?
         {
             self.goals.table[goal].status = Status::Pending;
             self.trail.push(goal);
@@ -189,7 +205,12 @@ impl<'a> Search<'a> {
         Ok(goal.argument.is_some().then_some(true))
     }
 
-    fn expand(&mut self, goal: usize, sequent: &Sequent, mut purse: Purse) -> Result<bool, Spent> {
+    fn expand(
+        &mut self,
+        goal: usize,
+        sequent: &Sequent,
+        mut allowance: Allowance,
+    ) -> Result<bool, Spent> {
         let (theory, tester, shapes) = (self.goals.theory, self.goals.tester, self.shapes.clone());
         let context = Context::new(theory, &sequent.left, &sequent.outside);
         let model = tester.typical(sequent, self.goals.budget)?;
@@ -204,7 +225,7 @@ impl<'a> Search<'a> {
             goal: sequent,
             context: &context,
             guide: model.as_ref().map(|model| (model, tester.parser(model, sequent, FUEL))),
-            dear: Vec::new(),
+            costly: Vec::new(),
         };
         let mut cuts = 0;
         for stage in 0..3 {
@@ -225,7 +246,7 @@ impl<'a> Search<'a> {
                     return Ok(false);
                 }
                 let is_cut = matches!(idea, Idea::Cut(..));
-                if cost > purse.credit || is_cut && cuts > 1 + purse.credit {
+                if cost > allowance.credit || is_cut && cuts > 1 + allowance.credit {
                     self.was_short = true;
                     continue;
                 }
@@ -238,14 +259,18 @@ impl<'a> Search<'a> {
                     continue;
                 };
                 let Some(edges) = self.edges(sequent, &argument) else { continue };
-                if self.attempt(goal, edges, Purse { credit: purse.credit - cost, ..purse })? {
+                if self.attempt(
+                    goal,
+                    edges,
+                    Allowance { credit: allowance.credit - cost, ..allowance },
+                )? {
                     self.goals.table[goal].argument = Some(argument);
                     return Ok(true);
                 }
                 cuts += usize::from(is_cut);
-                if is_cut && sequent.left.calls().count() > 3 {
+                if is_cut && sequent.left.calls().count() > MANY_CALLS {
                     // A long left side has many ideas that end in the same small goals.
-                    purse.credit = purse.credit.saturating_sub(1);
+                    allowance.credit = allowance.credit.saturating_sub(1);
                 }
                 has_split |=
                     matches!(&idea, Idea::Split(_, parts) if stage == 0 && parts.len() > 1);
@@ -253,14 +278,19 @@ impl<'a> Search<'a> {
             if has_split {
                 // Its parts look true, so more credit for them is the best hope.
                 self.was_short = true;
-                let Some(credit) = purse.credit.checked_sub(3) else { break };
-                purse.credit = credit;
+                let Some(credit) = allowance.credit.checked_sub(CREDIT_AFTER_SPLIT) else { break };
+                allowance.credit = credit;
             }
         }
         Ok(false)
     }
 
-    fn attempt(&mut self, goal: usize, edges: Vec<Edge>, purse: Purse) -> Result<bool, Spent> {
+    fn attempt(
+        &mut self,
+        goal: usize,
+        edges: Vec<Edge>,
+        allowance: Allowance,
+    ) -> Result<bool, Spent> {
         self.goals.table[goal].edges.clear();
         for edge in edges {
             let (table, used) = (&mut self.goals.table, edge.lemma);
@@ -269,7 +299,7 @@ impl<'a> Search<'a> {
             table[goal].edges.push(edge);
             let edges =
                 |goal: usize| if is_assumed(&table[goal]) { &table[goal].edges[..] } else { &[] };
-            if may_circle && !descends(goal, edges) || !self.solve(used, purse)? {
+            if may_circle && !descends(goal, edges) || !self.solve(used, allowance)? {
                 return Ok(false);
             }
         }

@@ -50,7 +50,7 @@ pub(super) fn split(
     let mut heaps = Vec::new();
     for mut case in plan.apply(heap, budget)? {
         if derives_heap(&signatures, &case, budget)? {
-            case.torn_nodes().next().map_or(Ok(()), |_| Err(clash::in_a_case()))?;
+            case.clashing_nodes().next().map_or(Ok(()), |_| Err(clash::in_a_case()))?;
             case.externals.pop();
             heaps.push(case);
         }
@@ -65,8 +65,8 @@ pub(super) fn split(
 }
 
 fn derives_heap(signatures: &Signatures, heap: &Heap, budget: &mut Budget) -> Result<bool, Error> {
-    // As externals, the torn nodes show whether they are made NULL.
-    let shown = Heap { externals: heap.torn_nodes().collect(), ..heap.clone() };
+    // As externals, the nodes with a type clash show whether they are made NULL.
+    let shown = Heap { externals: heap.clashing_nodes().collect(), ..heap.clone() };
     let fillings = signatures.fillings(&shown, |_, _| None, budget).map_err(bounds::spent)?;
     let mut found = fillings.iter().flat_map(|filling| &filling.signature);
     Ok(found.any(|signature| signature.iter().all(|node| node.ty == NULL)))

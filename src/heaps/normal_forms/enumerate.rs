@@ -182,7 +182,7 @@ impl Tables {
         let is_start = head + 1 == self.heaps.len();
         bounds::charge_heap(budget, heap.size())?;
         // Only a caller can still make a node NULL.
-        if heap.torn_nodes().any(|node| is_start || heap.is_inner(node)) {
+        if heap.clashing_nodes().any(|node| is_start || heap.is_inner(node)) {
             return Ok(());
         }
         if !is_start && loose > bounds::LOOSE_NODES.most + selectors {

@@ -1,6 +1,6 @@
 //! The type and the selectors of one node, and what becomes of them where calls meet on it.
 
-use super::replace::TORN;
+use super::replace::CLASH;
 use crate::Heap;
 use crate::base::names::Name;
 use crate::heaps::grammar::{HeapNode, NULL, is_constant};
@@ -23,8 +23,8 @@ impl Outline {
         nodes
     }
 
-    pub fn is_torn(&self) -> bool {
-        self.ty == TORN
+    pub fn has_clash(&self) -> bool {
+        self.ty == CLASH
     }
 
     pub fn node(&self) -> HeapNode {
@@ -67,7 +67,7 @@ impl Joint {
     }
 
     /// Whether it fits only if it is made NULL from outside.
-    pub fn is_torn(&self) -> bool {
+    pub fn has_clash(&self) -> bool {
         self.agrees == Some(false) && !is_constant(&self.outline.ty)
     }
 }

@@ -8,15 +8,15 @@ use crate::heaps::grammar::{HeapNode, Hyperedge, NULL, Selector, is_constant};
 
 /// The type of a node of which two ordinary types are asked. Only NULL can give both, so the node
 /// must turn out to be NULL.
-pub(super) static TORN: Name = Name::new_static("\0");
+pub(super) static CLASH: Name = Name::new_static("\0");
 
 /// The type that a node has once an external is laid on it, if it can be. An external of a constant
 /// type makes the node that constant. Any other needs its own type, or NULL.
 fn meet<'a>(node: &'a Name, external: &'a Name) -> Option<&'a Name> {
     match (is_constant(node), is_constant(external)) {
         _ if node == external => Some(node),
-        (false, false) => Some(&TORN),
-        (false, true) => (*node != TORN || external == NULL).then_some(external),
+        (false, false) => Some(&CLASH),
+        (false, true) => (*node != CLASH || external == NULL).then_some(external),
         (true, false) => (node == NULL).then_some(node),
         (true, true) => None,
     }
@@ -44,23 +44,23 @@ impl Heap {
         self.glue(edge, body).filter(|heap| heap.check_selectors().is_ok())
     }
 
-    /// As [`replace`](Self::replace), but a node whose types clash is [`TORN`], since a later step
+    /// As [`replace`](Self::replace), but a node whose types clash is [`CLASH`], since a later step
     /// may make it NULL.
     pub(super) fn replace_leniently(&self, edge: usize, body: &Self) -> Option<Self> {
         let is_heap = |heap: &Self| {
             heap.check_selectors().is_ok()
-                && heap.selectors.iter().all(|s| heap.nodes[s.source].ty != TORN)
+                && heap.selectors.iter().all(|s| heap.nodes[s.source].ty != CLASH)
         };
         self.lay(edge, body).filter(is_heap)
     }
 
-    pub(super) fn torn_nodes(&self) -> impl Iterator<Item = usize> {
-        (0..self.nodes.len()).filter(|&node| self.nodes[node].ty == TORN)
+    pub(super) fn clashing_nodes(&self) -> impl Iterator<Item = usize> {
+        (0..self.nodes.len()).filter(|&node| self.nodes[node].ty == CLASH)
     }
 
     /// As [`replace`](Self::replace), but also if the result is no heap.
     pub(super) fn glue(&self, edge: usize, body: &Self) -> Option<Self> {
-        self.lay(edge, body).filter(|heap| heap.torn_nodes().next().is_none())
+        self.lay(edge, body).filter(|heap| heap.clashing_nodes().next().is_none())
     }
 
     fn lay(&self, edge: usize, body: &Self) -> Option<Self> {

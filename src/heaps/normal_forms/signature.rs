@@ -5,14 +5,14 @@
 //! least fixpoint finds all the signatures of each nonterminal.
 //!
 //! Where a rule has an external on a tentacle of another type, a derivation may work only if NULL
-//! is attached there. Its signature has a [`TORN`] node, and is kept apart from the others.
+//! is attached there. Its signature has a [`CLASH`] node, and is kept apart from the others.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
 use super::outline::{Joint, Outline};
-use super::replace::TORN;
+use super::replace::CLASH;
 use super::{bounds, clash};
 use crate::base::budget::{Budget, Spent};
 use crate::base::names::Name;
@@ -45,9 +45,9 @@ pub(crate) struct Signatures {
     pub of_rule: Vec<BTreeMap<usize, Origin>>,
     /// After an error there may be more than was found.
     pub complete: Result<(), Spent>,
-    /// Whether signatures may have torn nodes.
+    /// Whether signatures may have nodes with a type clash.
     is_lenient: bool,
-    /// The same with the signatures that have torn nodes, if there are any.
+    /// The same with the signatures that have nodes with a type clash, if there are any.
     lenient: Option<Box<Self>>,
 }
 
@@ -79,8 +79,8 @@ impl Signatures {
         self.complete.map_err(bounds::spent)?;
         let Some(lenient) = &self.lenient else { return Ok(()) };
         let needs_null = |(signature, origin): (&Signature, &Origin)| {
-            let is_heap = signature.iter().all(|at| !at.is_torn() || at.selectors.is_empty());
-            let tentacle = signature.iter().position(Outline::is_torn).filter(|_| is_heap)?;
+            let is_heap = signature.iter().all(|at| !at.has_clash() || at.selectors.is_empty());
+            let tentacle = signature.iter().position(Outline::has_clash).filter(|_| is_heap)?;
             Some((origin.rule, tentacle))
         };
         match lenient.of.iter().flatten().find_map(needs_null) {
@@ -105,7 +105,7 @@ impl Signatures {
     /// Those of the derivations that take only these rules.
     pub fn of_rules(grammar: &Grammar, takes: impl Fn(&Rule) -> bool, budget: &mut Budget) -> Self {
         let lenient = Self::search(grammar, &takes, true, budget);
-        if !lenient.of.iter().flat_map(IndexMap::keys).flatten().any(Outline::is_torn) {
+        if !lenient.of.iter().flat_map(IndexMap::keys).flatten().any(Outline::has_clash) {
             return Self { is_lenient: false, ..lenient };
         }
         let strict = Self::search(grammar, &takes, false, budget);
@@ -194,7 +194,7 @@ impl Signatures {
                 let mut fits = true;
                 partial.open.retain(|&node, joint| {
                     let is_external = body.externals.contains(&node);
-                    let may_wait = self.is_lenient && is_external && joint.is_torn();
+                    let may_wait = self.is_lenient && is_external && joint.has_clash();
                     fits &= last_use[node] > call || joint.fits() || may_wait;
                     last_use[node] > call || is_external
                 });
@@ -216,13 +216,13 @@ impl Signatures {
         let filling = |(partial, parts): (Partial, _)| {
             let outline = |node: &usize| match partial.open.get(node) {
                 // A flaw shows only once the node is NULL. Any selector there has that effect.
-                Some(joint) if joint.is_torn() => {
+                Some(joint) if joint.has_clash() => {
                     let is_flawed = partial.is_broken || !joint.outline.selectors.is_empty();
-                    Outline { ty: TORN.clone(), selectors: vec![TORN.clone(); is_flawed.into()] }
+                    Outline { ty: CLASH.clone(), selectors: vec![CLASH.clone(); is_flawed.into()] }
                 }
                 joint => joint.map_or(&written[*node], |at| &at.outline).clone(),
             };
-            let is_flawed = partial.is_broken && !partial.open.values().any(Joint::is_torn);
+            let is_flawed = partial.is_broken && !partial.open.values().any(Joint::has_clash);
             let signature = (!is_flawed).then(|| body.externals.iter().map(outline).collect());
             Filling { signature, parts }
         };

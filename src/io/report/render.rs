@@ -56,12 +56,12 @@ fn document(content: Content, format: Format) -> Document {
     let pairs = content.groups.into_iter().flat_map(|group| {
         group.pairs.into_iter().map(move |own| Block::Folded {
             anchor: String::new(),
-            title: format!("Pair {} ({}, {})", own.number, group.title, own.label),
+            title: format!("Pair {}: {} ({})", own.number, own.label, group.title),
             blocks: pair(own),
         })
     });
-    let pairs = text(omitted.pairs).into_iter().chain(pairs);
-    sections.extend((counts.total() > 0).then(|| ("Critical pairs", pairs.collect())));
+    let pairs = Vec::from_iter(text(omitted.pairs).into_iter().chain(pairs));
+    sections.extend((!pairs.is_empty()).then_some(("Critical pairs", pairs)));
     let sections = sections.into_iter().map(|(name, blocks)| (name.to_owned(), blocks)).collect();
     Document { title, verdict: verdict.to_string(), tone: Tone::Neutral, summary, sections }
 }

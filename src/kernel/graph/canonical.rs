@@ -4,6 +4,10 @@
 //! it has singled out are set aside and each connected piece of the rest is numbered on its own, so
 //! interchangeable parts cost no search. Only within one piece are nodes tried in turn, skipping
 //! those that a known automorphism maps to one already tried.
+//!
+//! In a path `a → b → c`, refinement sees a node with no edge in, one with no edge out and one with both, and
+//! is done. In a ring of three all nodes look alike. Singling out `a` lets refinement tell the rest apart.
+//! Singling out `b` gives the same form, which shows the rotation, so `c` need not be tried.
 
 use super::form::{Form, Writer};
 use super::partition::Partition;

@@ -31,9 +31,9 @@ struct Branch {
 /// Finds siblings past the first [`FEW`] without walking to them. Both maps are keyed by the last
 /// of those few.
 #[derive(Default)]
-struct Crowds {
+struct SiblingIndex {
     by_op: HashMap<(u32, Op), u32>,
-    youngest: HashMap<u32, u32>,
+    last: HashMap<u32, u32>,
 }
 
 const FEW: usize = 16;
@@ -48,45 +48,45 @@ impl PatternSet {
             edgeless: NONE,
             slots: Vec::with_capacity(plans.size_hint().0),
         };
-        let mut crowds = Crowds::default();
+        let mut index = SiblingIndex::default();
         for (number, plan) in (0..).zip(plans) {
             this.slots.push(plan.slots.clone());
             if let [Op::Scan(label), rest @ ..] = &plan.ops[..] {
                 let label = *label as usize;
                 this.by_label.resize(this.by_label.len().max(label + 1), NONE);
-                this.by_label[label] = this.insert(this.by_label[label], rest, number, &mut crowds);
+                this.by_label[label] = this.insert(this.by_label[label], rest, number, &mut index);
             } else {
-                this.edgeless = this.insert(this.edgeless, &plan.ops, number, &mut crowds);
+                this.edgeless = this.insert(this.edgeless, &plan.ops, number, &mut index);
             }
         }
         this
     }
 
     /// Adds a path to the siblings that start at `first`, and returns where they start now.
-    fn insert(&mut self, first: u32, ops: &[Op], number: u32, crowds: &mut Crowds) -> u32 {
+    fn insert(&mut self, first: u32, ops: &[Op], number: u32, index: &mut SiblingIndex) -> u32 {
         let mut path = ops.iter().copied().chain([Op::Accept(number)]).peekable();
-        let (mut parent, mut elder, mut at, mut passed) = (NONE, NONE, first, 0);
+        let (mut parent, mut previous, mut at, mut passed) = (NONE, NONE, first, 0);
         let new = self.trie.len() as u32;
         while let Some(branch) = self.trie.get(at as usize) {
             if path.next_if_eq(&branch.op).is_some() {
-                (parent, elder, at, passed) = (at, NONE, branch.child, 0);
+                (parent, previous, at, passed) = (at, NONE, branch.child, 0);
             } else if passed + 1 < FEW {
-                (elder, at, passed) = (at, branch.sibling, passed + 1);
+                (previous, at, passed) = (at, branch.sibling, passed + 1);
             } else {
                 let op = *path.peek().expect("no branch has this path's Accept");
-                match *crowds.by_op.entry((at, op)).or_insert(new) {
+                match *index.by_op.entry((at, op)).or_insert(new) {
                     found if found != new => at = found,
-                    _ => (elder, at) = (crowds.youngest.insert(at, new).unwrap_or(at), NONE),
+                    _ => (previous, at) = (index.last.insert(at, new).unwrap_or(at), NONE),
                 }
             }
         }
         let branch = |(op, child)| Branch { op, child, sibling: NONE };
         self.trie.extend(path.zip(new + 1..).map(branch));
         self.trie.last_mut().expect("a path ends in its own Accept").child = NONE;
-        match (elder, parent) {
+        match (previous, parent) {
             (NONE, NONE) => return new,
             (NONE, parent) => self.trie[parent as usize].child = new,
-            (elder, _) => self.trie[elder as usize].sibling = new,
+            (previous, _) => self.trie[previous as usize].sibling = new,
         }
         first
     }

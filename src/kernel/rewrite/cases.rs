@@ -3,6 +3,10 @@
 //! A case is what is known of the labels and the surroundings of the pair. It makes only the moves
 //! that are certain. Where a move is in doubt and the sides have not met, the case is split on that
 //! doubt, and each part starts again.
+//!
+//! Say the sides are `Packed(a)` and `Wrapped(a)`, and `Wrapped(x) => Packed(x)` applies unless `Fragile(x)`.
+//! The pair does not say whether `a` is fragile, so that move is in doubt. In the case without `Fragile(a)` the
+//! sides meet. In the case with it they do not, and `Item(a) Fragile(a)` is tried as a witness.
 
 use super::tree::{Arrival, Move, Path, Rules, Tree};
 use crate::base::budget::{Budget, Spent};

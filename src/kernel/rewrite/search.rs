@@ -3,6 +3,11 @@
 //! An overlap grows from its first shared edge. Sharing an edge identifies its nodes, and
 //! identifying two nodes shares whatever edges it must: equal functional ones, and those of a node
 //! that either rule deletes. Only what is left open is branched on, edges first and then nodes.
+//!
+//! Take `a.next=b` and `p.next=x L(x,q)`, where the second rule deletes `x`. Sharing the two `next` edges
+//! identifies `a` with `p` and `b` with `x`. Since `x` is deleted, each edge of the first rule at `b` must be
+//! one of the second, and that holds. No edge is left to share, and `a` and `b` are taken, so there is one
+//! overlap. With `b.prev=a` in the first rule too, that edge would dangle at `x`, and the branch would end.
 
 use std::time::Instant;
 

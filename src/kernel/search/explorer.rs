@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::expand::{Batch, Worker};
 use super::graph::Origin;
-use super::{Halt, Moves, Order, Plan, Progress, Space, Standing, StateGraph};
+use super::{Halt, Order, Plan, Progress, Space, Standing, StateGraph};
 use crate::base::budget::{Budget, Spent};
 use crate::kernel::graph::NONE;
 
@@ -75,9 +75,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn worker(&self) -> Worker<'a> {
-        let mut moves = Moves::with_room(self.plan.max_memory / 4);
-        moves.first_only = self.plan.order == Order::Linear;
-        Worker::new(self.space.walker(), moves, self.budget.clone(), self.plan.aim)
+        Worker::new(self.space.walker(), self.plan.moves(), self.budget.clone(), self.plan.aim)
     }
 
     fn breadth_first(&mut self) -> Result<(), Halt> {

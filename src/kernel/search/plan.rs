@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Standing;
+use super::{Moves, Standing};
 
 /// The order in which states are expanded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +45,13 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub const MOST_STATES: usize = u32::MAX as usize - 1;
+
+    /// Room for the moves of one state, which is a quarter of the memory.
+    pub fn moves(&self) -> Moves {
+        let mut moves = Moves::with_room(self.max_memory / 4);
+        moves.first_only = self.order == Order::Linear;
+        moves
+    }
 }
 
 impl Default for Plan {

@@ -17,7 +17,7 @@ pub use self::trace::{Trace, TraceStep};
 pub(crate) use self::trace::{call, host_graph};
 use crate::base::budget::Budget;
 use crate::base::limits;
-use crate::kernel::search::{Aim, Explorer, Moves, Plan, Standing, StateGraph};
+use crate::kernel::search::{Aim, Explorer, Plan, Standing, StateGraph};
 pub use crate::kernel::search::{Halt, Order, Progress};
 use crate::rules::engine::Engine;
 use crate::rules::groove::Groove;
@@ -89,8 +89,7 @@ impl Machine {
         let (plan, engine) = (&Plan { aim, ..options.plan.clone() }, self.space());
         let mut space = StateSpace::new(self, plan, &mut budget);
         // If the budget does not suffice for this, the search will say so.
-        let room = Moves::with_room(plan.max_memory / 4).room;
-        if engine.removes(space.graph.code(0), room, &mut budget) == Ok(true) {
+        if engine.removes(space.graph.code(0), plan.moves().room, &mut budget) == Ok(true) {
             let graph = StateGraph::new(self.rule_names().len());
             return Ok(StateSpace { graph, roots: Vec::new(), ..space });
         }

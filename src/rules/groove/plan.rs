@@ -1,4 +1,8 @@
 //! Turns a pattern into a sequence of steps, each of which tests slots or fills them.
+//!
+//! For `p -left-> f` with the flag `waits` on `p`, the plan finds a node with that flag, follows its `left`
+//! edges to fill `f`, and tests an embargo as soon as its nodes are filled. A step that only tests comes before
+//! one that branches.
 
 use super::automaton::Automaton;
 use super::step::{End, Marks, NewNode, Step};

@@ -1,4 +1,9 @@
 //! The approximated unfolding of Baldan, Corradini and König.
+//!
+//! From `End(a)`, the rule `End(x) => Next(x,y) End(y)` unfolds to `Next(a,b) End(b)`, with a transition that
+//! takes a token from `End(a)` and puts one on each new edge. The rule now matches `End(b)`, which depends on
+//! that very transition. So the two matches are folded into one: `a` and `b` merge, and what is left is one
+//! node with an `End` and a loop `Next`. Its net has one token on `End` and any number on `Next`, as each list has.
 
 use hashbrown::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};

@@ -25,11 +25,15 @@ use crate::rules::plain::Start;
 use crate::{Error, ErrorKind};
 
 /// The steps of the search through real graphs before the first approximation, and after each.
-const SLICE: u64 = 1_000_000;
+const SEARCH_SLICE: u64 = 1_000_000;
 /// What a round may take at first, and all of them once that search has settled the question.
-const AFTERTHOUGHT: u64 = 50_000_000;
-/// So many forbidden paths are tried before all are listed.
+const SHORT_ROUND: u64 = 50_000_000;
+/// A round that is put off starts again, with so many times the steps. A larger factor repeats less work,
+/// but keeps the search for a shallow bug waiting.
+const ROUND_GROWTH: u64 = 7;
+/// So many forbidden paths are tried before all are listed, and then so many times as many.
 const FIRST_PATHS: usize = 32;
+const PATHS_GROWTH: usize = 16;
 /// After so many, an `unknown` names the limit of the method.
 const MANY_REFINEMENTS: usize = 5;
 
@@ -98,7 +102,7 @@ impl<'a> Job<'a> {
         let real = RealSearch::new(system, &start.graph, property, options.max_states);
         let (bug, rounds) = (None, Vec::new());
         let mut this = Self { system, start, property, options, clock, real, bug, rounds };
-        this.search(SLICE);
+        this.search(SEARCH_SLICE);
         this
     }
 
@@ -110,7 +114,7 @@ impl<'a> Job<'a> {
 
     fn finish(mut self, is_settled: bool) -> Result<Outcome, Error> {
         let is_known = is_settled || self.real.is_complete();
-        let steps = self.options.effort.min(if is_known { AFTERTHOUGHT } else { u64::MAX });
+        let steps = self.options.effort.min(if is_known { SHORT_ROUND } else { u64::MAX });
         let end = self.approximate(steps);
         if matches!(end, End::Spent | End::Stuck(_)) {
             self.search(steps / 2);
@@ -158,7 +162,7 @@ impl<'a> Job<'a> {
     /// A round that is long in coming is put off for the search, and then gets more steps.
     fn approximate(&mut self, steps: u64) -> End {
         let (mut budget, mut precision) = (self.clock.with_steps(steps), self.coarsest());
-        let mut share = AFTERTHOUGHT;
+        let mut share = SHORT_ROUND;
         loop {
             let outcome = budget.lend(share, |lent| {
                 let mut effort = Effort(lent.clone());
@@ -174,7 +178,7 @@ impl<'a> Job<'a> {
                     if self.bug.is_some() || self.real.is_complete() {
                         return End::Spent;
                     }
-                    share = share.saturating_mul(7);
+                    share = share.saturating_mul(ROUND_GROWTH);
                 }
                 Err(_) => return End::Spent,
             }
@@ -211,7 +215,7 @@ impl<'a> Job<'a> {
             Continue(run) => run,
             Break(end) => return Ok(Break(end)),
         };
-        self.search(SLICE);
+        self.search(SEARCH_SLICE);
         let (coarser, done) = (precision.clone(), self.rounds.len() - 1);
         let is_allowed = done < self.options.max_refinements && self.bug.is_none();
         let is_refined = is_allowed && self.options.refinement.refine(&run, precision);
@@ -251,7 +255,7 @@ impl<'a> Job<'a> {
                 if bad.is_all {
                     break coverage.invariant;
                 }
-                most_paths = most_paths.saturating_mul(16);
+                most_paths = most_paths.saturating_mul(PATHS_GROWTH);
                 continue;
             };
             let run = backward.run_to(target, effort)?.filter(|run| run.len() <= LONGEST_RUN);
@@ -270,7 +274,7 @@ impl<'a> Job<'a> {
                 }
                 Err(spurious) => {
                     let detour = Detour { replay, net, bad: &bad };
-                    let effort = &mut Effort(self.clock.with_steps(AFTERTHOUGHT));
+                    let effort = &mut Effort(self.clock.with_steps(SHORT_ROUND));
                     self.bug = detour.find(&run, &spurious, effort).ok().flatten();
                     if self.bug.is_some() { Break(End::Refuted) } else { Continue(spurious) }
                 }

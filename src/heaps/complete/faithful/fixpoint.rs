@@ -3,6 +3,9 @@
 //! There the normal form of a heap follows from those of its parts. So each known form goes into
 //! each rule, until no new form comes out. What folds with distinct externals may not fold with
 //! merged ones, so each way to attach an edge has forms of its own.
+//!
+//! For lists with the rule that joins two segments, `a.next=b` gives the form `L(a,b)`. Put into
+//! `a.next=x L(x,b)`, that folds to `L(a,b)` again, so it is the only one.
 
 use std::collections::BTreeSet;
 
@@ -11,6 +14,9 @@ use crate::base::names::Name;
 use crate::heaps::grammar::{HeapNode, Hyperedge, NULL, Normalizer, is_constant};
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap, Merge};
+
+/// Of endless forms a few are enough to show how they grow.
+const FEW_FORMS: usize = 3;
 
 /// With more forms of one edge, or larger ones, they are taken to be infinitely many.
 const MOST_FORMS: usize = 60;
@@ -158,9 +164,11 @@ impl Fixpoint {
         for (call, edge) in body.hyperedges.iter().enumerate().rev() {
             let callee = self.number(handle(body, edge));
             let mut next = Vec::new();
-            // Of endless forms a few are enough to show how they grow.
-            let most =
-                if self.is_endless(callee) || self.is_endless(number) { 3 } else { MOST_FORMS };
+            let most = if self.is_endless(callee) || self.is_endless(number) {
+                FEW_FORMS
+            } else {
+                MOST_FORMS
+            };
             for form in Vec::from_iter(self.table[callee].forms.iter().take(most).cloned()) {
                 // A form that makes a node a constant changes how all edges there are attached.
                 let ends = edge.nodes.iter().zip(form.external_nodes());

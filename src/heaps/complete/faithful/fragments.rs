@@ -6,6 +6,9 @@ use crate::Heap;
 use crate::base::names::Name;
 use crate::heaps::grammar::{HeapNode, is_constant};
 
+/// The ways to split a node double with each of its tentacles, and each is a guess to prove.
+const TOO_MANY_TENTACLES: usize = 6;
+
 /// Some edges of a heap, one bit each: the selectors, then the others.
 pub(super) type Edges = u64;
 
@@ -75,7 +78,7 @@ pub(super) fn splits(part: &Heap, node: usize, ty: &Name) -> Vec<Heap> {
         heap
     };
     let ways = match count {
-        0 | 6.. => 0..0,
+        0 | TOO_MANY_TENTACLES.. => 0..0,
         _ if is_constant(&part.nodes[node].ty) => 1..1 << count,
         _ => 1..1 << (count - 1),
     };

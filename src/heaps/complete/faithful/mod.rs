@@ -65,7 +65,10 @@ pub(super) fn search(
         entry.piece.folding = Folding::All;
         eager.steps = vec!["lifted the limits on folding".to_owned()];
     }
-    eager.without_stagnant_rules().into_iter().for_each(|plan| search.start(plan, 6));
+    eager
+        .without_stagnant_rules()
+        .into_iter()
+        .for_each(|plan| search.start(plan, moves::price::LIFT_LIMITS));
     let is_local = LazyCell::new(|| input.is_locally_concretizable(Effort::FULL, budget));
     let accepted = |plan: &Plan, definitions: &Grammar| {
         let is_extended = plan.nonterminals.len() > definitions.nonterminals().len();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::peel::Skins;
+use super::peel::OuterSelectors;
 use super::plan::Plan;
 use super::repeat::{self, Link};
 use super::survey::bad_pairs;
@@ -16,6 +16,30 @@ use crate::{Confluence, CriticalPair, Heap, Merge};
 const MOST_LEMMAS: usize = 40;
 const MOST_PAIRS: usize = 2_000;
 const MOST_RANK: usize = 6;
+/// So many normal forms of an endless language are tried as rules, as they are.
+const MOST_WHOLE_FORMS: usize = 3;
+
+/// What each move costs. The search takes the cheapest grammar first, so a lower price trades other results
+/// for those that the move gives. Users prefer no limits on folding, and then few new rules and nonterminals.
+/// The numbers were tuned on `benches/structures`.
+pub(super) mod price {
+    /// For two edges, and one more for each further edge. It keeps the nonterminals and needs no limit.
+    pub const LEMMA: u32 = 2;
+    pub const TERMINATE: u32 = 3;
+    /// A lemma that is a whole normal form is seldom general. Each further form costs one more.
+    pub const WHOLE_FORM: u32 = 4;
+    /// By modulus: counting modulo `n` takes `n` nonterminals, and `n` squared rules to join them.
+    pub const REPEAT: [(usize, u32); 3] = [(1, 5), (2, 7), (3, 10)];
+    pub const MUTE: u32 = 5;
+    /// To start from the input with its limits on folding lifted.
+    pub const LIFT_LIMITS: u32 = 6;
+    /// For the first way to peel, the second, and any other.
+    pub const PEEL: [u32; 3] = [7, 10, 13];
+    pub const INLINE: u32 = 8;
+    pub const LIMIT_ONE_MERGE: u32 = 8;
+    pub const LIMIT_ALL_MERGES: u32 = 10;
+    pub const DEFINE: u32 = 10;
+}
 
 pub(super) enum Move {
     /// The plan as it is.
@@ -27,7 +51,7 @@ pub(super) enum Move {
     Inline(usize),
     /// These rules stop folding, and nothing takes their place.
     Mute(Vec<usize>),
-    Peel(Skins),
+    Peel(OuterSelectors),
     /// A new nonterminal for an old one with a tentacle on NULL.
     Terminate([usize; 2]),
     /// New nonterminals for the repetitions of a fragment, counted modulo some number.
@@ -45,12 +69,12 @@ pub(super) struct Position {
     pub price: u32,
 }
 
-/// What so many bad pairs count for, in the unit of prices.
+/// What so many bad pairs count for, in the unit of prices: twice as many cost as much as a small lemma
+/// and a half, so a move may add pairs for a while.
 pub(super) fn weight(pairs: u64) -> u32 {
     (1 + pairs).saturating_pow(3).ilog2()
 }
 
-/// The prices follow what users prefer: results with no limits on folding, and few new rules.
 impl Position {
     pub fn lemmas(&self, forms: &[Heap], is_merged: bool, budget: &mut Budget) -> Vec<(Move, u32)> {
         let guesses = forms
@@ -60,7 +84,7 @@ impl Position {
         guesses.sort_by_key(|(_, body)| body.edge_count());
         guesses.retain(|(x, body)| known.insert(*x, body).1);
         let priced = |(x, body): (usize, Heap)| {
-            let price = 2 + body.edge_count().saturating_sub(2) as u32;
+            let price = price::LEMMA + body.edge_count().saturating_sub(2) as u32;
             (Move::Lemma(x, body), price)
         };
         guesses.into_iter().take(MOST_LEMMAS).map(priced).collect()
@@ -85,14 +109,21 @@ impl Position {
                 && Heap::clone(form).validate().is_ok()
                 && self.signatures.of_body(form, budget).is_some()
         };
-        let whole =
-            forms.iter().take(3).filter(is_rule).map(|form| Move::Lemma(nonterminal, form.clone()));
-        moves.extend(whole.zip(4..));
-        moves.extend(self.plan.unfoldable_ends().into_iter().map(|end| (Move::Terminate(end), 3)));
+        let whole = forms
+            .iter()
+            .take(MOST_WHOLE_FORMS)
+            .filter(is_rule)
+            .map(|form| Move::Lemma(nonterminal, form.clone()));
+        moves.extend(whole.zip(price::WHOLE_FORM..));
+        moves.extend(
+            self.plan
+                .unfoldable_ends()
+                .into_iter()
+                .map(|end| (Move::Terminate(end), price::TERMINATE)),
+        );
         for (link, at) in repeat::links(forms, &self.signatures, budget).into_iter().zip(0..) {
             moves.extend(
-                [(1, 5), (2, 7), (3, 10)]
-                    .map(|(n, price)| (Move::Repeat(link.clone().into(), n), price + at)),
+                price::REPEAT.map(|(n, price)| (Move::Repeat(link.clone().into(), n), price + at)),
             );
         }
         moves
@@ -125,22 +156,24 @@ impl Position {
             moves.extend(
                 plan.peels(head)
                     .into_iter()
-                    .zip(0..)
-                    .map(|(skins, at)| (Move::Peel(skins), 7 + at.min(2) * 3)),
+                    .enumerate()
+                    .map(|(at, outer)| (Move::Peel(outer), price::PEEL[at.min(2)])),
             );
         }
         let all =
             Vec::from_iter((0..plan.entries.len()).filter(|&rule| plan.entries[rule].folds()));
         if self.price == 0 {
-            moves.push((Move::Mute(all.clone()), 5 + weight(bad_pairs(result))));
+            moves.push((Move::Mute(all.clone()), price::MUTE + weight(bad_pairs(result))));
         }
         for &head in &heads {
             let own = all.iter().copied().filter(|&rule| plan.entries[rule].head == head);
             // Pairs that go this way are no progress, so their weight becomes a part of the price.
-            moves.push((Move::Mute(own.collect()), 5 + weight(bad_pairs(result))));
+            moves.push((Move::Mute(own.collect()), price::MUTE + weight(bad_pairs(result))));
         }
         let is_inlined = |rule: &&usize| plan.entries[**rule].proof.is_none();
-        moves.extend(rules.iter().filter(is_inlined).map(|&rule| (Move::Inline(rule), 8)));
+        moves.extend(
+            rules.iter().filter(is_inlined).map(|&rule| (Move::Inline(rule), price::INLINE)),
+        );
         for (rule, pattern) in
             pair.rules().into_iter().zip(pair.patterns()).filter(|(_, p)| p.merges_any())
         {
@@ -150,16 +183,21 @@ impl Position {
                 patterns.iter().filter(|p| !p.merges_any()).cloned(),
             );
             moves.extend(
-                (unmerged != patterns).then_some((Move::Limit(rule, Folding::Only(unmerged)), 10)),
+                (unmerged != patterns).then_some((
+                    Move::Limit(rule, Folding::Only(unmerged)),
+                    price::LIMIT_ALL_MERGES,
+                )),
             );
-            moves.push((Move::Limit(rule, Folding::Only(patterns)), 8));
+            moves.push((Move::Limit(rule, Folding::Only(patterns)), price::LIMIT_ONE_MERGE));
         }
         let is_sound = |bodies: &[Heap; 2]| {
             bodies[0].externals.len() <= MOST_RANK
                 && bodies.iter().all(|body| self.signatures.of_body(body, budget).is_some())
         };
         moves.extend(
-            define::bodies(&forms).filter(is_sound).map(|b| (Move::Define(heads[0], b.into()), 10)),
+            define::bodies(&forms)
+                .filter(is_sound)
+                .map(|b| (Move::Define(heads[0], b.into()), price::DEFINE)),
         );
         Some(moves)
     }

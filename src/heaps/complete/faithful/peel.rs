@@ -1,5 +1,8 @@
 //! Peeling: selectors that every heap of a nonterminal has at its externals move to a wrapper that
 //! never folds. A new core nonterminal, often of lower rank, takes the rest.
+//!
+//! Each heap of a doubly linked segment `D(p,a,b,n)` has `a.prev=p` and `b.next=n`. With those peeled off,
+//! `D(p,a,b,n) -> a.prev=p b.next=n D_1(a,b)` is the wrapper, and two cores `D_1` join without overlap.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,9 +12,9 @@ use crate::base::names::Name;
 use crate::heaps::grammar::{Folding, HeapNode, Hyperedge, Selector, is_constant};
 use crate::heaps::normal_forms::Piece;
 
-/// A selector from a tentacle of a nonterminal.
+/// A selector from a tentacle of a nonterminal, to another or to a constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Skin {
+pub(super) struct OuterSelector {
     nonterminal: usize,
     source: usize,
     label: Name,
@@ -24,9 +27,9 @@ enum Target {
     Constant(Name),
 }
 
-pub(super) type Skins = BTreeSet<Skin>;
+pub(super) type OuterSelectors = BTreeSet<OuterSelector>;
 
-impl Skin {
+impl OuterSelector {
     /// Its ends in `heap`, where the tentacles are on `nodes`. The target is `None` for a constant
     /// that the heap lacks.
     fn ends(&self, heap: &Heap, nodes: &[usize]) -> (usize, Option<usize>) {
@@ -52,33 +55,38 @@ impl Plan {
         own.map(|entry| &entry.piece.body)
     }
 
-    /// Whether a right-hand side has `skin` itself, or else the one of `known` by which it has it.
-    fn support<'a>(&self, body: &Heap, skin: &Skin, known: &'a Skins) -> Option<Option<&'a Skin>> {
-        let gives = |other: &&Skin| {
+    /// Whether a right-hand side has `selector` itself, or else the one of `known` by which it has it.
+    fn support<'a>(
+        &self,
+        body: &Heap,
+        selector: &OuterSelector,
+        known: &'a OuterSelectors,
+    ) -> Option<Option<&'a OuterSelector>> {
+        let gives = |other: &&OuterSelector| {
             let mut calls =
                 body.hyperedges.iter().filter(|e| e.label == *self.name(other.nonterminal));
-            let ends = skin.ends(body, &body.externals);
-            other.label == skin.label
-                && (ends.1.is_some() || other.target == skin.target)
+            let ends = selector.ends(body, &body.externals);
+            other.label == selector.label
+                && (ends.1.is_some() || other.target == selector.target)
                 && calls.any(|edge| other.ends(body, &edge.nodes) == ends)
         };
-        skin.find(body).map(|_| None).or_else(|| known.iter().find(gives).map(Some))
+        selector.find(body).map(|_| None).or_else(|| known.iter().find(gives).map(Some))
     }
 
     /// All that can be peeled: the greatest set that each defining rule supports.
-    fn skins(&self) -> Skins {
+    fn outer_selectors(&self) -> OuterSelectors {
         let labels = self.entries.iter().flat_map(|entry| {
             let body = &entry.piece.body;
             body.selectors.iter().map(|s| (s.label.clone(), body.nodes[s.target].ty.clone()))
         });
-        let (labels, mut skins) = (BTreeSet::from_iter(labels), Skins::new());
+        let (labels, mut outer) = (BTreeSet::from_iter(labels), OuterSelectors::new());
         for (nonterminal, x) in self.nonterminals.iter().enumerate() {
             for (source, (label, ty)) in
                 (0..x.rank).flat_map(|at| labels.iter().map(move |l| (at, l)))
             {
                 let constant = is_constant(ty).then(|| Target::Constant(ty.clone()));
                 let targets = (0..x.rank).map(Target::Tentacle).chain(constant);
-                skins.extend(targets.map(|target| Skin {
+                outer.extend(targets.map(|target| OuterSelector {
                     nonterminal,
                     source,
                     label: label.clone(),
@@ -87,55 +95,57 @@ impl Plan {
             }
         }
         loop {
-            let before = skins.clone();
-            skins.retain(|skin| {
-                let mut bodies = self.defining(skin.nonterminal).peekable();
+            let before = outer.clone();
+            outer.retain(|selector| {
+                let mut bodies = self.defining(selector.nonterminal).peekable();
                 bodies.peek().is_some()
-                    && bodies.all(|body| self.support(body, skin, &before).is_some())
+                    && bodies.all(|body| self.support(body, selector, &before).is_some())
             });
-            if skins.len() == before.len() {
-                return skins;
+            if outer.len() == before.len() {
+                return outer;
             }
         }
     }
 
     /// What is worth peeling off a nonterminal: what lowers its rank, all, and each single selector.
     /// Each choice comes with what it needs peeled off others.
-    pub fn peels(&self, nonterminal: usize) -> Vec<Skins> {
-        let all = self.skins();
-        let own = Vec::from_iter(all.iter().filter(|skin| skin.nonterminal == nonterminal));
-        let closed = |wanted: Vec<&Skin>| {
-            let (mut todo, mut skins) = (Vec::from_iter(wanted.into_iter().cloned()), Skins::new());
-            while let Some(skin) = todo.pop() {
-                if skins.insert(skin.clone()) {
+    pub fn peels(&self, nonterminal: usize) -> Vec<OuterSelectors> {
+        let all = self.outer_selectors();
+        let own = Vec::from_iter(all.iter().filter(|selector| selector.nonterminal == nonterminal));
+        let closed = |wanted: Vec<&OuterSelector>| {
+            let (mut todo, mut outer) =
+                (Vec::from_iter(wanted.into_iter().cloned()), OuterSelectors::new());
+            while let Some(selector) = todo.pop() {
+                if outer.insert(selector.clone()) {
                     let needed = self
-                        .defining(skin.nonterminal)
-                        .filter_map(|body| self.support(body, &skin, &all)?);
+                        .defining(selector.nonterminal)
+                        .filter_map(|body| self.support(body, &selector, &all)?);
                     todo.extend(needed.cloned());
                 }
             }
-            skins
+            outer
         };
         let used = self.used_tentacles(&all);
-        let frees = |skin: &&Skin| matches!(skin.target, Target::Tentacle(at) if !used[&nonterminal].contains(&at));
+        let frees = |selector: &&OuterSelector| matches!(selector.target, Target::Tentacle(at) if !used[&nonterminal].contains(&at));
         let choices = [own.iter().copied().filter(frees).collect(), own.clone()];
-        let choices = choices.into_iter().chain(own.iter().map(|&skin| vec![skin])).map(closed);
-        indexmap::IndexSet::<_>::from_iter(choices.filter(|skins| !skins.is_empty()))
+        let choices =
+            choices.into_iter().chain(own.iter().map(|&selector| vec![selector])).map(closed);
+        indexmap::IndexSet::<_>::from_iter(choices.filter(|outer| !outer.is_empty()))
             .into_iter()
             .collect()
     }
 
-    /// For each nonterminal with skins, the tentacles that its core needs.
-    fn used_tentacles(&self, skins: &Skins) -> BTreeMap<usize, BTreeSet<usize>> {
-        let mut used = BTreeMap::from_iter(skins.iter().map(|s| (s.nonterminal, BTreeSet::new())));
+    /// For each nonterminal with outer selectors, the tentacles that its core needs.
+    fn used_tentacles(&self, outer: &OuterSelectors) -> BTreeMap<usize, BTreeSet<usize>> {
+        let mut used = BTreeMap::from_iter(outer.iter().map(|s| (s.nonterminal, BTreeSet::new())));
         loop {
             let (before, mut wrappers) = (used.clone(), BTreeMap::new());
             for (&x, tentacles) in &before {
-                wrappers.insert(x, self.wrapper(x, skins, self.name(x), tentacles));
+                wrappers.insert(x, self.wrapper(x, outer, self.name(x), tentacles));
             }
             for (&x, tentacles) in &mut used {
                 for body in
-                    self.defining(x).filter_map(|body| self.stripped(x, body, skins, &wrappers))
+                    self.defining(x).filter_map(|body| self.stripped(x, body, outer, &wrappers))
                 {
                     let is_used =
                         |&at: &usize| body.tentacles().any(|node| node == body.externals[at]);
@@ -148,22 +158,28 @@ impl Plan {
         }
     }
 
-    /// The skins of a nonterminal around an edge of its core.
-    fn wrapper(&self, x: usize, skins: &Skins, core: &Name, tentacles: &BTreeSet<usize>) -> Heap {
-        let model = self.defining(x).next().expect("what has skins has a rule");
+    /// The outer selectors of a nonterminal around an edge of its core.
+    fn wrapper(
+        &self,
+        x: usize,
+        outer: &OuterSelectors,
+        core: &Name,
+        tentacles: &BTreeSet<usize>,
+    ) -> Heap {
+        let model = self.defining(x).next().expect("what is peeled has a rule");
         let mut heap = Heap::handle(core, model.external_nodes());
         heap.hyperedges =
             vec![Hyperedge { label: core.clone(), nodes: tentacles.iter().copied().collect() }];
-        for skin in skins.iter().filter(|skin| skin.nonterminal == x) {
-            let (source, target) = skin.ends(&heap, &heap.externals);
+        for selector in outer.iter().filter(|selector| selector.nonterminal == x) {
+            let (source, target) = selector.ends(&heap, &heap.externals);
             let target = target.unwrap_or(heap.nodes.len());
-            if let (Target::Constant(ty), true) = (&skin.target, target == heap.nodes.len()) {
+            if let (Target::Constant(ty), true) = (&selector.target, target == heap.nodes.len()) {
                 heap.nodes.push(HeapNode { name: Name::default(), ty: ty.clone() });
             }
-            if !heap.selectors.iter().any(|s| s.source == source && s.label == skin.label) {
+            if !heap.selectors.iter().any(|s| s.source == source && s.label == selector.label) {
                 heap.selectors.push(Selector {
                     source,
-                    label: skin.label.clone(),
+                    label: selector.label.clone(),
                     target,
                     annotation: None,
                 });
@@ -172,12 +188,12 @@ impl Plan {
         heap
     }
 
-    /// A right-hand side of `head` with wrappers for its calls, and without the skins of `head`.
+    /// A right-hand side of `head` with wrappers for its calls, and without the outer selectors of `head`.
     fn stripped(
         &self,
         head: usize,
         body: &Heap,
-        skins: &Skins,
+        outer: &OuterSelectors,
         wrappers: &BTreeMap<usize, Heap>,
     ) -> Option<Heap> {
         let mut heap = body.clone();
@@ -186,21 +202,24 @@ impl Plan {
                 heap = heap.replace(call, wrapper)?;
             }
         }
-        let own = skins.iter().filter(|skin| skin.nonterminal == head).map(|skin| skin.find(&heap));
+        let own = outer
+            .iter()
+            .filter(|selector| selector.nonterminal == head)
+            .map(|selector| selector.find(&heap));
         let places = own.collect::<Option<BTreeSet<_>>>()?;
         places.into_iter().rev().for_each(|at| _ = heap.selectors.remove(at));
         Some(heap)
     }
 
-    pub fn peel(&self, skins: &Skins) -> Option<Self> {
+    pub fn peel(&self, outer: &OuterSelectors) -> Option<Self> {
         let (used, mut plan) =
-            (self.used_tentacles(skins), Self { entries: vec![], ..self.clone() });
+            (self.used_tentacles(outer), Self { entries: vec![], ..self.clone() });
         let (mut cores, mut wrappers) = (BTreeMap::new(), BTreeMap::new());
         for (&x, tentacles) in &used {
             let types = |body: &Heap| Vec::from_iter(body.external_nodes().map(|node| node.ty));
             (BTreeSet::from_iter(self.defining(x).map(types)).len() == 1).then_some(())?;
             let core = plan.declare(x, tentacles.len());
-            let wrapper = self.wrapper(x, skins, plan.name(core), tentacles);
+            let wrapper = self.wrapper(x, outer, plan.name(core), tentacles);
             let text = plan.text(x, &wrapper);
             plan.steps.push(format!(
                 "peeled {}: it is now `unfold {text}`, and {} has the rest",
@@ -217,7 +236,7 @@ impl Plan {
         }
         for entry in &self.entries {
             let mut entry = entry.clone();
-            let peeled = self.stripped(entry.head, &entry.piece.body, skins, &wrappers).and_then(
+            let peeled = self.stripped(entry.head, &entry.piece.body, outer, &wrappers).and_then(
                 |mut body| {
                     let Some(tentacles) = used.get(&entry.head) else { return Some(body) };
                     let (all, mut at) = (body.externals.clone(), 0..);

@@ -1,5 +1,10 @@
 //! Best-first search over sequences of moves. A good move often adds pairs before the next one
 //! removes them, so a position counts by its price and, less, by its bad pairs.
+//!
+//! Take `L(a,b) -> a.next=b` and `L(a,b) -> a.next=x L(x,b)`. Their bad pair ends in `L(a,b) L(b,c)` and in
+//! `L(a,c)`. The moves for it include the lemma `L(a,c) -> L(a,b) L(b,c)` at the price 2, and inlining either
+//! rule at 8. The lemma comes first, and the prover accepts it. The new grammar has no bad pair and each list
+//! folds to one edge, so it is the result. Had pairs remained, its moves would have joined the same queue.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -126,7 +131,7 @@ impl<'a> Search<'a> {
             }
             Move::Repeat(link, modulus) => Some(plan().repeat(&link, modulus)),
             Move::Terminate(end) => plan().terminate(end),
-            Move::Peel(skins) => from.plan.peel(&skins),
+            Move::Peel(outer) => from.plan.peel(&outer),
             Move::Define(after, bodies) => Some(plan().define(after, &bodies)),
         }
     }

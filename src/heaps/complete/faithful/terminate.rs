@@ -11,6 +11,9 @@ use crate::base::names::Name;
 use crate::heaps::grammar::{Folding, HeapNode, NULL};
 use crate::heaps::normal_forms::Piece;
 
+/// Each call that may end doubles the variants of a rule, so only the first few get them.
+const MOST_CALLS: usize = 3;
+
 fn has_null(heap: &Heap) -> bool {
     heap.nodes.iter().any(|node| node.ty == NULL)
 }
@@ -60,7 +63,7 @@ impl Plan {
                 .iter()
                 .enumerate()
                 .filter(|(_, e)| e.label == labels[0] && ends(e.nodes[at]));
-            for (call, _) in calls.take(3) {
+            for (call, _) in calls.take(MOST_CALLS) {
                 for mut variant in all.clone() {
                     variant.hyperedges[call].label = labels[1].clone();
                     variant.hyperedges[call].nodes.remove(at);

@@ -7,8 +7,8 @@ use super::Doubt;
 use crate::base::budget::Budget;
 use crate::kernel::graph::{Graph, Label, Morphism, NONE};
 
-/// So many outlooks are remembered. More would only save time.
-const MOST_OUTLOOKS: usize = 500_000;
+/// So many keys of partial maps are remembered. More would only save time.
+const MOST_KEYS: usize = 500_000;
 
 /// A position on an edge, and the node that is there.
 type Anchor = Option<(usize, u32)>;
@@ -57,9 +57,9 @@ impl<'a> Maps<'a> {
         visit: &mut Visit,
     ) -> Result<(), Doubt> {
         let mut seen = HashSet::new();
-        let is_new = &mut |at: &Morphism| match seen.len() < MOST_OUTLOOKS {
-            true => seen.insert(outlook(pattern, at)),
-            false => !seen.contains(&outlook(pattern, at)),
+        let is_new = &mut |at: &Morphism| match seen.len() < MOST_KEYS {
+            true => seen.insert(memo_key(pattern, at)),
+            false => !seen.contains(&memo_key(pattern, at)),
         };
         self.extend(pattern, &Morphism::default().resized(pattern), budget, is_new, visit)
     }
@@ -117,7 +117,7 @@ impl<'a> Maps<'a> {
 
 /// All that decides which items the extensions of `at` take: what is left to map, the nodes that it
 /// is attached to, and the items that are taken already.
-fn outlook(pattern: &Graph, at: &Morphism) -> Vec<u32> {
+fn memo_key(pattern: &Graph, at: &Morphism) -> Vec<u32> {
     let open = at.edges.iter().positions(|&image| image == NONE);
     let ends = open.flat_map(|edge| pattern.nodes_of(edge as u32));
     let is_open = at.edges.iter().chain(&at.nodes).map(|&image| u32::from(image == NONE));

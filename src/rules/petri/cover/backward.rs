@@ -1,4 +1,10 @@
 //! Backward reachability over sets of markings that are closed upwards.
+//!
+//! Say `enter` takes `Idle` and `Lock` and gives `Crit`, `leave` undoes that, and there is one `Lock` at first.
+//! To cover two `Crit`, the marking before an `enter` must cover `Crit Idle Lock`, and the one before that two
+//! `Idle` and two `Lock`. Going back over `leave` gives only markings that cover one of these. None is covered
+//! at first, so two `Crit` are excluded. A place invariant, here `Lock + Crit = 1`, says so at once, and is
+//! looked for when a search gets long.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -34,6 +40,7 @@ impl Coverability for BackwardReachability {
 
 /// Most searches end within so many markings, which is cheaper than looking for invariants.
 const PATIENCE: usize = 12;
+/// The cost of a place that nothing can put a token on.
 const FAR: u64 = 1 << 24;
 
 /// The markings that cover one of these, which are listed under their last places.

@@ -5,6 +5,10 @@ use itertools::Itertools;
 
 use crate::rules::petri::{Effort, Exhausted, Marking, Net};
 
+/// The steps for one try to balance weights. More find larger invariants, but most tries fail.
+const FUEL: usize = 2_000;
+const FUEL_FOR_TRANSITION: usize = 8;
+
 pub(super) struct Weights<'a> {
     net: &'a Net,
     /// For each place, the transitions that change it, and by how much.
@@ -92,7 +96,7 @@ impl<'a> Weights<'a> {
                 if self.net.initial.covers(&seed) || !self.tried.insert(seed.clone()) {
                     continue;
                 }
-                let fuel = 2_000 + 8 * self.gains.len();
+                let fuel = FUEL + FUEL_FOR_TRANSITION * self.gains.len();
                 self.fuel = fuel;
                 let slack = seed.iter().map(|(place, _)| self.add(place, &seed)).sum();
                 let is_found = self.balance(&seed, slack);
