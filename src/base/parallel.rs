@@ -39,10 +39,17 @@ fn map_from<T: Sync, R: Send>(
     map: impl Fn(&T) -> R + Sync + Send,
 ) -> Vec<R> {
     if items.len() < least {
-        items.iter().map(map).collect()
-    } else {
-        items.par_iter().map(map).collect()
+        return items.iter().map(map).collect();
     }
+    let results = Vec::from_iter(items.iter().map(|_| Mutex::new(None)));
+    let slot = |at: usize| results[at].lock().expect("no task panics");
+    for_each(items.len(), &|at| *slot(at) = Some(map(&items[at])));
+    (0..items.len()).map(|at| slot(at).take().expect("each task has run")).collect()
+}
+
+/// It is not generic, as each use of rayon's iterators is much code to compile.
+fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(task);
 }
 
 /// Maps the items that `produce` hands over, about `expected` of them, while it is still running.
