@@ -1,9 +1,16 @@
 //! What every other layer needs: errors, limits, budgets, threads and names.
 
-pub mod budget;
+mod budget;
 pub mod error;
 pub mod format;
 pub mod limits;
-pub mod names;
+mod names;
 pub mod parallel;
-pub mod words;
+mod words;
+
+pub(crate) use budget::{Budget, Spent};
+pub(crate) use names::{
+    DEFAULT_TYPE, Name, Namer, Spellings, letter_names, not_the_same, resemble, same_but_for_case,
+    sounds_empty, sounds_null,
+};
+pub(crate) use words::{Quoted, counted, in_quotes, printable};

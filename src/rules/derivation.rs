@@ -1,6 +1,6 @@
 //! Rules and derivations, as they are shown to people.
 
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::kernel::graph::{Item, Morphism};
 use crate::kernel::rewrite::Path;
 use crate::{HostGraph, Place};

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::sketch::{Shown, Sketch};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::search::Space;
 
 /// The label of a move is the number of its rule. The proposition with that number says that the rule

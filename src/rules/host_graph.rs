@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::kernel::graph::{EdgeId, Host, Node};
 
 /// A graph that a [`System`](crate::System) or a [`Program`](crate::Program) works on.

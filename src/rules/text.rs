@@ -7,8 +7,7 @@ use itertools::Itertools;
 
 use super::host_graph::Notation;
 use super::plain::{Named, Rule};
-use crate::base::names::{DEFAULT_TYPE, sounds_empty};
-use crate::base::words::{Quoted, in_quotes};
+use crate::base::{DEFAULT_TYPE, Quoted, in_quotes, sounds_empty};
 use crate::kernel::graph::{Host, Item};
 use crate::{HostGraph, System};
 

@@ -1,6 +1,6 @@
 //! What a change of the rules has done to the languages.
 
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap, Rule};
 

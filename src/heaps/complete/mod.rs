@@ -20,7 +20,7 @@ pub use thesis::{
     Strategy,
 };
 
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::normal_forms::Effort;
 use crate::{CheckOptions, Error, Grammar, Verdict, Written};
 

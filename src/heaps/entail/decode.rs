@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::Heap;
-use crate::base::names::{DEFAULT_TYPE, Name};
+use crate::base::{DEFAULT_TYPE, Name};
 use crate::heaps::grammar::{CONSTANTS as CONSTANT_NODES, HeapNode, Selector};
 use crate::heaps::logic::{Atom, CONSTANTS, Cell, Model, Symbol, System, Term};
 

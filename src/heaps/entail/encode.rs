@@ -7,8 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use smol_str::format_smolstr;
 
 use super::tentacles::{Demand, Making, Tentacles};
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::heaps::grammar::{CONSTANTS as CONSTANT_NODES, NULL, Selector, is_constant};
 use crate::heaps::logic::{
     Atom, CONSTANTS, Case, Cell, Claim, Formula, NIL, Notation, Predicate, Symbol, System, Term,

@@ -5,9 +5,7 @@ use itertools::Itertools;
 
 use super::encode::Source;
 use super::{Entailment, Inclusion, ProveOptions, Prover, Validity};
-use crate::base::budget::Budget;
-use crate::base::limits;
-use crate::base::names::{DEFAULT_TYPE, Name};
+use crate::base::{Budget, DEFAULT_TYPE, Name, limits};
 use crate::heaps::grammar::{HeapNode, is_constant};
 use crate::{Error, Grammar, Heap};
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Inclusion;
 use crate::Heap;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 
 /// The steps of a search that has no timeout: about half a minute.
 const STEPS: u64 = 3_000_000_000;

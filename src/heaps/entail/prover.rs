@@ -2,8 +2,7 @@
 
 use super::decode::Decoder;
 use super::encode::{self, Encoder, Source};
-use crate::base::budget::Budget;
-use crate::base::names::Name;
+use crate::base::{Budget, Name};
 use crate::heaps::grammar::is_constant;
 use crate::heaps::logic::{
     self, CONSTANTS, Case, Claim, Decision, Formula, Model, Notation, Shown, System, Term, Theory,

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::Predicates;
-use crate::base::names::{DEFAULT_TYPE, Name};
+use crate::base::{DEFAULT_TYPE, Name};
 use crate::heaps::grammar::{HeapNode, Hyperedge, NULL};
 use crate::heaps::logic::{Atom, NIL, Symbol, Term};
 use crate::{Error, Heap};

@@ -3,8 +3,7 @@
 //! An external of a constant type makes its node that constant. Any other needs a node of its own
 //! type, or NULL. In a grammar whose rules and edges agree on their types, none of this matters.
 
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::heaps::grammar::{NULL, is_constant};
 use crate::{Error, Grammar, Heap};
 

@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use smol_str::format_smolstr;
 
-use crate::base::names::{Name, resemble, sounds_null};
+use crate::base::{Name, resemble, sounds_null};
 use crate::heaps::grammar::{HeapNode, is_constant};
 use crate::{Error, Heap};
 

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::model::CONSTANTS;
 use super::{Flaw, Heap, Nonterminal, Part};
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::kernel::graph::{Color, Graph, Label, Node};
 
 pub(super) const NULL_COLOR: Color = 0;

@@ -9,8 +9,7 @@ use super::alphabet::{NULL_COLOR, is_constant_color};
 use super::compile::Instances;
 use super::{Grammar, Heap};
 use crate::Error;
-use crate::base::budget::{Budget, Spent};
-use crate::base::limits;
+use crate::base::{Budget, Spent, limits};
 use crate::kernel::graph::{Color, Graph, Host, Matcher, Node, Pattern, PatternSet, Plan};
 
 /// The concrete blocked heaps of a grammar, as patterns that delete nothing.

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Heap;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// Whether it is a selector, its label and its nodes.
 type Edge<'a> = (bool, &'a str, SmallVec<[usize; 4]>);

@@ -10,8 +10,7 @@ use super::normalizer::{Normalizer, Origin};
 use super::replay::{self, Move};
 use super::{Derivation, Grammar, Heap, Merge};
 use crate::Error;
-use crate::base::budget::{Budget, Spent};
-use crate::base::limits;
+use crate::base::{Budget, Spent, limits};
 use crate::kernel::graph::GraphSet;
 use crate::kernel::rewrite::{Fold, State, Verdict};
 

@@ -8,9 +8,7 @@ use indexmap::IndexSet;
 use super::alphabet::Alphabet;
 use super::typing::Typing;
 use super::{Flaw, Heap, Hyperedge, MergePattern, Part, is_constant, merge, tentacles};
-use crate::base::names::Name;
-use crate::base::words::counted;
-use crate::base::{limits, parallel};
+use crate::base::{Name, counted, limits, parallel};
 use crate::kernel::graph::Graph;
 use crate::{Error, Place};
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
 use crate::Error;
-use crate::base::names::{Name, letter_names};
+use crate::base::{Name, letter_names};
 
 pub(crate) const NULL: &str = "NULL";
 

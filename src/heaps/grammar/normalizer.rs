@@ -4,7 +4,7 @@ use super::alphabet::Alphabet;
 use super::compile::Instances;
 use super::{Grammar, Heap, Hyperedge, Merge};
 use crate::Error;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Host, Node};
 use crate::kernel::rewrite::{Reducer, System};
 

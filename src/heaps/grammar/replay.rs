@@ -9,8 +9,7 @@ use super::embed::{self, Demands};
 use super::{
     Derivation, Folding, Grammar, Heap, Hyperedge, Merge, NULL, Rule, Step, Witness, is_constant,
 };
-use crate::base::budget::Budget;
-use crate::base::names::Name;
+use crate::base::{Budget, Name};
 use crate::{Error, ErrorKind};
 
 /// A claimed fold: a rule, and for each of its nodes a node of the heap that the folds start from.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{Grammar, NULL, Rule};
 use crate::Error;
-use crate::base::names::{Name, Spellings, not_the_same, resemble, sounds_null};
+use crate::base::{Name, Spellings, not_the_same, resemble, sounds_null};
 
 pub(super) fn find(grammar: &Grammar) -> Option<Error> {
     let at = |error: Error, has: &dyn Fn(&Rule) -> bool| {

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use super::{Folding, Grammar, Heap, NULL, Rule};
-use crate::base::names::{DEFAULT_TYPE, sounds_empty, sounds_null};
-use crate::base::words::{Quoted, in_quotes};
+use crate::base::{DEFAULT_TYPE, Quoted, in_quotes, sounds_empty, sounds_null};
 
 fn node_name(name: &str) -> String {
     if sounds_null(name) || sounds_empty(name) { in_quotes(name) } else { Quoted(name).to_string() }

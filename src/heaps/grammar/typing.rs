@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Grammar, Heap, NULL, is_constant};
-use crate::base::names::{DEFAULT_TYPE, Name};
+use crate::base::{DEFAULT_TYPE, Name};
 
 /// The types that the rules of a nonterminal have at one of its tentacles. NULL fits any tentacle,
 /// and is not listed.

@@ -6,7 +6,7 @@ use super::proof::Sequent;
 use super::refute::Tester;
 use super::search::Search;
 use super::{Claim, Proof, Theory, member, replay};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 const ROUNDS: usize = 12;
 /// The search recurses once for each goal on its path and each cell that it parses.

@@ -12,7 +12,7 @@ use super::model::Model;
 use super::proof::{Argument, Sequent, Use};
 use super::refute::{Effort, Tester};
 use super::{Atom, CONSTANTS, Formula, Term, Terms, Theory};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Status {

@@ -2,7 +2,7 @@
 
 use super::formula::{Aliases, substitution};
 use super::{Atom, CONSTANTS, Case, NIL, System, Term};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// A model has the cell of `location` in `slot`, or else `location` equals `unless`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::cells::Cells;
 use super::{Atom, CONSTANTS, Formula, System, Term};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// Whether `cells` are a heap that satisfies `formula`, which has `count` variables. The first have
 /// `values`, and the others may have any.

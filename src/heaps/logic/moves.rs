@@ -6,7 +6,7 @@ use super::goals::Goals;
 use super::proof::{Argument, End, Sequent, Step};
 use super::target::{Part, Target};
 use super::{Atom, Formula, NIL, Term, Terms};
-use crate::base::budget::Spent;
+use crate::base::Spent;
 
 pub(super) enum Idea {
     /// Prove each part on its own, then fold.

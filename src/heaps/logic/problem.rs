@@ -1,7 +1,7 @@
 //! What a script of SL-COMP holds: predicates, and questions about them.
 
 use super::{Claim, Predicate, System};
-use crate::base::names::Name;
+use crate::base::Name;
 
 /// Inductive predicates, and an entailment between two formulas over them for each `check-sat`.
 #[derive(Clone, Debug)]

@@ -12,7 +12,7 @@ use super::model::Model;
 use super::parse::Parser;
 use super::proof::Sequent;
 use super::{CONSTANTS, Theory};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// How hard to look for a countermodel. Each level may take four times the steps of the one below.
 #[derive(Clone, Copy)]

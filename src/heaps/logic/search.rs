@@ -23,7 +23,7 @@ use super::moves::{Builder, Idea};
 use super::proof::{Argument, Proof, Sequent};
 use super::refute::{Effort, Tester};
 use super::{Theory, replay};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// The steps for parsing the typical model of one goal.
 const FUEL: usize = 400_000;

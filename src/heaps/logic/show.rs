@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::formula::substitution;
 use super::proof::{Argument, End, Proof, Sequent, Step, Use};
 use super::{Atom, CONSTANTS, Claim, Formula, Symbol, System, Term};
-use crate::base::words::printable;
+use crate::base::printable;
 
 /// How cells and constants are written.
 pub(crate) struct Notation {

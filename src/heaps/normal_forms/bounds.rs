@@ -1,9 +1,9 @@
 //! Where the searches of this module stop. `docs/normal-forms.md` lists the bounds.
 
-use crate::base::budget::{Budget, Spent};
 pub(super) use crate::base::limits::{
     CONTEXTS, HANDINGS, KEPT_SIZE, LOOSE_NODES, NEW_RULES, START_SIZE,
 };
+use crate::base::{Budget, Spent};
 use crate::{Error, ErrorKind};
 
 /// A step is about the work of copying one node or edge.

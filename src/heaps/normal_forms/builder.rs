@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::bounds;
 use super::set::HeapSet;
-use crate::base::names::{Name, Namer};
+use crate::base::{Name, Namer};
 use crate::heaps::grammar::{Draft, Folding, MergePattern, Nonterminal};
 use crate::{Error, Grammar, Heap, Place, Rule};
 

@@ -12,7 +12,7 @@ use super::clash;
 use super::local::Locality;
 use super::set::HeapSet;
 use super::signature::Signatures;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::grammar::NULL;
 use crate::{Error, Grammar, Heap};
 

@@ -19,7 +19,7 @@ use super::cut::Cut;
 use super::outline::Outline;
 use super::set::HeapSet;
 use super::symbols::{Field, Symbols};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::{Error, Heap};
 
 /// A right-hand side with one call set apart, to which it hands on a field.

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::Heap;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Hyperedge, Selector, is_constant};
 
 /// Replacing the edge that [`framed`](Self::framed) adds by `rest` gives back the whole.

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::bounds;
 use super::set::HeapSet;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::{Error, Grammar, Heap};
 
 impl Grammar {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::bounds;
 use super::set::HeapSet;
 use super::signature::{Origin, Signatures};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::{Grammar, Heap};
 
 /// A derivation from a nonterminal to a concrete graph. Each step replaces the first nonterminal

@@ -16,7 +16,7 @@ use super::cut::Cut;
 use super::set::HeapSet;
 use super::symbols::{Field, Symbols};
 use crate::Error;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 
 /// So many cases that differ only away from the exposed tentacle become one, with a nonterminal
 /// for the difference. That keeps their number from multiplying with each further tentacle.

@@ -4,8 +4,7 @@ use super::expansion::Expansion;
 use super::judge::Gap;
 use super::local::Locality;
 use super::signature::{Origin, Signatures};
-use crate::base::budget::Budget;
-use crate::base::names::Name;
+use crate::base::{Budget, Name};
 use crate::{Heap, Place};
 
 /// A reason why a grammar lacks a property, or why that is not decided.

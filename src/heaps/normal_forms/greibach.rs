@@ -15,7 +15,7 @@ use super::set::HeapSet;
 use super::signature::Signatures;
 use super::symbols::Symbols;
 use super::work::Work;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::{Error, ErrorKind, Grammar};
 
 pub(super) fn is_done(signatures: &Signatures, budget: &Budget) -> bool {

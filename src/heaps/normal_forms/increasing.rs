@@ -4,7 +4,7 @@ use super::bounds;
 use super::builder::{Builder, Piece};
 use super::set::HeapSet;
 use super::signature::Signatures;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::grammar::Folding;
 use crate::{Error, Grammar, Heap};
 

@@ -5,7 +5,7 @@ use super::builder::{Builder, Names, Piece};
 use super::set::HeapSet;
 use super::signature::{Origin, Signatures};
 use super::split::{self, Split};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::entail::{Inclusion, Prover};
 use crate::{Error, Grammar, Heap};
 

@@ -9,7 +9,7 @@ use hashbrown::{HashMap, HashSet};
 use super::bounds::Effort;
 use super::judge::{self, Gap, Question};
 use super::signature::Signatures;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::{Grammar, Heap};
 
 /// What is known of one tentacle.

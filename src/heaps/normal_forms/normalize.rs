@@ -7,7 +7,7 @@ use super::builder::Names;
 use super::signature::Signatures;
 use super::work::Work;
 use super::{bounds, greibach, increasing};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::{Error, Grammar};
 
 /// A step of [`Grammar::normalize`]. `Display` writes its name.

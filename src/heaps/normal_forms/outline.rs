@@ -2,7 +2,7 @@
 
 use super::replace::CLASH;
 use crate::Heap;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{HeapNode, NULL, is_constant};
 
 /// A node as a signature knows it.

@@ -9,8 +9,7 @@ use super::local::Locality;
 use super::signature::Signatures;
 use super::{Effort, bounds};
 use crate::Grammar;
-use crate::base::budget::Budget;
-use crate::base::names::Name;
+use crate::base::{Budget, Name};
 
 /// A property of a grammar. `Display` writes its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

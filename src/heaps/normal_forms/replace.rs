@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::Heap;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{HeapNode, Hyperedge, NULL, Selector, is_constant};
 
 /// The type of a node of which two ordinary types are asked. Only NULL can give both, so the node

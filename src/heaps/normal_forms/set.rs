@@ -3,8 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::Heap;
-use crate::base::budget::Budget;
-use crate::base::names::Name;
+use crate::base::{Budget, Name};
 use crate::heaps::grammar::is_constant;
 use crate::kernel::graph::{GraphSet, Label, NONE, Node};
 

@@ -14,8 +14,7 @@ use indexmap::IndexMap;
 use super::outline::{Joint, Outline};
 use super::replace::CLASH;
 use super::{bounds, clash};
-use crate::base::budget::{Budget, Spent};
-use crate::base::names::Name;
+use crate::base::{Budget, Name, Spent};
 use crate::heaps::grammar::{NULL, is_constant};
 use crate::{Error, Grammar, Heap, Rule};
 

@@ -6,8 +6,7 @@ use super::bounds;
 use super::builder::{Builder, Names, Piece};
 use super::outline::Outline;
 use super::signature::{Filling, Signature, Signatures};
-use crate::base::budget::Budget;
-use crate::base::names::{DEFAULT_TYPE, Name};
+use crate::base::{Budget, DEFAULT_TYPE, Name};
 use crate::heaps::grammar::{Folding, HeapNode, Nonterminal, is_constant};
 use crate::{Error, Grammar, Heap};
 

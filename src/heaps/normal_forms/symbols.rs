@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::builder::{Names, Piece};
 use super::outline::Outline;
 use super::signature::Signatures;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Hyperedge, Nonterminal};
 use crate::{Heap, Place};
 

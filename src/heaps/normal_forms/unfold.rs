@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::bounds;
 use super::cases::{self, Cases};
 use super::set::HeapSet;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::{Error, ErrorKind, Grammar, Heap, Rule};
 
 /// How [`Grammar::unfold`] unfolds.

@@ -5,7 +5,7 @@
 use super::builder::{Builder, Names};
 use super::signature::Signatures;
 use super::{clash, increasing, split};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::{Error, Grammar};
 
 /// What the steps share.

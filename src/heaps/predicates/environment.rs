@@ -1,7 +1,7 @@
 //! Predicates over whole records, with the types and places that the prover has no use for.
 
 use crate::Place;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{HeapNode, NULL};
 use crate::heaps::logic::{CONSTANTS, System, Term};
 

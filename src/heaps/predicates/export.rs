@@ -1,6 +1,6 @@
 //! From a grammar to predicates: `env` of the paper's definition A.13.
 
-use crate::base::names::{Name, Namer};
+use crate::base::{Name, Namer};
 use crate::heaps::grammar::{HeapNode, Nonterminal, is_constant};
 use crate::{Grammar, Heap, Rule};
 

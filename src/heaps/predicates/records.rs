@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::shapes::Shapes;
 use super::{Definition, Environment, Variables, definitions};
-use crate::base::names::{DEFAULT_TYPE, Name};
+use crate::base::{DEFAULT_TYPE, Name};
 use crate::heaps::grammar::{HeapNode, NULL, is_constant};
 use crate::heaps::logic::{Atom, CONSTANTS, Case, Cell, Formula, NIL, Predicate, Symbol, Term};
 use crate::{Error, Grammar, Heap, Place};

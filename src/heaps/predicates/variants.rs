@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::shapes::{Shape, Variant};
 use super::{Models, Variables};
-use crate::base::names::{Name, Namer};
+use crate::base::{Name, Namer};
 use crate::heaps::grammar::{Draft, Folding, Hyperedge};
 use crate::heaps::logic::{CONSTANTS, Term};
 use crate::{Error, Heap};

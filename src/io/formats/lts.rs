@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::gps::write::Gxl;
-use crate::base::words::printable;
+use crate::base::printable;
 use crate::io::draw::dot;
 use crate::kernel::search::Standing;
 use crate::rules::explore::StateSpace;

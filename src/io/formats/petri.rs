@@ -4,8 +4,7 @@ use std::fmt::{self, Write};
 
 use quick_xml::escape::escape;
 
-use crate::base::names::DEFAULT_TYPE;
-use crate::base::words::printable;
+use crate::base::{DEFAULT_TYPE, printable};
 use crate::rules::petri::{Marking, Outcome, PetriGraph, Prefix, Verification};
 use crate::{Error, Format, Written};
 

@@ -4,8 +4,7 @@ use unicode_ident::is_xid_continue;
 
 use super::source::{Source, normal_name};
 
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::{Error, Place};
 
 /// What lies between the words and signs of a syntax.

@@ -3,8 +3,7 @@
 use indexmap::IndexSet;
 
 use super::ALIASING;
-use crate::base::names::Name;
-use crate::base::words::Quoted;
+use crate::base::{Name, Quoted};
 use crate::heaps::grammar::{HeapNode, NULL, is_constant};
 use crate::heaps::predicates::{Definition, SymbolicRule, SymbolicRules, definitions};
 use crate::io::latex;

@@ -10,8 +10,7 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::heaps::grammar::Part;
 use crate::{Error, ErrorKind, Format, Place};
 

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::scanner::Scanner;
 use super::source::Source;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Flaw, HeapNode, Hyperedge, NULL, Part, Selector};
 use crate::{Error, Heap, Place};
 

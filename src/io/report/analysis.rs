@@ -12,7 +12,7 @@ use super::options::ReportOptions;
 use super::render::render;
 use super::story::{LARGEST_GRAPH, rule_size, size};
 use super::text::{place, shown};
-use crate::base::words::counted;
+use crate::base::counted;
 use crate::rules::confluence::{Analysis, AnalyzedPair};
 use crate::rules::derivation::{Application, Fork, ShownRule};
 use crate::{Error, Format, Joinability, PairCounts, Verdict, Written};

@@ -12,8 +12,7 @@ use super::options::ReportOptions;
 use super::render::render;
 use super::selection::{self, Groups};
 use super::text::{place, shown};
-use crate::base::parallel;
-use crate::base::words::counted;
+use crate::base::{counted, parallel};
 use crate::{Confluence, Error, Format, Grammar, PairCounts, Verdict, Written};
 
 const PROMINENT_CAUSES: usize = 8;

@@ -7,7 +7,7 @@ use super::content::MOST_RULES;
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use super::options::ReportOptions;
-use crate::base::words::counted;
+use crate::base::counted;
 use crate::rules::derivation::Marked;
 use crate::rules::plain::{ConflictCell, ConflictKind, Conflicts};
 use crate::{Error, Format, Written};

@@ -7,8 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::flow::Flow;
-use crate::base::names::Name;
-use crate::base::words::printable;
+use crate::base::{Name, printable};
 use crate::heaps::grammar::{Hyperedge, NULL, is_constant};
 use crate::io::draw::{Layout, Link, Picture, Presence, Scene, Shape, Stroke, Vertex};
 use crate::{Heap, Rule, Step};

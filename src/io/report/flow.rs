@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Hyperedge, Selector, is_constant};
 use crate::{Grammar, Heap};
 

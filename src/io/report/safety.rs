@@ -10,7 +10,7 @@ use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use super::options::ReportOptions;
 use super::story::LARGEST_GRAPH;
-use crate::base::words::printable;
+use crate::base::printable;
 use crate::io::draw::{Link, Presence, Scene, Shape, Stroke, Vertex};
 use crate::kernel::graph::Item;
 use crate::rules::derivation::Marked;

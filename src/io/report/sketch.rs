@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::figure::Figure;
 use super::text::short;
-use crate::base::words::printable;
+use crate::base::printable;
 use crate::io::draw::{Ink, Link, Presence, Scene, Shape, Style, Vertex};
 use crate::rules::sketch::{Role, Shown, Sketch, SketchBox};
 

@@ -5,7 +5,7 @@ use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use super::options::ReportOptions;
 use super::story::{LARGEST_GRAPH, size};
-use crate::base::words::counted;
+use crate::base::counted;
 use crate::kernel::search::Standing;
 use crate::rules::derivation::Marked;
 use crate::rules::explore::{StateSpace, host_graph};

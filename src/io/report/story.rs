@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::figure::{Figure, show};
 use super::text::short;
 use crate::HostGraph;
-use crate::base::names::DEFAULT_TYPE;
+use crate::base::DEFAULT_TYPE;
 use crate::io::draw::{Ink, Link, MOST_FRAMES, Scene, Shape, Stroke, Vertex};
 use crate::kernel::graph::Item;
 use crate::rules::derivation::{Application, Marked, ShownRule};

@@ -1,7 +1,7 @@
 //! The user's text, made fit to show.
 
 use crate::Place;
-use crate::base::words::printable;
+use crate::base::printable;
 
 /// The most characters in a text, and in a label in a picture.
 const LONGEST_TEXT: usize = 2_000;

@@ -4,7 +4,7 @@
 use super::bits::{Reader, Writer, width};
 use super::numbering::Numbering;
 use super::{Edge, Flat, Value, Values};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// Up to this many edges, sorting by insertion within each node's row is the fastest.
 const FEW_EDGES: usize = 512;

@@ -8,7 +8,7 @@
 use itertools::Itertools;
 
 use super::{Edge, Flat, Values};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Canonizer, Graph, mix};
 
 /// Larger graphs tend to need more rounds than pay off.

@@ -1,5 +1,5 @@
 use super::{Coder, Edge, Flat, Sort, Value, Values, decode};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::graph::{Canonizer, Graph};
 
 fn values() -> Values {

@@ -12,7 +12,7 @@
 use super::form::{Form, Writer};
 use super::partition::Partition;
 use super::{EdgeId, Graph, NONE, Node};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// For each node, edge and tentacle.
 const STEPS_TO_REFINE: usize = 4;

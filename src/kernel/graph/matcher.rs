@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::plan::Op;
 use super::{EdgeId, Host, NONE, Node, Plan, Signature};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// The plans of many patterns as one trie, so that what they share is tested once.
 #[derive(Debug)]

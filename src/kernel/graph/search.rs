@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{EdgeId, Graph, Host, Item, Morphism, NONE, Node, Port, Route};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// Why a search did not run to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::{Canonizer, Graph, Host, mix};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// Numbers graphs so that isomorphic ones get the same number. Equality is exact.
 ///

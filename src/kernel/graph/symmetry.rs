@@ -6,7 +6,7 @@
 //! search that insists on this still finds one of them, whichever automorphisms are known.
 
 use super::{Graph, Host, Item, Morphism, Route, Search, Stop};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// Automorphisms that take longer to find are done without.
 const STEPS: u64 = 500_000;

@@ -9,7 +9,7 @@
 //! sides meet. In the case with it they do not, and `Item(a) Fragile(a)` is tried as a witness.
 
 use super::tree::{Arrival, Move, Path, Rules, Tree};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 pub(crate) trait Case: Rules + Sized {
     /// Of both sides together, in one case.

@@ -1,6 +1,6 @@
 //! The overlaps of two graphs that share something that matters.
 
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Visitor};
 
 /// Visits each way to map `pattern` into `host` and fresh items such that some item and its image

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use super::{Overlap, Reducer, State, System};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{GraphSet, Host, Node};
 
 /// Whether the two sides of a critical pair fold to a common graph.

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use super::System;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{EdgeId, GraphSet, Host, Mark, Match, Matcher, Node};
 
 /// One application of a rule.

@@ -13,7 +13,7 @@ use std::time::Instant;
 
 use super::overlap::UNLINKED;
 use super::{Overlap, Rule, Seed, Stats, System};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{EdgeId, GraphSet, Node, Pattern, Signature, Tentacle};
 
 /// The working memory of the search.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Graph, GraphSet, Morphism};
 
 /// One application of a rule, and its result.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::smt::{Literal, Oracle, Outcome, Poly, Variable};
 
 /// For each measure, which is never negative, the most by which one step of a rule raises it.

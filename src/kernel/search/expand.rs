@@ -2,7 +2,7 @@
 
 use super::store::{Store, hash};
 use super::{Aim, Moves, Standing, Walker};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::NONE;
 
 /// What came of expanding some states.

@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::expand::{Batch, Worker};
 use super::graph::Origin;
 use super::{Halt, Order, Plan, Progress, Space, Standing, StateGraph};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::NONE;
 
 /// In seconds: the work that a thread takes at a time, and that of each between two meetings.

@@ -1,7 +1,7 @@
 //! What a search needs to know of the states that it goes through.
 
 use crate::Error;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::codes::{Coder, Flat, Value, Values, Writer};
 
 /// The most nodes, edges and fields in a state.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::mix;
 
 /// A slot of the table has the place of a record, plus one, in so many bits, and a part of its

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use num_bigint::BigInt;
 
 use super::{Answer, Literal, Poly, Query, Solver, Variable};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// For one query.
 const PATIENCE: Duration = Duration::from_secs(1);

@@ -8,7 +8,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use crate::Error;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::smt::{EmbeddedSolver, Solver};
 
 /// How [`System::check`](crate::System::check) and [`Program::check`](crate::Program::check) check.

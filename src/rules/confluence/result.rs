@@ -1,7 +1,7 @@
 //! The verdict on a system or a program, and what it rests on.
 
 use super::listed;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::rules::derivation::{Fork, ShownRule};
 use crate::{Joinability, PairCounts, Verdict};
 

@@ -3,8 +3,7 @@
 use itertools::Itertools;
 
 use super::{Analysis, AnalysisOptions, AnalyzedPair, RuleSet, Witness, listed};
-use crate::base::budget::{Budget, Spent};
-use crate::base::parallel;
+use crate::base::{Budget, Spent, parallel};
 use crate::rules::derivation::Fork;
 use crate::{Error, Joinability, PairCounts};
 

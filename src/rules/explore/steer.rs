@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::trace::{Names, REPLAY_ROOM};
 use super::{Halt, Machine, StateSpace};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::search::{Detail, Explorer, Moves, Plan};
 use crate::rules::sketch::Shown;
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::StateSpace;
 use crate::HostGraph;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::NONE;
 use crate::kernel::search::{Detail, Moves};
 use crate::rules::host_graph::{Notation, ShownEdge, ShownNode};

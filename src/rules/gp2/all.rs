@@ -13,7 +13,7 @@ use super::apply::{Concrete, Start};
 use super::syntax::Command;
 use super::{Labelled, Program, Tag};
 use crate::Error;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{GraphSet, Morphism};
 use crate::kernel::rewrite::{Path, Rules};
 use crate::rules::derivation::{Fork, Show};

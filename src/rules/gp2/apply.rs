@@ -4,9 +4,7 @@ use indexmap::IndexSet;
 
 use super::value::{Assignment, Fault, Scope};
 use super::{Labelled, Program, Tag};
-use crate::base::budget::{Budget, Spent};
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Budget, Name, Spent, limits};
 use crate::kernel::graph::{Graph, Host, Item, Morphism, Node, Stop};
 use crate::kernel::rewrite::{Move, Rules};
 use crate::rules::derivation::Show;

@@ -6,7 +6,7 @@ use super::apply::Concrete;
 use super::symbolic::{self, Pair, Symbolic};
 use super::whole::Whole;
 use super::{Labelled, Program, Tag};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::rewrite::{Cases, diverge};
 use crate::kernel::smt::{Oracle, Solver};
 use crate::rules::confluence::{Analysis, AnalysisOptions, Judged, RuleSet, Theory, Witness};

@@ -9,7 +9,7 @@ use smol_str::ToSmolStr;
 use super::labels::Labels;
 use super::syntax::Rule;
 use crate::HostGraph;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::kernel::graph::{Graph, Host, Item, Morphism, Node};
 use crate::rules::host_graph::{Notation, ShownNode};
 

@@ -17,7 +17,7 @@ pub(crate) use self::graph::Labelled;
 pub(crate) use self::labels::Labels;
 use self::syntax::{Command, Declaration, Rule};
 pub(crate) use self::value::{Tag, Value};
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::rules::confluence::positions;
 use crate::rules::derivation::ShownRule;
 use crate::{Error, Place};

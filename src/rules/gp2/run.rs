@@ -6,7 +6,7 @@ use super::apply::Start;
 use super::syntax::Command;
 use super::{Labelled, Program, Tag, all};
 use crate::Error;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::graph::{Item, Morphism, Node, Stop};
 use crate::rules::runs::{Halt, Meter, Run, RunOptions};
 

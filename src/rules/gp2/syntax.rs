@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::labels::Labels;
 use crate::Place;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::kernel::graph::{Item, Node};
 use crate::rules::derivation::ShownRule;
 use crate::rules::plain;

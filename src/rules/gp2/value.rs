@@ -12,9 +12,7 @@ use super::labels::Labels;
 use super::syntax::{
     Condition, Int, Label, MARKS, Mark, Marking, Operator, Rule, Term, split_pattern,
 };
-use crate::base::budget::{Budget, Spent};
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Budget, Name, Spent, limits};
 use crate::kernel::graph::{Host, Item, Morphism, Node};
 
 /// A part of a list or of a string.

@@ -8,7 +8,7 @@ use super::all::{Outcomes, outcomes};
 use super::hosts::{Hosts, without_each_item};
 use super::syntax::Command;
 use super::{Labelled, Program, Tag, symbolic};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::smt::{Oracle, Solver};
 use crate::rules::confluence::{Analysis, RuleSet, Witness};
 use crate::rules::derivation::Fork;

@@ -6,7 +6,7 @@ use super::events::{Ways, deeds};
 use super::search::{Flow, Search};
 use super::step::End;
 use super::{Holds, Quantifier};
-use crate::base::budget::Spent;
+use crate::base::Spent;
 use crate::kernel::codes::Value;
 use crate::kernel::search::Detail;
 

@@ -8,7 +8,7 @@ use super::host::Host;
 use super::stage::Program;
 use super::step::{End, Marks, NewNode, Step};
 use super::{Atom, Holds, Kind, Parts, Rule, Test};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::codes::{Edge, Value, Values};
 
 /// What a search changes.

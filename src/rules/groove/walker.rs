@@ -7,7 +7,7 @@ use super::search::{Scratch, Search};
 use super::stage::Program;
 use super::{Duty, Groove, Holds, Policy};
 use crate::Error;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::codes::{Coder, Value};
 use crate::kernel::graph::NONE;
 use crate::kernel::search::{Moves, Space, Standing, Walker};

@@ -10,7 +10,7 @@ use super::covering::Covering;
 use super::never::Property;
 use super::path::{Automaton, Position};
 use super::{Effort, Exhausted, Marking};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{EdgeId, Graph, Host, Morphism, Node, Search};
 
 const MOST_MARKINGS: usize = 200_000;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 
 /// A number of tokens for each place. Collecting pairs of a place and a number adds them up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,8 +2,7 @@
 
 use super::approximation::bare_nodes;
 use super::path::Automaton;
-use crate::base::budget::{Budget, Spent};
-use crate::base::names::Name;
+use crate::base::{Budget, Name, Spent};
 use crate::kernel::graph::{
     Bounds, Graph, Host, Item, Label, Morphism, Route, Search, Stop, Symmetry,
 };

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{PetriGraph, SpuriousRun};
 use crate::HostGraph;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::kernel::graph::Item;
 use crate::rules::derivation::{Application, ShownRule};
 

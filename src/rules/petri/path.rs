@@ -3,7 +3,7 @@
 use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
 
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{EdgeId, Host, Label, Node};
 
 /// A state is an occurrence of a label in the expression: the one that was read last.

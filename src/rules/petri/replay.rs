@@ -9,7 +9,7 @@ use super::history::History;
 use super::never::Property;
 use super::refine::{Confusion, Obstacle, SpuriousRun};
 use crate::System;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{EdgeId, Graph, Host, Item, Morphism, NONE, Node, Stop};
 use crate::rules::plain::Named;
 

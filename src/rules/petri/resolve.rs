@@ -7,8 +7,7 @@ use itertools::Itertools;
 
 use super::approximation::bare_nodes;
 use super::never::{Expression, Never, Property, graph_name, label_name, path_name};
-use crate::base::limits;
-use crate::base::names::{DEFAULT_TYPE, Name, same_but_for_case};
+use crate::base::{DEFAULT_TYPE, Name, limits, same_but_for_case};
 use crate::kernel::graph::{Color, Graph, Label, Node, Route, Symmetry};
 use crate::rules::plain::{Fact, Start, Supply};
 use crate::{Error, System};

@@ -3,7 +3,7 @@
 use super::approximation::Run;
 use super::never::Property;
 use crate::System;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Host, Stop};
 use crate::kernel::search::{Aim, Explorer, Halt, Plan, StateGraph};
 use crate::rules::plain::{Named, Steps};

@@ -16,7 +16,7 @@ use super::part::Parts;
 use super::precision::{Precision, Site, Tag, Tags};
 use super::{Effort, Exhausted, Invariant, Marking, Net, Shape, VerifyOptions, causality};
 use crate::System;
-use crate::base::budget::Spent;
+use crate::base::Spent;
 use crate::kernel::graph::{Bounds, Color, EdgeId, Graph, Item, Label, Morphism, NONE, Node};
 
 /// An unfolding with more transitions or matches than this is given up.

@@ -18,11 +18,10 @@ use super::{
     Effort, Exhausted, Never, Obstacle, Outcome, PetriGraph, Precision, Round, SpuriousRun, Trace,
     Verification, VerifyOptions,
 };
-use crate::System;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::rules::derivation::Application;
 use crate::rules::plain::Start;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, System};
 
 /// The steps of the search through real graphs before the first approximation, and after each.
 const SEARCH_SLICE: u64 = 1_000_000;

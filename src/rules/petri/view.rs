@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Net;
 use crate::HostGraph;
-use crate::base::names::{Name, letter_names};
+use crate::base::{Name, letter_names};
 use crate::kernel::graph::{Graph, Host, Node};
 use crate::rules::plain::{Alphabet, Start};
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::open::Open;
 use super::pairs::Pair;
 use super::{Closed, System};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::Host;
 use crate::kernel::rewrite::{Cases, Meeting, diverge, meet};
 use crate::kernel::smt::{Oracle, Solver};

@@ -5,8 +5,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::System;
-use crate::base::budget::{Budget, Spent};
-use crate::base::names::Name;
+use crate::base::{Budget, Name, Spent};
 use crate::kernel::graph::{EdgeId, Graph, Host, Item, Morphism, Node};
 use crate::kernel::rewrite::{Move, Rules};
 use crate::rules::derivation::Show;

@@ -6,9 +6,7 @@ use itertools::Itertools;
 
 use super::overlap::{First, overlaps};
 use super::{ConflictKind, Semantics, System};
-use crate::base::budget::{Budget, Spent};
-use crate::base::names::Name;
-use crate::base::parallel;
+use crate::base::{Budget, Name, Spent, parallel};
 use crate::kernel::graph::{Bounds, Host, Item, Morphism};
 use crate::rules::derivation::{Marked, ShownRule};
 

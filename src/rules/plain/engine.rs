@@ -2,7 +2,7 @@
 
 use super::{Named, Steps};
 use crate::System;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::codes::{Coder, Flattener, Values};
 use crate::kernel::graph::{Host, Item};
 use crate::kernel::search::{Space, Walker};

@@ -1,7 +1,7 @@
 //! Where a rule applies.
 
 use super::Rule;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Bounds, Host, Item, Morphism, Search, Stop, Symmetry, Visitor};
 
 /// What counts as a match.

@@ -5,7 +5,7 @@
 
 use super::Closed;
 use super::pairs::Pair;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Bounds, Graph, Host, Item, Morphism, NONE, Route, Search, Stop};
 use crate::kernel::rewrite::{Case, Move, Rules};
 

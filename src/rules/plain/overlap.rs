@@ -4,7 +4,7 @@
 use std::fmt;
 
 use super::{Rule, Semantics};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Bounds, Host, Item, Morphism, Stop};
 use crate::kernel::rewrite::glue;
 

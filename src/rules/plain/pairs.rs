@@ -2,7 +2,7 @@
 
 use super::overlap::overlaps;
 use super::{ConflictKind, Rule, System};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Append, Graph, GraphSet, Host, Item, Morphism};
 use crate::rules::confluence::MOST_PAIRS;
 

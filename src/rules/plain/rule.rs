@@ -5,9 +5,7 @@ use std::sync::OnceLock;
 
 use itertools::Itertools;
 
-use crate::base::budget::{Budget, Spent};
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Budget, Name, Spent, limits};
 use crate::kernel::graph::{
     Append, Bounds, Graph, Host, Item, Morphism, Node, Route, Search, Stop, Symmetry,
 };

@@ -2,7 +2,7 @@
 
 use super::{Closed, Named, Steps, System};
 use crate::Error;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::Host;
 use crate::kernel::rewrite::Move;
 use crate::kernel::search::{Explorer, Halt, Plan, Standing};

@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet, HashTable};
 use itertools::Itertools;
 
 use crate::System;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::codes::{Coder, Flattener, Values};
 use crate::kernel::graph::{Host, Morphism, NONE, Stop};
 use crate::kernel::rewrite::Move;

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::{Rule, System};
 use crate::Error;
-use crate::base::names::resemble;
+use crate::base::resemble;
 use crate::kernel::graph::{Bounds, Color, Graph, Label};
 
 /// So many names that are lacking are compared with all others.

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::System;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::graph::{Color, GraphSet, Host, Label, NONE, Node};
 
 /// So many edges and bare nodes are added in every way.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Rule, System};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::graph::{Color, Item, Label};
 use crate::kernel::rewrite::{Change, UNBOUNDED, terminate};
 use crate::kernel::smt::Oracle;

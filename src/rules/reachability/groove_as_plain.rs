@@ -5,7 +5,7 @@
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::base::names::DEFAULT_TYPE;
+use crate::base::DEFAULT_TYPE;
 use crate::kernel::graph::{Item, Node};
 use crate::rules::groove::{self, Atom, Duty, Holds, Kind, Parts, Pattern, Policy, Slot, Test};
 use crate::rules::plain::{Alphabet, Identify, Named, Rule, Semantics, Start};

@@ -6,9 +6,8 @@ use petgraph::algo::toposort;
 use petgraph::graph::DiGraph;
 
 use super::{Run, RunOptions};
-use crate::base::budget::{Budget, Spent};
 use crate::base::limits::{self, Limit};
-use crate::base::names::Name;
+use crate::base::{Budget, Name, Spent};
 use crate::rules::derivation::Application;
 use crate::{Error, HostGraph, Place};
 

@@ -4,7 +4,7 @@
 use super::fragments::{Edges, nodes_of, restricted};
 use super::plan::{Entry, Plan};
 use crate::Heap;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::is_constant;
 use crate::heaps::normal_forms::{Piece, is_increasing};
 

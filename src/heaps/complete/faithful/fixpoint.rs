@@ -9,8 +9,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::budget::Budget;
-use crate::base::names::Name;
+use crate::base::{Budget, Name};
 use crate::heaps::grammar::{HeapNode, Hyperedge, NULL, Normalizer, is_constant};
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap, Merge};

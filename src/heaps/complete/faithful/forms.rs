@@ -2,7 +2,7 @@
 
 use super::fixpoint::{self, Attached, Failure};
 use super::{LEMMA_STEPS, PROOF_STEPS};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::entail::{Inclusion, Prover};
 use crate::heaps::grammar::NULL;
 use crate::heaps::normal_forms::HeapSet;

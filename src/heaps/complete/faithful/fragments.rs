@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::Heap;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{HeapNode, is_constant};
 
 /// The ways to split a node double with each of its tentacles, and each is a guess to prove.

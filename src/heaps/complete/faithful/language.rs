@@ -1,7 +1,7 @@
 //! Proves that a completion has the languages of its input.
 
 use super::PROOF_STEPS;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::entail::{Inclusion, Prover, Validity};
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap};

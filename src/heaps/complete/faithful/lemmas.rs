@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 
 use super::fragments::{parts, restricted, splits};
 use crate::Heap;
-use crate::base::budget::Budget;
-use crate::base::names::Name;
+use crate::base::{Budget, Name};
 use crate::heaps::grammar::{HeapNode, NULL, is_constant};
 use crate::heaps::normal_forms::{Signature, Signatures, is_increasing};
 

@@ -26,7 +26,7 @@ pub use forms::NormalForms;
 use self::plan::Plan;
 use self::polish::Polisher;
 use self::search::Search;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::grammar::Folding;
 use crate::heaps::normal_forms::{Effort, is_increasing};
 use crate::{CheckOptions, Error, Grammar};

@@ -7,7 +7,7 @@ use super::plan::Plan;
 use super::repeat::{self, Link};
 use super::survey::bad_pairs;
 use super::{define, lemmas};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::grammar::{Folding, MergePattern, Normalizer, is_constant};
 use crate::heaps::normal_forms::{HeapSet, Signatures, is_increasing};
 use crate::{Confluence, CriticalPair, Heap, Merge};

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::plan::{Entry, Plan};
 use crate::Heap;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Folding, HeapNode, Hyperedge, Selector, is_constant};
 use crate::heaps::normal_forms::Piece;
 

@@ -3,7 +3,7 @@
 //! Its *defining* rules give each nonterminal its language, whether they fold or not. The others
 //! derive nothing new, and are there only to fold.
 
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Draft, Folding, Nonterminal};
 use crate::heaps::normal_forms::{HeapSet, Names, Piece, assemble};
 use crate::{Error, Grammar, Heap, Place};

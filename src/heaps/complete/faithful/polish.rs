@@ -3,8 +3,7 @@
 
 use super::plan::Plan;
 use super::{LEMMA_STEPS, forms, language};
-use crate::base::budget::Budget;
-use crate::base::words::counted;
+use crate::base::{Budget, counted};
 use crate::heaps::entail::Inclusion;
 use crate::heaps::grammar::Folding;
 use crate::heaps::normal_forms::{Effort, is_increasing};

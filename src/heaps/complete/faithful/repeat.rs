@@ -9,8 +9,7 @@ use super::fragments::{parts, restricted};
 use super::plan::{Entry, Plan};
 use super::survey::REDUNDANT;
 use crate::Heap;
-use crate::base::budget::Budget;
-use crate::base::names::Name;
+use crate::base::{Budget, Name};
 use crate::heaps::grammar::{Folding, Hyperedge};
 use crate::heaps::normal_forms::{HeapSet, Piece, Signatures, is_increasing};
 

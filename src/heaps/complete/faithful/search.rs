@@ -15,7 +15,7 @@ use super::moves::{Move, Position, weight};
 use super::plan::{Entry, Plan};
 use super::survey::{self, bad_pairs};
 use super::{LEMMA_STEPS, forms, language};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::entail::Inclusion;
 use crate::heaps::grammar::{Folding, MergePattern};
 use crate::heaps::normal_forms::{HeapSet, Piece, Signatures};

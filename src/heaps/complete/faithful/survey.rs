@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::plan::Plan;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::{CheckOptions, Confluence, CriticalPair, Error, Joinability};
 
 pub(super) const REDUNDANT: &str = "since the other rules fold what it did";

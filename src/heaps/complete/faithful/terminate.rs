@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::plan::{Entry, Plan};
 use crate::Heap;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Folding, HeapNode, NULL};
 use crate::heaps::normal_forms::Piece;
 

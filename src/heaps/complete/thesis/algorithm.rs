@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::{Candidate, Greedy, Heuristic, Loss, Move, Requirement, Search, Strategy};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::normal_forms::Property;
 use crate::{CheckOptions, Error, Grammar};
 
@@ -136,7 +136,7 @@ impl Algorithm {
         self
     }
 
-    pub(in crate::heaps::complete) fn run(
+    pub(crate) fn run(
         &self,
         input: &Grammar,
         check: &CheckOptions,

@@ -1,7 +1,7 @@
 //! A grammar that is being changed. Its rules keep their order, and new ones come last.
 
 use super::Change;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Folding, MergePattern, Nonterminal};
 use crate::heaps::normal_forms::{Piece, assemble};
 use crate::{Grammar, Heap, Merge};

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::algorithm::Settings;
 use super::{Algorithm, Change};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::grammar::Normalizer;
 use crate::{CheckOptions, Confluence, CriticalPair, Error, Grammar, Heap, Joinability};
 

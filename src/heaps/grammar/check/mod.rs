@@ -19,7 +19,7 @@ pub use result::Confluence;
 use super::Grammar;
 use super::blocking::Blocking;
 use super::compile::Instances;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::rewrite::{OverlapIndex, System};
 use crate::{Error, Verdict};
 

@@ -5,7 +5,7 @@ use smol_str::format_smolstr;
 
 use super::survey::Record;
 use super::{Confluence, Subject};
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Heap, HeapNode, Hyperedge, MergePattern, Selector, Variable};
 use crate::kernel::graph::{Graph, Label, Node};
 use crate::kernel::rewrite::{Joinability, Overlap, PairCounts};

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::{CriticalPair, Subject};
 use crate::Error;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::heaps::grammar::replay::{self, Move};
 use crate::heaps::grammar::{Step, Witness};
 use crate::kernel::graph::{GraphSet, Host, Node};

@@ -9,8 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::{Heaps, Subject};
-use crate::base::budget::{Budget, Spent};
-use crate::base::parallel;
+use crate::base::{Budget, Spent, parallel};
 use crate::heaps::grammar::consistency::Consistency;
 use crate::kernel::graph::{Graph, Host, Label, Matcher, Node};
 use crate::kernel::rewrite::{

@@ -1,7 +1,7 @@
 //! Proofs that the checker must reject.
 
 use super::replay;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::heaps::logic::proof::{Argument, End, Proof, Sequent, Step, Use};
 use crate::heaps::logic::{CONSTANTS, Claim, Decision, Problem, Theory};
 

@@ -4,12 +4,12 @@
 //! by its index. It matches injectively, so each merged instance becomes a rule.
 
 use super::write::{Contents, Graph, Kind, Span, Types};
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{MergePattern, NULL};
 use crate::io::formats::require_no_blocked;
 use crate::{Error, Grammar, Rule};
 
-pub(in crate::io::formats) fn write_grammar(
+pub(crate) fn write_grammar(
     grammar: &Grammar,
     warnings: &mut Vec<String>,
 ) -> Result<String, Error> {

@@ -5,8 +5,7 @@ use itertools::Itertools;
 use roxmltree::Node;
 
 use super::features::{self, flag, is_enabled, type_graph_bounds};
-use crate::base::limits;
-use crate::base::names::{Name, Namer, letter_names};
+use crate::base::{Name, Namer, letter_names, limits};
 use crate::io::formats::rule_sizes::RuleSizes;
 use crate::io::formats::source::{Source, name_or};
 use crate::io::formats::xml::{children, is};
@@ -25,7 +24,7 @@ struct Reader<'a> {
     sizes: RuleSizes,
 }
 
-pub(in crate::io::formats) fn read_system(source: &Source, root: Node) -> Result<System, Error> {
+pub(crate) fn read_system(source: &Source, root: Node) -> Result<System, Error> {
     let mut grammars = root.descendants().filter(|&e| is(e, "GraphTransformationSystem"));
     let Some(grammar) = grammars.next() else {
         return Err(

@@ -2,8 +2,7 @@
 //! two a node with an edge for each tentacle.
 
 use super::write::{Contents, Graph, Kind, Span, Types};
-use crate::base::budget::Budget;
-use crate::base::limits;
+use crate::base::{Budget, limits};
 use crate::kernel::graph::{Bounds, Host, Item};
 use crate::rules::plain::{Alphabet, Identify, Named, Rule};
 use crate::{Error, System};
@@ -11,10 +10,7 @@ use crate::{Error, System};
 /// To find the instances of one rule.
 const STEPS: u64 = 1_000_000;
 
-pub(in crate::io::formats) fn write_system(
-    system: &System,
-    warnings: &mut Vec<String>,
-) -> Result<String, Error> {
+pub(crate) fn write_system(system: &System, warnings: &mut Vec<String>) -> Result<String, Error> {
     let (semantics, alphabet) = (system.semantics, &system.alphabet);
     if alphabet.labels.iter().any(|(_, rank)| !(1..=2).contains(rank)) {
         if semantics.deletes_dangling {

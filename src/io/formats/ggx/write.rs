@@ -6,9 +6,7 @@ use indexmap::IndexSet;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, Event};
 
-use crate::base::limits;
-use crate::base::names::Name;
-use crate::base::words::printable;
+use crate::base::{Name, limits, printable};
 use crate::io::formats::require_readable;
 use crate::{Error, Format};
 

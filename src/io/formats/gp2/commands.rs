@@ -4,8 +4,7 @@ use hashbrown::HashMap;
 
 use super::lexer::Lexer;
 use super::{rule, sides};
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::io::formats::source::Source;
 use crate::rules::gp2::syntax::{Command, Declaration, Rule};
 use crate::{Error, Place};

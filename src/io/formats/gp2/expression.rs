@@ -6,7 +6,7 @@ use smol_str::ToSmolStr;
 
 use super::lexer::Lexer;
 use crate::Error;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::kernel::graph::Node;
 use crate::rules::gp2::syntax::{Condition, Int, Label, Operator, Probe, Sort, Term};
 

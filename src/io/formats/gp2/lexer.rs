@@ -6,7 +6,7 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::Source;
 use crate::rules::gp2::syntax::{MARKS, Marking};

@@ -9,7 +9,7 @@ use crate::rules::gp2::syntax::Command;
 use crate::{Error, Place, Program};
 
 pub(super) fn link(mut draft: Draft, name: &str) -> Result<Program, Error> {
-    let resolve = |(scope, name, place): &(usize, crate::base::names::Name, Place)| {
+    let resolve = |(scope, name, place): &(usize, crate::base::Name, Place)| {
         let scopes = std::iter::successors(Some(Some(*scope)), |scope| {
             Some(draft.procedures[(*scope)?].outer)
         });

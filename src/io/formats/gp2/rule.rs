@@ -5,8 +5,7 @@ use itertools::Itertools;
 use super::expression::{SORTS, Scope, id};
 use super::lexer::Lexer;
 use crate::Error;
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::rules::gp2::syntax::{Condition, Int, Label, Probe, Sort, Term};
 
 /// A node or an edge as it was written.

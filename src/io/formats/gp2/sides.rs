@@ -1,8 +1,7 @@
 //! Works out from the two sides of a rule what it keeps, changes, deletes and creates.
 
 use super::rule::{Part, Written};
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::io::formats::source::Source;
 use crate::kernel::graph::{Graph, Item, Node, Route};
 use crate::rules::derivation::{Marked, ShownRule};

@@ -6,8 +6,7 @@ use std::fmt::Write;
 use quick_xml::escape::partial_escape;
 
 use super::aspects::{Aspects, Content};
-use crate::base::limits;
-use crate::base::words::printable;
+use crate::base::{limits, printable};
 use crate::io::formats::require_readable;
 use crate::kernel::codes::Value;
 use crate::rules::explore::StateSpace;
@@ -16,7 +15,7 @@ use crate::rules::sketch::Shown;
 use crate::{Error, Format, Written};
 
 /// A GXL file that is being written. A node is a letter and a number.
-pub(in crate::io::formats) struct Gxl {
+pub(crate) struct Gxl {
     text: String,
     letter: char,
 }

@@ -6,8 +6,7 @@ use smallvec::SmallVec;
 use smol_str::ToSmolStr;
 
 use super::types::{self, UNTYPED};
-use crate::base::limits;
-use crate::base::names::{DEFAULT_TYPE, Name, Spellings, same_but_for_case, sounds_empty};
+use crate::base::{DEFAULT_TYPE, Name, Spellings, limits, same_but_for_case, sounds_empty};
 use crate::io::formats::rule_sizes::RuleSizes;
 use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::Source;
@@ -36,7 +35,7 @@ struct Reader<'a> {
     is_in_rule: bool,
 }
 
-pub(in crate::io::formats) fn read_system(source: &Source) -> Result<System, Error> {
+pub(crate) fn read_system(source: &Source) -> Result<System, Error> {
     let mut reader = Reader::new(source, System::default());
     while reader.scanner.next_line() {
         reader.statement()?;
@@ -50,10 +49,7 @@ pub(in crate::io::formats) fn read_system(source: &Source) -> Result<System, Err
 }
 
 /// Reads one graph, on any number of lines, and adds its labels and types to those of `system`.
-pub(in crate::io::formats) fn read_graph(
-    source: &Source,
-    system: System,
-) -> Result<(System, Named), Error> {
+pub(crate) fn read_graph(source: &Source, system: System) -> Result<(System, Named), Error> {
     let mut reader =
         Reader { scanner: Scanner::new(source, Blanks::FREE), ..Reader::new(source, system) };
     reader.scanner.keyword("start");

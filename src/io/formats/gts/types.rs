@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
-use crate::base::names::{DEFAULT_TYPE, Name, Spellings, not_the_same};
+use crate::base::{DEFAULT_TYPE, Name, Spellings, not_the_same};
 use crate::kernel::graph::{Color, Graph, Label, Node};
 use crate::rules::plain::{Alphabet, Fact, Rule};
 use crate::{Error, System};

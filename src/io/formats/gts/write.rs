@@ -3,15 +3,12 @@
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use crate::base::words::Quoted;
+use crate::base::Quoted;
 use crate::kernel::graph::{Item, Label};
 use crate::rules::plain::{Identify, Rule};
 use crate::{Error, System};
 
-pub(in crate::io::formats) fn write_system(
-    system: &System,
-    warnings: &mut Vec<String>,
-) -> Result<String, Error> {
+pub(crate) fn write_system(system: &System, warnings: &mut Vec<String>) -> Result<String, Error> {
     let semantics = system.semantics;
     let options = [
         (semantics.injective, "matching injective"),

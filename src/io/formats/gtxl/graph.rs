@@ -6,8 +6,7 @@ use roxmltree::Node;
 
 use super::expect_only;
 use crate::Error;
-use crate::base::limits;
-use crate::base::names::{DEFAULT_TYPE, Name};
+use crate::base::{DEFAULT_TYPE, Name, limits};
 use crate::io::formats::source::{Source, normal_name};
 use crate::io::formats::xml::{children, is};
 use crate::kernel::graph::{self, Item};

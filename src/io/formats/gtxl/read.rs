@@ -5,18 +5,14 @@ use roxmltree::Node;
 
 use super::graph::{Identified, read_graph};
 use super::{expect_only, only_child};
-use crate::base::limits;
-use crate::base::names::{Name, Namer};
+use crate::base::{Name, Namer, limits};
 use crate::io::formats::source::{Source, name_or, normal_name};
 use crate::io::formats::xml::{children, is};
 use crate::kernel::graph::{Bounds, Item, Morphism, NONE};
 use crate::rules::plain::{Alphabet, Identify, Rule, Semantics, Start};
 use crate::{Error, System};
 
-pub(in crate::io::formats) fn read_system(
-    source: &Source,
-    mut root: Node,
-) -> Result<System, Error> {
+pub(crate) fn read_system(source: &Source, mut root: Node) -> Result<System, Error> {
     if is(root, "gtxl") {
         expect_only(source, root, &["gts"])?;
         root = only_child(source, root, "GTS")?;

@@ -8,7 +8,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::parse::Statement;
 use crate::Error;
-use crate::base::names::{DEFAULT_TYPE, Name};
+use crate::base::{DEFAULT_TYPE, Name};
 use crate::heaps::grammar::{HeapNode, NULL, Nonterminal, Part, Selector, is_constant};
 use crate::io::formats::source::Source;
 

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::Error;
-use crate::base::names::{Name, sounds_empty, sounds_null};
+use crate::base::{Name, sounds_empty, sounds_null};
 use crate::heaps::grammar::{Folding, Hyperedge, MergePattern, NULL, Part, Selector, Variable};
 use crate::io::formats::scanner::Scanner;
 use crate::io::formats::text_heap::TextHeap;

@@ -4,15 +4,14 @@ use hashbrown::HashSet;
 
 use super::infer;
 use super::parse::{self, Statement};
-use crate::base::limits;
-use crate::base::names::{DEFAULT_TYPE, Name, same_but_for_case};
+use crate::base::{DEFAULT_TYPE, Name, limits, same_but_for_case};
 use crate::heaps::grammar::{Draft, HeapNode, NULL};
 use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::Source;
 use crate::io::formats::text_heap::TextHeap;
 use crate::{Error, Grammar, Heap};
 
-pub(in crate::io::formats) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
+pub(crate) fn read_grammar(source: &Source) -> Result<Grammar, Error> {
     let mut scanner = Scanner::new(source, Blanks::IN_LINES);
     let mut draft = Draft::default();
     let (mut statements, mut heads, mut empty) = (Vec::new(), Vec::new(), false);
@@ -90,10 +89,7 @@ fn settle_nils(source: &Source, statements: &mut [Statement], warnings: &mut Vec
     statements.iter_mut().for_each(|own| own.body.settle_nils(|name| ordinary.contains(name)));
 }
 
-pub(in crate::io::formats) fn read_heap(
-    source: &Source,
-    grammar: Option<&Grammar>,
-) -> Result<Heap, Error> {
+pub(crate) fn read_heap(source: &Source, grammar: Option<&Grammar>) -> Result<Heap, Error> {
     let mut scanner = Scanner::new(source, Blanks::FREE);
     let mut body = TextHeap::default();
     parse::items(&mut scanner, &mut body)?;

@@ -1,13 +1,12 @@
 //! A grammar as an `.hrg` file.
 
-use crate::base::names::DEFAULT_TYPE;
-use crate::base::words::Quoted;
+use crate::base::{DEFAULT_TYPE, Quoted};
 use crate::heaps::grammar::text::{mark, rule_line};
 use crate::heaps::grammar::{NULL, Nonterminal, TentacleTypes};
 use crate::io::formats::require_no_blocked;
 use crate::{Error, Grammar, Rule};
 
-pub(in crate::io::formats) fn write_grammar(grammar: &Grammar) -> Result<String, Error> {
+pub(crate) fn write_grammar(grammar: &Grammar) -> Result<String, Error> {
     require_no_blocked(grammar, ".hrg")?;
     let nonterminals = grammar.nonterminals();
     let mut has_rules = vec![false; nonterminals.len()];

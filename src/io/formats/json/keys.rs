@@ -1,7 +1,7 @@
 //! Keys that we do not know. Attestor ignores them, but a misspelt one would drop what it holds.
 
 use crate::Error;
-use crate::base::names::{Name, resemble};
+use crate::base::{Name, resemble};
 
 /// The keys of one kind of object.
 pub(super) struct Keys {

@@ -6,8 +6,7 @@ use serde::Deserialize;
 use serde_json::error::Category;
 use serde_json::value::RawValue;
 
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::heaps::grammar::{Flaw, Part};
 use crate::io::formats::source::Source;
 use crate::{Error, Place};

@@ -8,8 +8,7 @@ use serde_json::value::RawValue;
 use super::locate::{Problem, offset_in};
 use super::schema::LIMITED;
 use crate::Error;
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::io::formats::source::Source;
 
 /// One object of the top-level list.

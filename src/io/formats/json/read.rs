@@ -10,8 +10,7 @@ use super::keys;
 use super::locate::{Problem, offset_in, parse, place_of};
 use super::outline::{self, Outline};
 use super::schema::{self, Abstraction, Keyword};
-use crate::base::names::Name;
-use crate::base::{limits, parallel};
+use crate::base::{Name, limits, parallel};
 use crate::heaps::grammar::{Draft, Flaw, Folding, HeapNode, Hyperedge, Part, Selector, Variable};
 use crate::io::formats::source::{Locator, Source, normal_name};
 use crate::{Error, Grammar, Heap, Place};
@@ -20,10 +19,7 @@ const TYPICAL_RULE_BYTES: usize = 500;
 const MOST_WARNINGS: usize = 1_000;
 const INDEXED: &str = "indexed grammars are not supported, and this one has an `index`";
 
-pub(in crate::io::formats) fn read_rules<'a>(
-    source: &'a Source,
-    draft: &mut Draft,
-) -> Result<Locator<'a>, Error> {
+pub(crate) fn read_rules<'a>(source: &'a Source, draft: &mut Draft) -> Result<Locator<'a>, Error> {
     check_size(source)?;
     let total = Total::default();
     let (entries, mut bodies) = parallel::stream(
@@ -66,10 +62,7 @@ pub(in crate::io::formats) fn read_rules<'a>(
     Ok(Box::new(move |number, part| place_of(source, rules[number], part)))
 }
 
-pub(in crate::io::formats) fn read_heap(
-    source: &Source,
-    grammar: Option<&Grammar>,
-) -> Result<Heap, Error> {
+pub(crate) fn read_heap(source: &Source, grammar: Option<&Grammar>) -> Result<Heap, Error> {
     check_size(source)?;
     let locate = |problem: Problem| problem.locate(source, source.text);
     let Body { heap, .. } = Body::read(source.text, &Total::default()).map_err(locate)?;

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::MergePattern;
 
 /// The one key of a grammar that limits folding. Attestor loads only a list, so it cannot take such

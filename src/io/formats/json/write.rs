@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer};
 
 use super::schema::{self, Abstraction, Keyword};
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Folding, Nonterminal};
 use crate::{Grammar, Heap};
 
@@ -59,7 +59,7 @@ fn graph(heap: &Heap) -> schema::Graph {
     }
 }
 
-pub(in crate::io::formats) fn write_grammar(grammar: &Grammar) -> String {
+pub(crate) fn write_grammar(grammar: &Grammar) -> String {
     let entry = |nonterminal: &Nonterminal| Entry {
         nonterminal: nonterminal.name.clone(),
         rank: nonterminal.rank,

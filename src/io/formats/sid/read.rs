@@ -5,16 +5,13 @@ use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
 use crate::Error;
-use crate::base::names::{Name, sounds_null};
+use crate::base::{Name, sounds_null};
 use crate::heaps::grammar::{Draft, Folding, Hyperedge, Selector};
 use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::{Locator, Source};
 use crate::io::formats::text_heap::TextHeap;
 
-pub(in crate::io::formats) fn read_rules<'a>(
-    source: &'a Source,
-    draft: &mut Draft,
-) -> Result<Locator<'a>, Error> {
+pub(crate) fn read_rules<'a>(source: &'a Source, draft: &mut Draft) -> Result<Locator<'a>, Error> {
     let scanner = &mut Scanner::new(source, Blanks::FREE);
     let (mut offsets, mut defined) = (Vec::new(), HashSet::new());
     while offsets.is_empty() || !scanner.rest().is_empty() {

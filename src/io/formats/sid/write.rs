@@ -1,6 +1,6 @@
 //! Writes only what Attestor's own parser reads, and refuses the rest.
 
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::grammar::{Folding, NULL};
 use crate::io::formats::{annotation_warning, require_no_blocked};
 use crate::{Error, Grammar, Rule};
@@ -9,7 +9,7 @@ fn cannot_hold(what: impl std::fmt::Display) -> Error {
     Error::unsupported(format!(".sid cannot hold {what}; .hrg and .json can"))
 }
 
-pub(in crate::io::formats) fn write_grammar(
+pub(crate) fn write_grammar(
     grammar: &Grammar,
     warnings: &mut Vec<String>,
 ) -> Result<String, Error> {

@@ -6,7 +6,7 @@ use super::disjunct::{Conjunction, Disjunct, Disjunction, Normalizer, disjoin};
 use super::sexp::{Kind, Sexp, Spot};
 use super::signature::{Signature, Sort, new_symbol};
 use crate::Error;
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::heaps::logic::{Atom, CONSTANTS, Formula, NIL, Symbol, Term, Terms};
 
 pub(super) struct Variable {

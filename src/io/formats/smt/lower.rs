@@ -8,8 +8,7 @@ use super::script::{Assertion, Definition, Script};
 use super::sexp::Spot;
 use super::symbols;
 use crate::Error;
-use crate::base::limits;
-use crate::base::names::{Name, Namer};
+use crate::base::{Name, Namer, limits};
 use crate::heaps::logic::{
     Atom, CONSTANTS, Case, Claim, Formula, NIL, Predicate, Predicates, Problem, Question, Symbol,
     System, Term,
@@ -72,7 +71,7 @@ struct Lowering<'a> {
     junk: Option<Symbol>,
 }
 
-pub(in crate::io::formats) fn read_problem(source: &Source) -> Result<Problem, Error> {
+pub(crate) fn read_problem(source: &Source) -> Result<Problem, Error> {
     let Script { mut reader, definitions, assertions, questions } = Script::read(source)?;
     if questions.is_empty() {
         return Err(source.invalid(source.text.trim_end().len(), "there is no `check-sat`"));
@@ -96,7 +95,7 @@ pub(in crate::io::formats) fn read_problem(source: &Source) -> Result<Problem, E
     Ok(Problem { system: System { cells, predicates: shared.predicates }, questions: asked })
 }
 
-pub(in crate::io::formats) fn read_predicates(source: &Source) -> Result<Predicates, Error> {
+pub(crate) fn read_predicates(source: &Source) -> Result<Predicates, Error> {
     let Script { reader, definitions, .. } = Script::read(source)?;
     let (signature, mut predicates) =
         (&reader.signature, Lowering::new(&reader, definitions)?.predicates);

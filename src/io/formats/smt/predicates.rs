@@ -7,14 +7,14 @@ use super::lower::case;
 use super::script::{Definition, Script};
 use super::sexp::Spot;
 use super::symbols;
-use crate::base::names::Namer;
+use crate::base::Namer;
 use crate::heaps::grammar::{Draft, HeapNode};
 use crate::heaps::logic::{Predicate, Term};
 use crate::heaps::predicates::{Environment, Models, Variables, add_rules};
 use crate::io::formats::source::{Locator, Source};
 use crate::{Error, Place};
 
-pub(in crate::io::formats) fn read_rules<'a>(
+pub(crate) fn read_rules<'a>(
     source: &'a Source<'a>,
     draft: &mut Draft,
     models: Models,

@@ -6,8 +6,7 @@ use super::formula::Reader;
 use super::sexp::{Parser, Sexp, Spot};
 use super::signature::Sort;
 use crate::Error;
-use crate::base::limits;
-use crate::base::names::Name;
+use crate::base::{Name, limits};
 use crate::heaps::logic::Terms;
 use crate::io::formats::source::Source;
 

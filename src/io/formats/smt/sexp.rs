@@ -1,7 +1,7 @@
 //! The symbols and parentheses of SMT-LIB.
 
+use crate::base::Name;
 use crate::base::limits::{NAME_BYTES, SMT_DEPTH, SMT_TOKENS};
-use crate::base::names::Name;
 use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::{Source, normal_name};
 use crate::{Error, Place};

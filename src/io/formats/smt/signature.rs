@@ -7,8 +7,7 @@ use super::condition::Condition;
 use super::sexp::{Kind, Sexp};
 use super::symbols;
 use crate::Error;
-use crate::base::limits;
-use crate::base::names::{Name, Namer};
+use crate::base::{Name, Namer, limits};
 use crate::heaps::grammar::CONSTANTS;
 use crate::heaps::logic::Cell;
 

@@ -5,7 +5,7 @@
 
 use super::sexp::SIGNS;
 use super::signature::PREDEFINED;
-use crate::base::names::{Name, Namer};
+use crate::base::{Name, Namer};
 
 const RESERVED: &str = "BINARY DECIMAL HEXADECIMAL NUMERAL STRING forall let match par lambda \
     => xor ite wand emp sep.emp Bool Int Real String Array assert check-sat check-sat-assuming \

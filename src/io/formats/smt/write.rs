@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::symbols::Symbols;
-use crate::base::names::{DEFAULT_TYPE, Name};
+use crate::base::{DEFAULT_TYPE, Name};
 use crate::heaps::grammar::HeapNode;
 use crate::heaps::logic::{Atom, Formula, NIL, Symbol, Term};
 use crate::heaps::predicates::{Records, Variables, records};
@@ -39,7 +39,7 @@ fn connect(connective: &str, mut operands: Vec<String>, space: &str, unit: &str)
     }
 }
 
-pub(in crate::io::formats) fn write_grammar(grammar: &Grammar) -> Result<String, Error> {
+pub(crate) fn write_grammar(grammar: &Grammar) -> Result<String, Error> {
     let records = records(grammar)?;
     let writer = Writer::new(&records);
     let sorts = || writer.sorts.values();

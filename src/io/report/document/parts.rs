@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::io::report::figure::Figure;
 
-pub(in crate::io::report) struct Document {
+pub(crate) struct Document {
     pub title: String,
     /// A few words beside the title.
     pub verdict: String,
@@ -15,13 +15,13 @@ pub(in crate::io::report) struct Document {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::io::report) enum Tone {
+pub(crate) enum Tone {
     Good,
     Bad,
     Neutral,
 }
 
-pub(in crate::io::report) enum Block {
+pub(crate) enum Block {
     Text(String),
     /// In the font of code.
     Lines(Vec<String>),
@@ -40,7 +40,7 @@ pub(in crate::io::report) enum Block {
     },
 }
 
-pub(in crate::io::report) struct Entry {
+pub(crate) struct Entry {
     pub text: String,
     pub link: Option<String>,
 }
@@ -52,7 +52,7 @@ impl From<String> for Entry {
 }
 
 /// A graph as text and, unless it is too large, as one frame of a figure.
-pub(in crate::io::report) struct Panel {
+pub(crate) struct Panel {
     pub title: String,
     pub text: String,
     pub picture: Option<(Arc<Figure>, usize)>,

@@ -1,8 +1,7 @@
 //! Drawings of grammars and heaps.
 
 use super::sheet::{Tile, check_size, draw};
-use crate::base::limits;
-use crate::base::words::printable;
+use crate::base::{limits, printable};
 use crate::io::report::figure::{self, Figure};
 use crate::io::report::flow::Flow;
 use crate::{Error, Format, Grammar, Heap, Written};

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::rules::{draw_system, lines};
 use super::sheet::{Tile, check_size, draw};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::io::report::figure::Figure;
 use crate::io::report::sketch;
 use crate::io::report::text::shown;
@@ -29,7 +29,7 @@ impl Model {
     }
 
     /// For each rule, what its sketch does not show.
-    pub(in crate::io::report) fn rule_notes(&self) -> Vec<Vec<String>> {
+    pub(crate) fn rule_notes(&self) -> Vec<Vec<String>> {
         match &self.0 {
             Rules::Groove(machine, _) => parts(machine).rules.iter().map(notes).collect(),
             Rules::Plain(rules) => {

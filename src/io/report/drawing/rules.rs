@@ -3,8 +3,7 @@
 use itertools::Itertools;
 
 use super::sheet::{Tile, check_size, draw};
-use crate::base::limits;
-use crate::base::words::printable;
+use crate::base::{limits, printable};
 use crate::io::report::figure::Figure;
 use crate::io::report::story::{rule_size, size};
 use crate::io::report::text::shown;

@@ -4,8 +4,7 @@ use askama::Template;
 
 use super::content::{Content, Pair, Subject};
 use super::figure::Figure;
-use crate::base::parallel;
-use crate::base::words::counted;
+use crate::base::{counted, parallel};
 use crate::io::draw::svg;
 use crate::{Joinability, PairCounts, Verdict};
 

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::graph::{Canonizer, Graph, GraphSet, Node};
 
 fn canonical(graph: &Graph) -> Graph {

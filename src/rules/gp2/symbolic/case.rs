@@ -6,7 +6,7 @@ use super::facts::Split;
 use super::pairs::Pair;
 use super::prover::{All, Halt, Prover};
 use super::term::Sym;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Stop};
 use crate::kernel::rewrite::{Case, Move, Rules};
 use crate::kernel::smt::Oracle;
@@ -16,7 +16,7 @@ use crate::rules::gp2::{Labelled, Program};
 type State = Labelled<Sym>;
 
 #[derive(Clone)]
-pub(in crate::rules::gp2) struct Symbolic<'a> {
+pub(crate) struct Symbolic<'a> {
     pub(super) program: &'a Program,
     pub(super) rules: &'a [usize],
     pub(super) oracle: &'a Oracle<'a>,

@@ -5,8 +5,7 @@ use num_traits::Zero;
 
 use super::division::truncation;
 use super::term::{Binding, Piece, Pieces, Sym, length, mentions};
-use crate::base::budget::{Budget, Spent};
-use crate::base::names::{Name, Namer};
+use crate::base::{Budget, Name, Namer, Spent};
 use crate::kernel::graph::Node;
 use crate::kernel::smt::{Literal, Oracle, Outcome, Poly, Relation, Variable};
 use crate::rules::gp2::Labelled;

@@ -11,8 +11,7 @@ use super::facts::{Facts, Kind, Outside};
 use super::pairs::generic;
 use super::prover::{Prover, each_case};
 use super::term::{Piece, Sym};
-use crate::base::budget::Budget;
-use crate::base::names::letter_names;
+use crate::base::{Budget, letter_names};
 use crate::kernel::graph::{Host, Morphism, Node};
 use crate::kernel::smt::{Literal, Oracle, Poly, Variable};
 use crate::rules::gp2::syntax::{Marking, Rule, Sort};
@@ -54,11 +53,7 @@ impl Symbolic<'_> {
 }
 
 /// A few of the smallest host graphs to which `rule` applies, or else with just its left side.
-pub(in crate::rules::gp2) fn matched_by(
-    rule: &Rule,
-    oracle: &Oracle,
-    budget: &mut Budget,
-) -> Vec<Labelled<Tag>> {
+pub(crate) fn matched_by(rule: &Rule, oracle: &Oracle, budget: &mut Budget) -> Vec<Labelled<Tag>> {
     const MOST_CASES: usize = 3;
     let (mut shape, at) = (Host::default(), Morphism::identity(rule.shape.bounds()));
     shape.load(&rule.shape.left);

@@ -7,7 +7,7 @@ use super::facts::Outside;
 use super::pairs::generic;
 use super::prover::{All, Halt, Outcomes, Prover, Reply, Values, each_case};
 use super::term::{Piece, Sym, length};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Host, Item, Morphism};
 use crate::kernel::rewrite::{Change, UNBOUNDED, terminate};
 use crate::kernel::smt::{Literal, Oracle, Poly};
@@ -51,7 +51,7 @@ fn each_step<T>(
     })
 }
 
-pub(in crate::rules::gp2) fn divides_by_zero(
+pub(crate) fn divides_by_zero(
     rule: &Rule,
     oracle: &Oracle,
     budget: &mut Budget,
@@ -61,7 +61,7 @@ pub(in crate::rules::gp2) fn divides_by_zero(
 }
 
 /// Why these rules terminate, or those for which nothing was found to fall.
-pub(in crate::rules::gp2) fn termination(
+pub(crate) fn termination(
     program: &Program,
     rules: &[usize],
     oracle: &Oracle,

@@ -4,7 +4,7 @@ use super::evaluate::Generic;
 use super::facts::Facts;
 use super::prover::{Halt, Prover, each_case};
 use super::term::Sym;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Host, Item, Morphism, NONE, Node, Stop};
 use crate::kernel::rewrite::{Move, glue};
 use crate::kernel::smt::Oracle;
@@ -13,7 +13,7 @@ use crate::rules::gp2::syntax::{Marking, Probe, Rule};
 use crate::rules::gp2::{Labelled, Labels, Program};
 
 #[derive(Clone)]
-pub(in crate::rules::gp2) struct Pair {
+pub(crate) struct Pair {
     /// With the nodes pinned that neither rule deletes.
     pub(super) graph: Labelled<Sym>,
     pub(super) facts: Facts,
@@ -64,7 +64,7 @@ pub(super) fn generic(shape: &Host, rules: &[(&Rule, &Morphism)]) -> (Labelled<S
 }
 
 /// Adds the pairs of two rules. Those of a rule with itself come in one order only.
-pub(in crate::rules::gp2) fn critical_pairs(
+pub(crate) fn critical_pairs(
     program: &Program,
     rules: [usize; 2],
     oracle: &Oracle,

@@ -2,8 +2,7 @@
 
 use super::facts::{Facts, Split};
 use super::term::{Piece, Pieces, Sym, is_many, mentions};
-use crate::base::budget::{Budget, Spent};
-use crate::base::names::Name;
+use crate::base::{Budget, Name, Spent};
 use crate::kernel::smt::{Literal, Oracle, Outcome, Poly};
 use crate::rules::gp2::syntax::{Int, Label, Marking, Sort, Term, split_pattern};
 

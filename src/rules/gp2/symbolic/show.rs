@@ -7,7 +7,7 @@ use num_traits::{One, Signed};
 use super::Symbolic;
 use super::facts::{Facts, Kind, Outside};
 use super::term::{Piece, Sym};
-use crate::base::names::Name;
+use crate::base::Name;
 use crate::kernel::smt::{Literal, Monomial, Poly, Relation, Variable};
 use crate::rules::derivation::Show;
 use crate::rules::gp2::Labelled;

@@ -17,7 +17,7 @@ pub(super) enum Piece {
 pub(super) type Pieces = Vec<Piece>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(in crate::rules::gp2) struct Sym {
+pub(crate) struct Sym {
     pub(super) list: Pieces,
     pub(super) mark: Poly,
     /// 1 or 0.

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::{Doubt, require};
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::rules::petri::{Invariant, Marking, Net, Transition};
 
 /// Invariants that have been confirmed.

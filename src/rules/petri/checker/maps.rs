@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::Doubt;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::graph::{Graph, Label, Morphism, NONE};
 
 /// So many keys of partial maps are remembered. More would only save time.

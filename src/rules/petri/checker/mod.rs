@@ -21,7 +21,7 @@ use super::covering::{Covering, Event};
 use super::never::Property;
 use super::{Invariant, Marking, Net};
 use crate::System;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Bounds, Graph, Item, Label, Morphism};
 use crate::rules::plain::Identify;
 

@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::invariant::Facts;
 use super::{Doubt, require};
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::kernel::graph::Graph;
 use crate::rules::petri::Marking;
 use crate::rules::petri::path::Automaton;

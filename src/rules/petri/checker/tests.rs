@@ -1,9 +1,7 @@
 //! False proofs that the checker must reject.
 
 use super::{Doubt, Proof};
-use crate::Format;
-use crate::System;
-use crate::base::budget::Budget;
+use crate::base::Budget;
 use crate::rules::petri::bad::Bad;
 use crate::rules::petri::covering::Covering;
 use crate::rules::petri::unfold::{Unfolded, unfold};
@@ -11,6 +9,7 @@ use crate::rules::petri::{
     BackwardReachability, Coverability, Effort, Invariant, Marking, Net, Never, Precision,
     VerifyOptions,
 };
+use crate::{Format, System};
 
 const LOCK: &str = "start Idle(a) Lock() Next(a,a)
     rule spawn: Idle(x) => Idle(x) Next(x,y) Idle(y)

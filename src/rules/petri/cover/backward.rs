@@ -65,7 +65,7 @@ impl Upward {
 }
 
 /// Searches in one net, which share what they exclude.
-pub(in crate::rules::petri) struct Backward<'a> {
+pub(crate) struct Backward<'a> {
     net: &'a Net,
     weights: Weights<'a>,
     excluded: Upward,

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::extend::{Conditions, Demand, Extension, Presence};
 use crate::System;
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Append, Bounds, EdgeId, Graph, GraphSet, Morphism, NONE, Node};
 
 /// More possible events or conditions than this are too many.

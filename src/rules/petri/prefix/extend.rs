@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use crate::base::budget::{Budget, Spent};
+use crate::base::{Budget, Spent};
 use crate::kernel::graph::{EdgeId, Graph, Item, Label, Morphism, NONE};
 use crate::rules::petri::approximation::{Sharing, bare_nodes};
 use crate::rules::plain::Rule;

@@ -12,12 +12,10 @@ use self::build::{Builder, Event};
 use self::extend::Presence;
 use super::approximation::bare_nodes;
 use super::{Marking, Net, PetriGraph, Transition};
-use crate::System;
-use crate::base::budget::{Budget, Spent};
-use crate::base::names::Name;
+use crate::base::{Budget, Name, Spent};
 use crate::kernel::graph::{Bounds, EdgeId, Graph, GraphSet, Host, Item, Label};
 use crate::rules::plain::Alphabet;
-use crate::{Error, HostGraph};
+use crate::{Error, HostGraph, System};
 
 /// What one prefix may take, which bounds its memory.
 const STEPS: u64 = 4_000_000_000;
