@@ -126,15 +126,7 @@ fn states() -> Result<()> {
         let space = model.explore(&ExploreOptions::new())?;
         Ok(format!("{} states", space.states()))
     };
-    compare("Matchers", &format!("explore {work}"), [&|| size(&groove), &|| size(&plain)])?;
-
-    let system = System::parse(&gts, Format::Gts, "table.gts")?;
-    let explore = || Ok(format!("{} final", plain.explore(&ExploreOptions::new())?.final_states()));
-    let run = || {
-        let run = system.run_start(None, &RunOptions::new().all(true))?;
-        Ok(run.incomplete().map_or(format!("{} final", run.results().len()), str::to_owned))
-    };
-    compare("Canonical forms", &format!("all states of {work}"), [&explore, &run])
+    compare("Matchers", &format!("explore {work}"), [&|| size(&groove), &|| size(&plain)])
 }
 
 fn main() -> Result<()> {

@@ -11,6 +11,13 @@ pub(crate) enum Spent {
     Time,
 }
 
+impl Spent {
+    /// In words. Each search has its own for the steps.
+    pub fn reason(self, steps: &str) -> &str {
+        if self == Self::Time { "the time ran out" } else { steps }
+    }
+}
+
 /// A number of steps and a deadline. Searches charge it as they go and stop with [`Spent`].
 #[derive(Clone, Debug)]
 pub(crate) struct Budget {

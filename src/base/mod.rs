@@ -13,4 +13,4 @@ pub(crate) use names::{
     DEFAULT_TYPE, Name, Namer, Spellings, letter_names, not_the_same, resemble, same_but_for_case,
     sounds_empty, sounds_null,
 };
-pub(crate) use words::{Quoted, counted, in_quotes, printable};
+pub(crate) use words::{Quoted, counted, in_quotes, listed, printable};

@@ -12,32 +12,22 @@ use rayon::prelude::*;
 const SMALL: usize = 512;
 
 /// Maps `items` in order.
-pub(crate) fn map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+pub(crate) fn map<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
     map_from(SMALL, items, map)
 }
 
 /// Maps, in order, items that take some hundred microseconds each.
-pub(crate) fn map_slow<T: Sync, R: Send>(
-    items: &[T],
-    map: impl Fn(&T) -> R + Sync + Send,
-) -> Vec<R> {
+pub(crate) fn map_slow<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
     map_from(16, items, map)
 }
 
 /// Maps, in order, items that may take any time.
-pub(crate) fn map_each<T: Sync, R: Send>(
-    items: &[T],
-    map: impl Fn(&T) -> R + Sync + Send,
-) -> Vec<R> {
+pub(crate) fn map_each<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
     map_from(2, items, map)
 }
 
 /// Uses other threads if there are at least `least` items.
-fn map_from<T: Sync, R: Send>(
-    least: usize,
-    items: &[T],
-    map: impl Fn(&T) -> R + Sync + Send,
-) -> Vec<R> {
+fn map_from<T: Sync, R: Send>(least: usize, items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
     if items.len() < least {
         return items.iter().map(map).collect();
     }

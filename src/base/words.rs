@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use itertools::Itertools;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 /// `1 rule`, `2 rules`
@@ -39,4 +40,10 @@ pub(crate) fn in_quotes(text: &str) -> String {
     let escape =
         |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
     serde_json::Value::from(text).to_string().chars().map(escape).collect()
+}
+
+/// The first few, and the number of the others.
+pub(crate) fn listed(mut items: impl ExactSizeIterator<Item = impl fmt::Display>) -> String {
+    let first = items.by_ref().take(8).join(", ");
+    if items.len() == 0 { first } else { format!("{first} and {} more", items.len()) }
 }

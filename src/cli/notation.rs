@@ -51,12 +51,8 @@ pub fn steps_json(grammar: &Grammar, steps: &[Step]) -> Value {
     steps.iter().map(step).collect()
 }
 
-pub fn verdict_json(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Confluent => "confluent",
-        Verdict::NotConfluent => "not-confluent",
-        _ => "unknown",
-    }
+pub fn verdict_json(verdict: Verdict) -> String {
+    verdict.to_string().replace(' ', "-")
 }
 
 pub fn joinability_json(label: Joinability) -> &'static str {

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::host_graph::Notation;
-use super::plain::{Named, Rule};
+use super::plain::{Identify, Named, Rule, Semantics};
 use crate::base::{DEFAULT_TYPE, Quoted, in_quotes, sounds_empty};
 use crate::kernel::graph::{Host, Item};
 use crate::{HostGraph, System};
@@ -83,6 +83,19 @@ impl HostGraph {
 
 fn node_name(name: &str) -> String {
     if is_reserved(name) || sounds_empty(name) { in_quotes(name) } else { Quoted(name).to_string() }
+}
+
+impl Semantics {
+    /// The lines of `.gts` that say so.
+    pub fn statements(self) -> impl Iterator<Item = String> {
+        let all = [
+            (self.injective, "matching injective"),
+            (self.identify == Identify::Edges, "identify edges"),
+            (self.identify == Identify::All, "identify all"),
+            (self.deletes_dangling, "dangling delete"),
+        ];
+        all.into_iter().filter(|line| line.0).map(|line| line.1.to_owned())
+    }
 }
 
 impl System {

@@ -83,10 +83,7 @@ impl Folded {
 
     /// Why the search stopped before it had all that was asked for, if it did.
     pub fn incomplete(&self) -> Option<&str> {
-        self.stopped.map(|spent| match spent {
-            Spent::Time => "the time ran out",
-            Spent::Steps => "the heap folds in more ways than the limits allow",
-        })
+        self.stopped.map(|spent| spent.reason("the heap folds in more ways than the limits allow"))
     }
 }
 

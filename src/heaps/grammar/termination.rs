@@ -9,6 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Folding, Grammar, Rule};
 use crate::Error;
+use crate::base::listed;
 
 pub(super) fn require(grammar: &Grammar) -> Result<(), Error> {
     let mut units: Vec<(u32, u32, &Rule)> = Vec::new();
@@ -47,9 +48,7 @@ pub(super) fn require(grammar: &Grammar) -> Result<(), Error> {
 fn endless(why: &str, rules: &[&Rule]) -> Error {
     let name =
         |r: &&Rule| format!("{}#{} (line {})", r.nonterminal(), r.number(), r.place().line());
-    let mut names: Vec<_> = rules.iter().take(20).map(name).collect();
-    names.extend((rules.len() > 20).then(|| format!("and {} more", rules.len() - 20)));
-    let names = names.join(", ");
+    let names = listed(rules.iter().map(name));
     let message = format!(
         "folding would not terminate: {why}: {names}. A rule that is marked `unfold` \
          (in JSON, \"abstraction\": \"none\") is not used to fold"

@@ -19,8 +19,7 @@ pub(crate) enum Decision {
 }
 
 pub(crate) fn reason(spent: Spent) -> String {
-    let limit =
-        if spent == Spent::Time { "the time ran out" } else { "the limit of steps was reached" };
+    let limit = spent.reason("the limit of steps was reached");
     format!("{limit} before a proof or a counterexample was found")
 }
 

@@ -70,17 +70,9 @@ impl<'a> Search<'a> {
         let has_disequalities =
             cases.chain([&claim.right]).any(|formula| !formula.unequal.is_empty());
         let goals = Goals { theory, tester, budget, has_disequalities, table: Default::default() };
-        let shapes = shapes(&theory.system, claim).into();
-        Self {
-            goals,
-            shapes,
-            round: 0,
-            trail: Vec::new(),
-            was_short: false,
-            claim,
-            effort: Effort::GLANCE,
-            countermodel: None,
-        }
+        let (shapes, effort) = (shapes(&theory.system, claim).into(), Effort::GLANCE);
+        let (round, trail, was_short, countermodel) = Default::default();
+        Self { goals, shapes, round, trail, was_short, claim, effort, countermodel }
     }
 
     /// Looks harder than before for a countermodel of the claim. False if it cannot.

@@ -40,10 +40,7 @@ pub(super) const COMPARED_RULES: usize = 50;
 pub(super) const IDENTIFICATIONS: usize = 32;
 
 pub(super) fn spent(spent: Spent) -> Error {
-    let message = match spent {
-        Spent::Time => "the time ran out",
-        Spent::Steps => "the search takes more steps than its limit allows",
-    };
+    let message = spent.reason("the search takes more steps than its limit allows");
     Error::new(ErrorKind::Limit, message)
 }
 

@@ -5,7 +5,6 @@ use std::fmt::Write;
 use super::gps::write::Gxl;
 use crate::base::printable;
 use crate::io::draw::dot;
-use crate::kernel::search::Standing;
 use crate::rules::explore::StateSpace;
 use crate::{Error, Format, Written};
 
@@ -32,19 +31,18 @@ impl StateSpace {
             _ => format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\"")),
         };
         let quoted: Vec<String> = rules.iter().map(quoted).collect();
-        let flags =
-            (0u32..).zip(&self.graph.standings).filter_map(|(state, standing)| match standing {
-                None => Some((state, "open", "style=dashed")),
-                Some(Standing::Live) => None,
-                Some(Standing::Final) => Some((state, "final", "peripheries=2")),
-                Some(Standing::Error) => Some((state, "error", "color=red")),
-            });
+        let flags = (0..self.states() as u32).filter_map(|at| Some((at, self.graph.flag(at)?)));
+        let style = |flag| match flag {
+            "open" => "style=dashed",
+            "final" => "peripheries=2",
+            _ => "color=red",
+        };
         let (mut text, starts) = (String::new(), 0..self.starts().len() as u32);
         match format {
             Format::Gxl => {
                 let mut gxl = Gxl::new("lts", "lts", 's', self.states());
                 starts.for_each(|state| gxl.edge(state, "flag:start", state));
-                flags.for_each(|(state, flag, _)| gxl.edge(state, &format!("flag:{flag}"), state));
+                flags.for_each(|(state, flag)| gxl.edge(state, &format!("flag:{flag}"), state));
                 transitions
                     .iter()
                     .for_each(|&[from, rule, to]| gxl.edge(from, rules[rule as usize], to));
@@ -62,7 +60,7 @@ impl StateSpace {
             Format::Dot => {
                 text += "digraph states {\n";
                 starts.for_each(|state| _ = writeln!(text, "  s{state} [penwidth=2];"));
-                flags.for_each(|(state, _, style)| _ = writeln!(text, "  s{state} [{style}];"));
+                flags.for_each(|(at, flag)| _ = writeln!(text, "  s{at} [{}];", style(flag)));
                 for &[from, rule, to] in transitions {
                     let _ = writeln!(text, "  s{from} -> s{to} [label={}];", quoted[rule as usize]);
                 }

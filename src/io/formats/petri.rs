@@ -76,11 +76,8 @@ fn gxl(out: &mut String, id: &str, petri: &PetriGraph) -> fmt::Result {
         true => number("tokens", net.initial.tokens(place)),
         false => String::new(),
     };
-    writeln!(
-        out,
-        "  <graph id=\"{id}\" edgeids=\"true\" hypergraph=\"true\">{}",
-        text("name", name)
-    )?;
+    let name = text("name", name);
+    writeln!(out, r#"  <graph id="{id}" edgeids="true" hypergraph="true">{name}"#)?;
     for (at, node) in graph.nodes.iter().enumerate() {
         let label =
             if node.label == DEFAULT_TYPE { String::new() } else { text("label", &node.label) };
@@ -149,11 +146,8 @@ fn dot(out: &mut String, id: &str, petri: &PetriGraph) -> fmt::Result {
         writeln!(out, "    {id}n{at} [shape=circle, label={label}]")?;
     }
     for (at, edge) in graph.edges.iter().enumerate() {
-        writeln!(
-            out,
-            "    {id}p{at} [shape=box, style=rounded, label={}]",
-            marked(&edge.label, at)
-        )?;
+        let label = marked(&edge.label, at);
+        writeln!(out, "    {id}p{at} [shape=box, style=rounded, label={label}]")?;
         for (order, node) in (1..).zip(&edge.nodes) {
             let label =
                 if edge.nodes.len() > 1 { format!(", label={order}") } else { String::new() };

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::content::{
-    self, Cell, Content, Fold, Group, MOST_RULES, Matrix, Omitted, Pair, Path, Rule, Subject,
+    self, Content, Fold, Group, MOST_RULES, Matrix, Omitted, Pair, Path, Rule, Subject,
 };
-use super::document::{Block, Panel};
+use super::document::Block;
 use super::figure::Figure;
 use super::options::ReportOptions;
 use super::render::render;
@@ -45,30 +45,16 @@ impl Analysis {
             }
         }
         let name = |rule: usize| shown(&self.rules[rule].name);
-        let group = |(number, (rules, pairs)): (usize, ([usize; 2], _))| {
-            let title = format!(
-                "{} with {}",
-                name(rules[0]),
-                if rules[0] == rules[1] { "itself".into() } else { name(rules[1]) }
-            );
-            Group { number, rules, title, counts: tallies[&rules], pairs }
+        let group = |(number, (rules, pairs)): (usize, ([usize; 2], _))| Group {
+            pairs,
+            ..Group::new(number, rules, rules.map(name), tallies[&rules])
         };
         let groups = (1..).zip(groups).map(group).collect_vec();
 
         let ranked =
             groups.iter().flat_map(|group| group.rules).chain(0..self.rules.len()).unique();
         let columns = ranked.clone().take(content::MATRIX_RULES).sorted().collect_vec();
-        let cell = |rules: [usize; 2]| Cell {
-            counts: tallies.get(&rules).copied().unwrap_or_default(),
-            group: groups.iter().find(|group| group.rules == rules).map(|group| group.number),
-        };
-        let row = |(at, &rule): (usize, &usize)| {
-            columns[..=at].iter().map(|&other| cell([other, rule])).collect()
-        };
-        let matrix = Matrix {
-            names: columns.iter().map(|&rule| name(rule)).collect(),
-            rows: columns.iter().enumerate().map(row).collect(),
-        };
+        let matrix = Matrix::new(&columns, name, |rules| tallies.get(&rules).copied(), &groups);
         let only = |most: usize, all: u64, what: &str| match (most as u64) < all {
             true => format!("Only {most} of the {all} {what}. "),
             false => String::new(),
@@ -103,6 +89,8 @@ impl Analysis {
                 ..pair
             }
         });
+        let drawn =
+            ranked.take(MOST_RULES).sorted().map(|at| Rule::of_analysis(at, &self.rules[at]));
         Content {
             subject: Subject::Rules,
             title: shown(title),
@@ -110,18 +98,9 @@ impl Analysis {
             counts,
             is_complete: self.is_complete(),
             summary: self.summary(),
-            warnings: self
-                .warnings
-                .iter()
-                .take(content::MOST_WARNINGS)
-                .map(|warning| shown(warning))
-                .collect(),
+            warnings: content::warnings(&self.warnings),
             witness,
-            rules: ranked
-                .take(MOST_RULES)
-                .sorted()
-                .map(|index| Rule::of_analysis(index, &self.rules[index]))
-                .collect(),
+            rules: drawn.collect(),
             matrix,
             groups,
             omitted,
@@ -226,10 +205,12 @@ impl Rule {
 
 /// A legend and the first [`MOST_RULES`] rules, for a document.
 pub(super) fn rule_blocks(rules: &[ShownRule]) -> Vec<Block> {
-    let panels = rules.iter().enumerate().take(MOST_RULES).map(|(index, rule)| {
-        let Rule { name, place, text, figure, .. } = Rule::of_analysis(index, rule);
-        Panel::new(format!("{name} ({place})"), text, figure)
-    });
+    let panels =
+        (0..).zip(rules).take(MOST_RULES).map(|(at, rule)| Rule::of_analysis(at, rule).panel());
     let legend = "A blue band marks what a rule creates, orange dashes what it deletes, and red with a ! what must not be there.";
-    vec![Block::Text(legend.into()), Block::Panels(panels.collect())]
+    let omitted = content::only(MOST_RULES, rules.len(), "rules").map(Block::Text);
+    [Block::Text(legend.into()), Block::Panels(panels.collect())]
+        .into_iter()
+        .chain(omitted)
+        .collect()
 }

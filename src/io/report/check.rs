@@ -3,8 +3,8 @@
 use indexmap::IndexSet;
 
 use super::content::{
-    Cell, Changes, Content, Group, LARGEST_HEAP, MATRIX_RULES, MOST_RULES, MOST_WARNINGS, Matrix,
-    Omitted, Pair, ROOM, Rule, Subject,
+    Changes, Content, Group, LARGEST_HEAP, MATRIX_RULES, MOST_RULES, Matrix, Omitted, Pair, ROOM,
+    Rule, Subject, warnings,
 };
 use super::figure::{self, Figure};
 use super::flow::Flow;
@@ -60,6 +60,7 @@ impl Content {
         let picked = selection::pick(&tallies, all_pairs);
         let pairs = parallel::map_slow(&picked, |&(n, pair)| Pair::new(grammar, &flow, n, pair));
         let prominent = |pair: Pair| Pair { figure: pair.figure.map(Figure::prominent), ..pair };
+        let name = |rule: usize| shown(&grammar.rules()[rule].name());
         let (mut groups, mut room) = (Vec::<Group>::new(), ROOM);
         for pair in pairs {
             let pair = pair?;
@@ -67,7 +68,14 @@ impl Content {
             room = left;
             let at =
                 groups.iter().position(|group| group.rules == pair.rules).unwrap_or_else(|| {
-                    groups.push(Group::new(grammar, &tallies, pair.rules));
+                    let (index, _, tally) =
+                        tallies.get_full(&pair.rules).expect("it came from there");
+                    groups.push(Group::new(
+                        index + 1,
+                        pair.rules,
+                        pair.rules.map(name),
+                        tally.counts,
+                    ));
                     groups.len() - 1
                 });
             let leads = at < PROMINENT_CAUSES && groups[at].pairs.is_empty();
@@ -85,7 +93,8 @@ impl Content {
         };
         let rules: Vec<_> =
             first(MOST_RULES).into_iter().map(|i| Rule::new(grammar, &flow, i)).collect();
-        let matrix = Matrix::new(grammar, &first(MATRIX_RULES), &tallies, &groups);
+        let matrix =
+            Matrix::new(&first(MATRIX_RULES), name, |at| Some(tallies.get(&at)?.counts), &groups);
         let witness = result.witness_pair().map(|pair| Pair::new(grammar, &flow, 0, pair));
         Ok(Self {
             subject: Subject::Grammar,
@@ -94,7 +103,7 @@ impl Content {
             counts: result.counts(),
             is_complete: result.is_complete(),
             summary: summary(result),
-            warnings: grammar.warnings().iter().take(MOST_WARNINGS).map(|w| shown(w)).collect(),
+            warnings: warnings(grammar.warnings()),
             witness: witness.transpose()?.map(prominent),
             omitted: Omitted::new(result, &tallies, &groups, rules.len()),
             rules,
@@ -186,27 +195,5 @@ impl Rule {
             figure: (figure::size(&rule.body) <= LARGEST_HEAP)
                 .then(|| Figure::of_rule(rule, flow).prominent()),
         }
-    }
-}
-
-impl Matrix {
-    fn new(grammar: &Grammar, rules: &[usize], tallies: &Groups, groups: &[Group]) -> Self {
-        let cell = |rules: [usize; 2]| Cell {
-            counts: tallies.get(&rules).map(|tally| tally.counts).unwrap_or_default(),
-            group: groups.iter().find(|group| group.rules == rules).map(|group| group.number),
-        };
-        let row =
-            |row: usize| rules[..=row].iter().map(|&column| cell([column, rules[row]])).collect();
-        let names = rules.iter().map(|&rule| shown(&grammar.rules()[rule].name())).collect();
-        Self { names, rows: (0..rules.len()).map(row).collect() }
-    }
-}
-
-impl Group {
-    fn new(grammar: &Grammar, tallies: &Groups, rules: [usize; 2]) -> Self {
-        let (index, _, tally) = tallies.get_full(&rules).expect("its pairs came from there");
-        let [a, b] = rules.map(|rule| shown(&grammar.rules()[rule].name()));
-        let title = format!("{a} with {}", if rules[0] == rules[1] { "itself" } else { &b });
-        Self { number: index + 1, rules, title, counts: tally.counts, pairs: Vec::new() }
     }
 }

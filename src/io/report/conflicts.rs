@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::analysis::rule_blocks;
-use super::content::MOST_RULES;
+use super::content::{MOST_RULES, warnings};
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use super::options::ReportOptions;
@@ -28,24 +28,12 @@ impl Conflicts {
         };
         let totals = [false, true]
             .map(|is_dependency| cells(is_dependency).map(ConflictCell::count).sum::<u64>());
-        let matching = if self.is_injective() {
-            "Only injective matches count."
-        } else {
-            "Matches need not be injective."
-        };
-        let mut summary = vec![format!(
-            "{}. {matching} The first rule is that of the row.",
-            counted(self.rules.len(), "rule")
-        )];
-        summary.extend(
-            self.incomplete().map(|reason| format!("The counts are too low, as {reason}.")),
-        );
-        summary.extend(
-            self.warnings
-                .iter()
-                .take(super::content::MOST_WARNINGS)
-                .map(|text| format!("Warning: {text}")),
-        );
+        let injective = ["Matches need not be injective.", "Only injective matches count."];
+        let (rules, matching) =
+            (counted(self.rules.len(), "rule"), injective[usize::from(self.is_injective())]);
+        let mut summary = vec![format!("{rules}. {matching} The first rule is that of the row.")];
+        summary.extend(self.incomplete().map(|why| format!("The counts are too low, as {why}.")));
+        summary.extend(warnings(&self.warnings).iter().map(|text| format!("Warning: {text}")));
         let section = |is_dependency| {
             let cells = cells(is_dependency).collect_vec();
             if cells.is_empty() {
@@ -55,11 +43,6 @@ impl Conflicts {
                 cells.iter().filter(|cell| !cell.overlaps.is_empty()).map(|cell| overlaps(cell));
             [self.matrix(&cells), Block::Text(LEGEND.into())].into_iter().chain(drawn).collect()
         };
-        let mut rules = rule_blocks(&self.rules);
-        rules.extend(
-            (self.rules.len() > MOST_RULES)
-                .then(|| Block::Text(format!("Only the first {MOST_RULES} are shown."))),
-        );
         let dependencies = if totals[1] == 1 { "dependency" } else { "dependencies" };
         Document {
             title: options.title.clone().unwrap_or_else(|| self.file.clone()),
@@ -69,7 +52,7 @@ impl Conflicts {
             sections: vec![
                 ("Conflicts".into(), section(false)),
                 ("Dependencies".into(), section(true)),
-                ("Rules".into(), rules),
+                ("Rules".into(), rule_blocks(&self.rules)),
             ],
         }
         .render(format)

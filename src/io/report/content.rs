@@ -132,3 +132,45 @@ impl Content {
         if self.subject == Subject::Grammar { "fold" } else { "step" }
     }
 }
+
+impl Matrix {
+    /// For these `rules`, which are sorted.
+    pub fn new(
+        rules: &[usize],
+        name: impl Fn(usize) -> String,
+        counts: impl Fn([usize; 2]) -> Option<PairCounts>,
+        groups: &[Group],
+    ) -> Self {
+        let cell = |rules: [usize; 2]| Cell {
+            counts: counts(rules).unwrap_or_default(),
+            group: groups.iter().find(|group| group.rules == rules).map(|group| group.number),
+        };
+        let row =
+            |row: usize| rules[..=row].iter().map(|&other| cell([other, rules[row]])).collect();
+        let names = rules.iter().copied().map(name).collect();
+        Self { names, rows: (0..rules.len()).map(row).collect() }
+    }
+}
+
+impl Group {
+    pub fn new(number: usize, rules: [usize; 2], names: [String; 2], counts: PairCounts) -> Self {
+        let other = if rules[0] == rules[1] { "itself" } else { &names[1] };
+        Self {
+            number,
+            rules,
+            title: format!("{} with {other}", names[0]),
+            counts,
+            pairs: Vec::new(),
+        }
+    }
+}
+
+/// The first ones, fit to show.
+pub(super) fn warnings(all: &[String]) -> Vec<String> {
+    all.iter().take(MOST_WARNINGS).map(|warning| super::text::shown(warning)).collect()
+}
+
+/// The sentence on what is left out, if anything is.
+pub(super) fn only(most: usize, all: usize, what: &str) -> Option<String> {
+    (all > most).then(|| format!("Only {most} of the {all} {what} are shown."))
+}

@@ -70,21 +70,21 @@ fn text(sentence: String) -> Option<Block> {
     (!sentence.is_empty()).then_some(Block::Text(sentence))
 }
 
+impl Rule {
+    pub fn panel(self) -> Panel {
+        Panel::new(format!("{} ({})", self.caption, self.place), self.text, self.figure)
+    }
+}
+
 fn rules(omitted: String, rules: Vec<Rule>) -> Vec<Block> {
-    let panel = |rule: Rule| {
-        Panel::new(format!("{} ({})", rule.caption, rule.place), rule.text, rule.figure)
-    };
-    text(omitted)
-        .into_iter()
-        .chain([Block::Panels(rules.into_iter().map(panel).collect())])
-        .collect()
+    let panels = Block::Panels(rules.into_iter().map(Rule::panel).collect());
+    text(omitted).into_iter().chain([panels]).collect()
 }
 
 /// The overlap, and then each step of both paths.
 fn pair(pair: Pair) -> Vec<Block> {
     let figure = pair.figure.map(Arc::new);
-    let panel =
-        |title, text, frame| Panel { title, text, picture: figure.clone().zip(Some(frame)) };
+    let panel = |title, text, frame| Panel { title, text, figure: figure.clone(), frame };
     let steps = ["A", "B"].into_iter().zip(&pair.paths).flat_map(|(side, path)| {
         (1..).zip(&path.folds).map(move |(number, fold)| {
             let action = match &fold.change {

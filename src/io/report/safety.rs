@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::analysis::rule_blocks;
-use super::content::{MOST_RULES, MOST_WARNINGS};
+use super::content::{MOST_WARNINGS, only};
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use super::options::ReportOptions;
@@ -50,9 +50,7 @@ impl Verification {
         }
         summary.extend(only(MOST_STARTS, self.outcomes.len(), "start graphs"));
         summary.extend(self.notes.iter().take(MOST_WARNINGS).map(|note| format!("Note: {note}")));
-        let mut blocks = rule_blocks(&self.rules);
-        blocks.extend(only(MOST_RULES, self.rules.len(), "rules").map(Block::Text));
-        sections.push(("Rules".into(), blocks));
+        sections.push(("Rules".into(), rule_blocks(&self.rules)));
         let tone = match self.verdict() {
             Safety::Safe => Tone::Good,
             Safety::Unsafe => Tone::Bad,
@@ -62,10 +60,6 @@ impl Verification {
         Document { title, verdict: self.verdict().to_string(), tone, summary, sections }
             .render(format)
     }
-}
-
-fn only(most: usize, all: usize, what: &str) -> Option<String> {
-    (all > most).then(|| format!("Only {most} of the {all} {what} are shown."))
 }
 
 fn parts(outcome: &Outcome) -> impl Iterator<Item = (&'static str, Vec<Block>)> {
@@ -96,7 +90,8 @@ fn trace(trace: &Trace) -> Vec<Block> {
     let panel = |(frame, (title, graph)): (usize, (String, &HostGraph))| Panel {
         title,
         text: graph.to_string(),
-        picture: figure.clone().map(|figure| (figure, frame)),
+        figure: figure.clone(),
+        frame,
     };
     let all = [("Start".to_owned(), &trace.start)].into_iter().chain(later);
     let bad = marked("What is bad".into(), trace.end(), [Vec::new(), trace.culprits.clone()]);
@@ -112,12 +107,9 @@ fn refinement(rounds: &[Round], at: usize) -> Option<Vec<Block>> {
     let next = rounds[at].refinement().map(|change| format!(" The next one is to {change}."));
     let text = format!("Approximation {} has the run {rules}. It is spurious, as {run}.", at + 1);
     let mut blocks = vec![Block::Text(text + &next.unwrap_or_default())];
+    let start = petri.name.bytes().map(|byte| format!("{byte:x}")).join("");
     blocks.extend((at < DRAWN_ROUNDS).then(|| Block::Folded {
-        anchor: format!(
-            "approximation-{}-{}",
-            at + 1,
-            petri.name.bytes().map(|b| format!("{b:x}")).join("")
-        ),
+        anchor: format!("approximation-{}-{start}", at + 1),
         title: format!("Approximation {}: {}", at + 1, petri.size()),
         blocks: vec![Block::Panels(pictures(petri))],
     }));

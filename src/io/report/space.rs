@@ -1,12 +1,11 @@
 //! The report on a state space: its counts, a trace, and the transition system if it is small.
 
-use super::content::MOST_WARNINGS;
+use super::content::warnings;
 use super::document::{Block, Document, Entry, Panel, Tone};
 use super::figure::Figure;
 use super::options::ReportOptions;
 use super::story::{LARGEST_GRAPH, size};
 use crate::base::counted;
-use crate::kernel::search::Standing;
 use crate::rules::derivation::Marked;
 use crate::rules::explore::{StateSpace, host_graph};
 use crate::rules::sketch::Shown;
@@ -35,10 +34,7 @@ impl StateSpace {
             self.error_states()
         )];
         summary.extend(self.halt().map(|halt| format!("There may be more, as {halt}.")));
-        summary.extend(
-            self.model.warnings().iter().take(MOST_WARNINGS).map(|text| format!("Warning: {text}")),
-        );
-
+        summary.extend(warnings(self.warnings()).iter().map(|text| format!("Warning: {text}")));
         let mut sections = Vec::new();
         let start = |state| {
             let trace = self.trace(state)?;
@@ -90,14 +86,9 @@ impl StateSpace {
             return Block::Text(format!("It is not drawn here; {advice}."));
         };
         let rules: Vec<_> = self.model.rule_names().collect();
-        let kind = |standing: &Option<Standing>| match standing {
-            None => "open",
-            Some(Standing::Live) => "",
-            Some(Standing::Final) => "final",
-            Some(Standing::Error) => "error",
-        };
+        let kind = |state| self.graph.flag(state).unwrap_or_default().to_owned();
         let shown = Shown {
-            types: self.graph.standings.iter().map(|standing| kind(standing).to_owned()).collect(),
+            types: (0..self.states() as u32).map(kind).collect(),
             edges: transitions
                 .iter()
                 .map(|&[from, rule, to]| (rules[rule as usize].to_owned(), vec![from, to]))
@@ -112,13 +103,11 @@ impl StateSpace {
 }
 
 fn panel(title: String, graph: &HostGraph) -> Block {
-    let text = match size(graph) {
-        ..=LARGEST_TEXT => graph.to_string(),
-        _ => format!(
-            "{} and {}",
-            counted(graph.node_count(), "node"),
-            counted(graph.edge_count(), "edge")
-        ),
+    let [nodes, edges] = [counted(graph.node_count(), "node"), counted(graph.edge_count(), "edge")];
+    let text = if size(graph) <= LARGEST_TEXT {
+        graph.to_string()
+    } else {
+        format!("{nodes} and {edges}")
     };
     let figure = Figure::if_small(&Marked { graph: graph.clone(), ..Marked::default() });
     Block::Panels(vec![Panel::new(title, text, figure)])

@@ -48,10 +48,8 @@ impl Figure {
         story.add(&picture.graph, picture.marks.each_ref().map(Vec::as_slice), None);
         story.parts.retain(|item, _| !picture.marks[0].contains(item));
         for (number, whole) in (1..).zip(forbidden) {
-            story.forbid(
-                whole,
-                &if forbidden.len() == 1 { "! ".into() } else { format!("!{number} ") },
-            );
+            let mark = if forbidden.len() == 1 { "! ".into() } else { format!("!{number} ") };
+            story.forbid(whole, &mark);
         }
         story.finish()
     }

@@ -4,7 +4,7 @@ use super::incidence::Incidence;
 use super::{EdgeId, Graph, Label, NONE, Node, Port, Tentacle};
 
 /// What all patterns and hosts of one system have in common.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Signature {
     /// The first so many nodes of every graph are the same nodes. Each has a colour of its own.
     pub globals: Node,

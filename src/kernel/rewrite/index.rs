@@ -74,7 +74,7 @@ struct Bucket {
     root: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct OverlapIndex {
     signature: Signature,
     buckets: Vec<Bucket>,
@@ -95,14 +95,7 @@ struct Star {
 impl OverlapIndex {
     /// In each pattern the functional edges must come first, ordered by source and then by label.
     pub fn new(rules: &[Rule], signature: Signature) -> Self {
-        let mut this = Self {
-            signature,
-            buckets: Vec::new(),
-            buckets_with_label: Vec::new(),
-            trie: Vec::new(),
-            entries: Vec::new(),
-            with_isolated_node: Vec::new(),
-        };
+        let mut this = Self { signature, ..Self::default() };
         let mut numbers: HashMap<Labels, u32> = HashMap::new();
         for (number, Rule { pattern, .. }) in (0..).zip(rules) {
             if isolated_nodes(pattern, signature).next().is_some() {

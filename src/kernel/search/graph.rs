@@ -9,7 +9,7 @@ const STATE_BYTES: usize = 13;
 const TRANSITION_BYTES: usize = 12;
 
 /// States are numbered from 0 in the order in which they were found, so the start states come first.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct StateGraph {
     pub(super) store: Store,
     pub origins: Vec<Origin>,
@@ -40,19 +40,7 @@ pub(crate) struct Origin {
 impl StateGraph {
     /// With no state, for a space with so many rules.
     pub fn new(rules: usize) -> Self {
-        Self {
-            store: Store::new(),
-            origins: Vec::new(),
-            standings: Vec::new(),
-            transitions: Some(Vec::new()),
-            transition_count: 0,
-            per_rule: vec![0; rules],
-            expanded: 0,
-            finals: 0,
-            errors: 0,
-            found: None,
-            halt: None,
-        }
+        Self { transitions: Some(Vec::new()), per_rule: vec![0; rules], ..Self::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -91,6 +79,16 @@ impl StateGraph {
         let mut lists = vec![Vec::new(); self.len()];
         self.transitions.iter().flatten().for_each(|&[from, _, to]| lists[from as usize].push(to));
         lists
+    }
+
+    /// `open`, `final` or `error`, unless the state is known to have moves.
+    pub fn flag(&self, state: u32) -> Option<&'static str> {
+        match self.standings[state as usize] {
+            None => Some("open"),
+            Some(Standing::Live) => None,
+            Some(Standing::Final) => Some("final"),
+            Some(Standing::Error) => Some("error"),
+        }
     }
 
     /// The states that are known to be final, in order.

@@ -27,11 +27,13 @@ pub(crate) fn hash(code: &[u64]) -> u64 {
     code.iter().fold(0, |hash, &word| mix(hash, word))
 }
 
-impl Store {
-    pub fn new() -> Self {
+impl Default for Store {
+    fn default() -> Self {
         Self { records: Vec::new(), places: Vec::new(), table: vec![0; 1024] }
     }
+}
 
+impl Store {
     pub fn len(&self) -> usize {
         self.places.len()
     }

@@ -5,7 +5,7 @@ mod result;
 mod survey;
 
 pub use self::options::AnalysisOptions;
-pub(crate) use self::options::{listed, positions};
+pub(crate) use self::options::positions;
 pub(crate) use self::result::Witness;
 pub use self::result::{Analysis, AnalyzedPair, RuleSet};
 pub(crate) use self::survey::{Judged, MOST_PAIRS, Theory};

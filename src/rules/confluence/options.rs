@@ -8,7 +8,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use crate::Error;
-use crate::base::Budget;
+use crate::base::{Budget, listed};
 use crate::kernel::smt::{EmbeddedSolver, Solver};
 
 /// How [`System::check`](crate::System::check) and [`Program::check`](crate::Program::check) check.
@@ -100,10 +100,4 @@ pub(crate) fn positions<'a>(
         })
     };
     chosen.iter().unique().map(position).collect()
-}
-
-/// The first few, and the number of the others.
-pub(crate) fn listed(mut items: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> String {
-    let first = items.by_ref().take(8).join(", ");
-    if items.len() == 0 { first } else { format!("{first} and {} more", items.len()) }
 }

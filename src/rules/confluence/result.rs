@@ -1,7 +1,6 @@
 //! The verdict on a system or a program, and what it rests on.
 
-use super::listed;
-use crate::base::Name;
+use crate::base::{Name, listed};
 use crate::rules::derivation::{Fork, ShownRule};
 use crate::{Joinability, PairCounts, Verdict};
 

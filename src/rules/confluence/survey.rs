@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{Analysis, AnalysisOptions, AnalyzedPair, RuleSet, Witness, listed};
-use crate::base::{Budget, Spent, parallel};
+use super::{Analysis, AnalysisOptions, AnalyzedPair, RuleSet, Witness};
+use crate::base::{Budget, Spent, listed, parallel};
 use crate::rules::derivation::Fork;
 use crate::{Error, Joinability, PairCounts};
 
@@ -64,6 +64,14 @@ pub(crate) struct Judged<G = ()> {
     pub witness: Option<Witness<G>>,
     /// Whether more steps would not help, although there is neither a join nor a witness.
     pub is_hopeless: bool,
+}
+
+impl<G> Judged<G> {
+    /// With no condition and no witness.
+    pub fn new(joinability: Joinability, fork: Fork, explanation: impl Into<String>) -> Self {
+        let explanation = explanation.into();
+        Self { joinability, fork, condition: None, explanation, witness: None, is_hopeless: false }
+    }
 }
 
 type Refute<T> = fn(&T, &<T as Theory>::Pair, &mut Budget) -> Option<Witness<<T as Theory>::Graph>>;
@@ -154,10 +162,7 @@ impl Analysis {
             ));
         }
 
-        let why = |spent| match spent {
-            Spent::Time => "the time ran out",
-            Spent::Steps => "the search for critical pairs reached its bound",
-        };
+        let why = |spent: Spent| spent.reason("the search for critical pairs reached its bound");
         let spent = budget.check_time().err().filter(|_| !open.is_empty()).or(gap);
         let mut missing = Vec::from_iter(spent.map(|spent| why(spent).to_owned()));
         missing.extend(unjoined(&open.iter().map(|open| (open.1, open.2)).collect_vec()));

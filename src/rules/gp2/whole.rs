@@ -8,11 +8,11 @@ use super::all::{Outcomes, outcomes};
 use super::hosts::{Hosts, without_each_item};
 use super::syntax::Command;
 use super::{Labelled, Program, Tag, symbolic};
+use crate::Verdict;
 use crate::base::Budget;
 use crate::kernel::smt::{Oracle, Solver};
 use crate::rules::confluence::{Analysis, RuleSet, Witness};
 use crate::rules::derivation::Fork;
-use crate::{PairCounts, Verdict};
 
 /// The host graphs that are tried, the steps for one, and for all: about a second.
 const MOST_HOSTS: usize = 3_000;
@@ -67,20 +67,10 @@ impl Whole<'_> {
                 Found::Nothing => {}
             }
         }
-        RuleSet {
-            title: None,
-            rules: self
-                .called
-                .iter()
-                .map(|&at| self.program.declarations[at].shown.name.clone())
-                .collect(),
-            counts: PairCounts::default(),
-            gap: None,
-            termination: None,
-            missing,
-            witness,
-            witness_pair: None,
-        }
+        let name = |&at: &usize| self.program.declarations[at].shown.name.clone();
+        let (title, counts, gap, termination, witness_pair) = Default::default();
+        let rules = self.called.iter().map(name).collect();
+        RuleSet { title, rules, counts, gap, termination, missing, witness, witness_pair }
     }
 
     fn search(&self, mut parts: Vec<Labelled<Tag>>, solver: &dyn Solver, clock: &Budget) -> Found {

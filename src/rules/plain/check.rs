@@ -113,14 +113,7 @@ impl Theory for Plain<'_> {
                 ),
             };
             let (fork, condition) = (self.rules.fork(&case.pair.host, paths), self.condition(case));
-            return Judged {
-                joinability: Joinability::Strong,
-                fork,
-                condition,
-                explanation,
-                witness: None,
-                is_hopeless: false,
-            };
+            return Judged { condition, ..Judged::new(Joinability::Strong, fork, explanation) };
         }
 
         let (mut alone, mut budget) = (Open::alone(self.rules, pair), whole);
@@ -148,14 +141,7 @@ impl Theory for Plain<'_> {
             .chain(hosts.filter(|host| host.bounds() != pair.host.bounds()));
         let witness = hosts.find_map(|host| self.witness(host, STEPS_TO_DIVERGE[0], &mut budget));
         let fork = self.rules.fork(&pair.host, &paths);
-        Judged {
-            joinability,
-            fork,
-            condition: None,
-            explanation: explanation.into(),
-            witness,
-            is_hopeless: false,
-        }
+        Judged { witness, ..Judged::new(joinability, fork, explanation) }
     }
 
     fn refute(&self, pair: &Pair, budget: &mut Budget) -> Option<Witness> {

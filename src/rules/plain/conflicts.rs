@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::overlap::{First, overlaps};
 use super::{ConflictKind, Semantics, System};
-use crate::base::{Budget, Name, Spent, parallel};
+use crate::base::{Budget, Name, parallel};
 use crate::kernel::graph::{Bounds, Host, Item, Morphism};
 use crate::rules::derivation::{Marked, ShownRule};
 
@@ -174,9 +174,8 @@ impl System {
         let refusal = self.require_no_merger().err().map(|error| error.to_string());
         let rows =
             parallel::prefix(if refusal.is_some() { 0 } else { self.rules.len() }, 1, || (), row);
-        let incomplete = rows.iter().find_map(|row| row.1).map(|spent| match spent {
-            Spent::Time => "the time ran out".to_owned(),
-            Spent::Steps => "two rules have too many overlaps to count them all".into(),
+        let incomplete = rows.iter().find_map(|row| row.1).map(|spent| {
+            spent.reason("two rules have too many overlaps to count them all").to_owned()
         });
         let mut cells = rows.into_iter().flat_map(|row| row.0).collect_vec();
         cells.sort_by_key(|cell| cell.kind);

@@ -135,9 +135,8 @@ impl Semantics {
         if !self.deletes_dangling && rule.deleted.iter().any(dangles) {
             return Ok(false);
         }
-        Ok(!rule.is_forbidden_by(host, at, budget, |map, image| {
-            is_as_in_groove || !map.covers(image)
-        })?)
+        Ok(!rule
+            .is_forbidden(host, at, budget, |map, image| is_as_in_groove || !map.covers(image))?)
     }
 
     /// Visits each graph that a match of `rule` can cover, with that match. Where matching is

@@ -96,7 +96,8 @@ impl<'a> Open<'a> {
     fn is_possible(&self, host: &mut Host, budget: &mut Budget) -> Result<bool, Spent> {
         budget.charge(8 * host.weight())?;
         for (&rule, at) in self.pair.rules.iter().zip(&self.pair.matches) {
-            if self.rules.system.rules[rule].is_forbidden(host, at, budget)? {
+            let rule = &self.rules.system.rules[rule];
+            if rule.is_forbidden(host, at, budget, |map, image| !map.covers(image))? {
                 return Ok(false);
             }
         }

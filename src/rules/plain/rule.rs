@@ -148,19 +148,9 @@ impl Rule {
         Ok(self.symmetry.get_or_init(|| Symmetry::new(&marked, &self.route)))
     }
 
-    /// Whether `host` has all that one negative condition forbids, in distinct items outside the
-    /// match.
+    /// Whether `host` has all that one negative condition forbids, in the items that a map of the
+    /// condition `may_take`.
     pub fn is_forbidden(
-        &self,
-        host: &mut Host,
-        at: &Morphism,
-        budget: &mut Budget,
-    ) -> Result<bool, Spent> {
-        self.is_forbidden_by(host, at, budget, |map, image| !map.covers(image))
-    }
-
-    /// The same, in the items that a map of the condition `may_take`.
-    pub fn is_forbidden_by(
         &self,
         host: &mut Host,
         at: &Morphism,

@@ -2,11 +2,10 @@
 
 use super::{Closed, Named, Steps, System};
 use crate::Error;
-use crate::base::{Budget, Spent};
+use crate::base::{Budget, Spent, listed};
 use crate::kernel::graph::Host;
 use crate::kernel::rewrite::Move;
 use crate::kernel::search::{Explorer, Halt, Plan, Standing};
-use crate::rules::confluence::listed;
 use crate::rules::derivation::Show;
 use crate::rules::runs::{Meter, Run, RunOptions, with_grace};
 

@@ -21,7 +21,6 @@ pub(crate) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<System
             "{name} has {feature}, which `explore` supports but `verify` does not"
         )));
     }
-    let place = Place { file: name.into(), line: 1, column: 1 };
     let semantics = Semantics {
         injective: rules.iter().all(|rule| rule.injective),
         identify: Identify::All,
@@ -31,7 +30,7 @@ pub(crate) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<System
 
     let mut system = System { name: name.to_owned(), semantics, ..System::default() };
     system.alphabet.color(DEFAULT_TYPE.into())?;
-    add_start(&mut system.starts, &mut system.alphabet, parts, start, &place)?;
+    system.starts = vec![start_of(parts, start, &mut system)?];
     let mut reader = Reader { parts, alphabet: &mut system.alphabet };
     for rule in rules {
         system.rules.push(reader.rule(rule).map_err(|error| error.at(rule.place.clone()))?);
@@ -39,21 +38,15 @@ pub(crate) fn of_groove(parts: &Parts, name: &str, start: &str) -> Result<System
     Ok(system)
 }
 
-/// Adds the start graph of `parts`, without its attributes.
-pub(super) fn add_start(
-    starts: &mut Vec<Start>,
-    alphabet: &mut Alphabet,
-    parts: &Parts,
-    name: &str,
-    place: &Place,
-) -> Result<(), Error> {
+/// The start graph of `parts`, without its attributes, in the labels of `system`.
+pub(super) fn start_of(parts: &Parts, name: &str, system: &mut System) -> Result<Start, Error> {
+    let place = Place { file: system.name.as_str().into(), line: 1, column: 1 };
     let mut graph =
         Named { names: parts.start_names.iter().map(Into::into).collect(), ..Named::default() };
     parts.start.marks.iter().for_each(|_| _ = graph.graph.add_node(0));
     let edges = parts.start.edges.iter().map(|edge| [edge.from, edge.label, edge.to]);
-    Reader { parts, alphabet }.add_edges(&mut graph, edges)?;
-    starts.push(Start { name: name.into(), place: place.clone(), graph, says_default: Vec::new() });
-    Ok(())
+    Reader { parts, alphabet: &mut system.alphabet }.add_edges(&mut graph, edges)?;
+    Ok(Start { name: name.into(), place, graph, says_default: Vec::new() })
 }
 
 /// What the grammar as a whole has beyond plain rules. `rules` are those that change graphs.

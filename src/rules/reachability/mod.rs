@@ -6,6 +6,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::groove_as_plain::of_groove;
+use self::groove_as_plain::start_of;
+use crate::base::listed;
 use crate::rules::explore::{ExploreOptions, Goal, Machine, StateSpace};
 use crate::rules::groove::Parts;
 use crate::rules::petri::{Never, Prefix, PrefixOptions, Verification, VerifyOptions};
@@ -48,14 +50,13 @@ pub(crate) struct Folder {
 impl Model {
     pub(crate) fn of_plain(mut rules: System, start: Option<&str>) -> Result<Self, Error> {
         let System { name: file, starts, other_starts, .. } = &mut rules;
-        let known = Vec::from_iter(starts.iter().take(20).map(|own| format!("`{}`", own.name)));
+        let known = listed(starts.iter().map(|own| format!("`{}`", own.name)));
         other_starts
             .extend(starts.extract_if(.., |own| start.is_some_and(|name| own.name != name)));
         match start.filter(|_| !known.is_empty()) {
             _ if !starts.is_empty() => Ok(Self(Rules::Plain(rules.into()))),
             Some(name) => Err(Error::invalid(format!(
-                "{file}: there is no start graph `{name}`; it has {}",
-                known.join(", ")
+                "{file}: there is no start graph `{name}`; it has {known}"
             ))),
             None => Err(Error::invalid(format!("{file}: there is no start graph"))),
         }
@@ -129,15 +130,9 @@ impl Model {
             Rules::Groove(machine, Folder { path, starts }) => {
                 let parts = &machine.groove().expect("it is a grammar").parts;
                 let mut rules = of_groove(parts, &path.to_string_lossy(), &machine.starts()[0])?;
-                let System { starts: own, other_starts, alphabet, .. } = &mut rules;
                 for (name, parts) in starts(path) {
-                    groove_as_plain::add_start(
-                        other_starts,
-                        alphabet,
-                        &parts,
-                        &name,
-                        &own[0].place,
-                    )?;
+                    let start = start_of(&parts, &name, &mut rules)?;
+                    rules.other_starts.push(start);
                 }
                 Ok(Cow::Owned(rules))
             }

@@ -137,15 +137,13 @@ impl Meter<'_> {
     /// An error in one order does not hide what the others have given.
     fn finish(self, halt: Option<Halt>) -> Result<Run, Error> {
         let Self { options, run, .. } = self;
+        let steps = format!("the limit of {} steps was reached", options.max_steps);
         let incomplete = match halt {
             None => None,
             Some(Halt::Error(error)) if run.results.is_empty() && !run.fails => return Err(error),
             Some(Halt::Error(error)) => Some(format!("a run ends in an error: {error}")),
             Some(Halt::Spent(_)) if run.incomplete.is_some() => return Ok(run),
-            Some(Halt::Spent(Spent::Time)) => Some("the time ran out".into()),
-            Some(Halt::Spent(Spent::Steps)) => {
-                Some(format!("the limit of {} steps was reached", options.max_steps))
-            }
+            Some(Halt::Spent(spent)) => Some(spent.reason(&steps).to_owned()),
         };
         Ok(Run { incomplete, ..run })
     }

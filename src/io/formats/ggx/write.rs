@@ -38,6 +38,7 @@ pub(super) struct Span {
     pub forbidden: Vec<Mapped>,
 }
 
+#[derive(Default)]
 pub(super) struct Contents {
     flags: Vec<&'static str>,
     pub types: Types,
@@ -56,14 +57,7 @@ impl Graph {
 
 impl Contents {
     pub fn new(flags: Vec<&'static str>) -> Self {
-        Self {
-            flags,
-            types: Types::new(),
-            hosts: Vec::new(),
-            rules: Vec::new(),
-            size: 0,
-            vetted: 0,
-        }
+        Self { flags, ..Self::default() }
     }
 
     pub fn rule_count(&self) -> usize {

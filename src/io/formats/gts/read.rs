@@ -66,16 +66,8 @@ impl<'a> Reader<'a> {
     fn new(source: &'a Source<'a>, system: System) -> Self {
         let ranks = system.alphabet.labels.iter().cloned().collect();
         let scanner = Scanner::new(source, Blanks::IN_LINES);
-        Self {
-            scanner,
-            system,
-            rule_names: HashSet::new(),
-            sizes: RuleSizes::default(),
-            ranks,
-            spellings: HashMap::new(),
-            bare: IndexMap::new(),
-            is_in_rule: false,
-        }
+        let (rule_names, sizes, spellings, bare, is_in_rule) = Default::default();
+        Self { scanner, system, rule_names, sizes, ranks, spellings, bare, is_in_rule }
     }
 
     fn statement(&mut self) -> Result<(), Error> {

@@ -10,13 +10,7 @@ use crate::{Error, System};
 
 pub(crate) fn write_system(system: &System, warnings: &mut Vec<String>) -> Result<String, Error> {
     let semantics = system.semantics;
-    let options = [
-        (semantics.injective, "matching injective"),
-        (semantics.identify == Identify::Edges, "identify edges"),
-        (semantics.identify == Identify::All, "identify all"),
-        (semantics.deletes_dangling, "dangling delete"),
-    ];
-    let options = options.into_iter().filter(|option| option.0).map(|option| option.1.to_owned());
+    let options = semantics.statements();
     let starts = system.starts.iter().map(|start| {
         let graph = system.alphabet.show(&start.graph.host(), &start.graph.names);
         format!("start {}", graph.gts_items(system.alphabet.types.len() > 1, |_| false))

@@ -27,10 +27,10 @@ fn add(dot: &mut Dot, heading: &str, block: &Block) {
             dot.add_text(heading, &lines.chain([shown(caption)]).join("\n"));
         }
         Block::Panels(panels) => {
-            for Panel { title, text, picture } in panels {
+            for Panel { title, text, figure, frame } in panels {
                 let caption = format!("{heading}\n{}", shown(title));
-                match picture {
-                    Some((figure, frame)) => dot.add(&caption, &figure.scene, *frame),
+                match figure {
+                    Some(figure) => dot.add(&caption, &figure.scene, *frame),
                     None => dot.add_text(&caption, &shown(text)),
                 }
             }

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::parts::{Block, Document, Panel, Tone};
 use crate::io::draw::svg;
-use crate::io::report::html::STYLE;
+use crate::io::report::html::{self, STYLE};
 use crate::io::report::text::shown;
 
 #[derive(Template)]
@@ -36,8 +36,5 @@ fn class(tone: &Tone) -> &'static str {
 }
 
 fn picture(panel: &Panel) -> String {
-    match &panel.picture {
-        Some((figure, frame)) => svg::element(&figure.picture(*frame), &shown(&panel.title)),
-        None => r#"<p class="quiet">Too large to draw.</p>"#.into(),
-    }
+    html::picture(panel.figure.as_deref(), panel.frame, &shown(&panel.title))
 }

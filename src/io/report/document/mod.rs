@@ -31,7 +31,7 @@ fn collect_figures<'a>(blocks: &'a [Block], figures: &mut Vec<&'a Figure>) {
     for block in blocks {
         match block {
             Block::Panels(panels) => {
-                figures.extend(panels.iter().flat_map(|p| &p.picture).map(|p| &*p.0))
+                figures.extend(panels.iter().flat_map(|p| p.figure.as_deref()))
             }
             Block::Folded { blocks, .. } => collect_figures(blocks, figures),
             Block::Text(_) | Block::Lines(_) | Block::Table { .. } => {}

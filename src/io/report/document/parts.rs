@@ -55,12 +55,13 @@ impl From<String> for Entry {
 pub(crate) struct Panel {
     pub title: String,
     pub text: String,
-    pub picture: Option<(Arc<Figure>, usize)>,
+    pub figure: Option<Arc<Figure>>,
+    pub frame: usize,
 }
 
 impl Panel {
     pub fn new(title: String, text: String, figure: Option<Figure>) -> Self {
-        Self { title, text, picture: figure.map(|figure| (Arc::new(figure), 0)) }
+        Self { title, text, figure: figure.map(Arc::new), frame: 0 }
     }
 }
 

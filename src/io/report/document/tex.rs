@@ -59,13 +59,8 @@ fn table(head: &[String], rows: &[Vec<Entry>]) -> String {
     )
 }
 
-fn panel(Panel { title, text, picture }: &Panel) -> String {
-    let caption = format!("{}\\newline {}", prose(title), code(&shown(text)));
-    block(
-        &caption,
-        picture.as_ref().map(|picture| &*picture.0),
-        picture.as_ref().map_or(0, |picture| picture.1),
-    )
+fn panel(Panel { title, text, figure, frame }: &Panel) -> String {
+    block(&format!("{}\\newline {}", prose(title), code(&shown(text))), figure.as_deref(), *frame)
 }
 
 /// A picture under its caption, which a page break does not split. Narrow ones go two to a line.

@@ -9,7 +9,6 @@ use crate::io::report::story::{rule_size, size};
 use crate::io::report::text::shown;
 use crate::rules::derivation::{Marked, ShownRule};
 use crate::rules::gp2::Tag;
-use crate::rules::plain::Identify;
 use crate::{Error, Format, HostGraph, Program, System, Written};
 
 impl System {
@@ -92,15 +91,8 @@ pub(super) fn draw_system(
         let graph = system.alphabet.show(&start.graph.host(), &start.graph.names);
         tiles.push(Tile::of_start(&start.name, size(&graph), &mut total, || figure(graph)));
     }
-    let semantics = system.semantics;
-    let settings = [
-        (semantics.injective, "matching injective"),
-        (semantics.identify == Identify::Edges, "identify edges"),
-        (semantics.identify == Identify::All, "identify all"),
-        (semantics.deletes_dangling, "dangling delete"),
-        (system.type_graph.is_some(), "a type graph, which is not drawn"),
-    ];
-    let settings = settings.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.into());
+    let type_graph = system.type_graph.as_ref().map(|_| "a type graph, which is not drawn".into());
+    let settings = system.semantics.statements().chain(type_graph);
     tiles.extend(Tile::of_notes("Settings", settings.collect()));
     draw(format, "Rules", tiles, total)
 }

@@ -93,13 +93,9 @@ pub(super) fn draw(
         }
         Format::Tex => {
             let block = |tile: &Tile| {
-                let notes =
-                    tile.notes.iter().map(|note| format!("\\newline {}", code(&shown(note))));
-                tex::block(
-                    &(code(&tile.caption) + &String::from_iter(notes)),
-                    tile.figure.as_ref(),
-                    0,
-                )
+                let lines = [&tile.caption].into_iter().chain(&tile.notes);
+                let caption = lines.map(|line| code(&shown(line))).join("\\newline ");
+                tex::block(&caption, tile.figure.as_ref(), 0)
             };
             Ok(tex::from_parts(&[r"\mbox{}".into(), tiles.iter().map(block).collect()]))
         }

@@ -27,12 +27,14 @@ pub(super) fn report(content: &Content) -> String {
     page.render().expect("a string has room")
 }
 
+pub(super) fn picture(figure: Option<&Figure>, frame: usize, description: &str) -> String {
+    let drawn = figure.map(|figure| svg::element(&figure.picture(frame), description));
+    drawn.unwrap_or_else(|| r#"<p class="quiet">Too large to draw.</p>"#.into())
+}
+
 impl Page<'_> {
     fn picture(&self, figure: &Option<Figure>, frame: &usize, description: &str) -> String {
-        match figure {
-            Some(figure) => svg::element(&figure.picture(*frame), description),
-            None => r#"<p class="quiet">Too large to draw.</p>"#.into(),
-        }
+        picture(figure.as_ref(), *frame, description)
     }
 
     /// The class and the sign of a label.

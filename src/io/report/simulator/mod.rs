@@ -11,7 +11,6 @@ use super::figure::Figure;
 use super::sketch;
 use super::text::shown;
 use crate::io::draw::{Cell, Layout, Picture, svg};
-use crate::kernel::search::Standing;
 use crate::rules::explore::{Choice, Halt, Position, StateSpace, call, host_graph};
 use crate::rules::sketch::Sketch;
 use crate::{Error, Model};
@@ -144,7 +143,7 @@ impl Simulator {
         let (system, drawn) = system::around(space, *state);
         json!({
             "state": state,
-            "standing": self.standing(*state),
+            "standing": space.graph.flag(*state).unwrap_or("live"),
             "picture": picture,
             "text": text,
             "taken": taken.iter().map(|(rule, arguments)| call(rules[*rule as usize].0, arguments)).collect_vec(),
@@ -155,15 +154,6 @@ impl Simulator {
             "system": system,
             "drawn": drawn,
         })
-    }
-
-    fn standing(&self, state: u32) -> &'static str {
-        match self.space.graph.standings[state as usize] {
-            None => "open",
-            Some(Standing::Live) => "live",
-            Some(Standing::Final) => "final",
-            Some(Standing::Error) => "error",
-        }
     }
 }
 

@@ -12,7 +12,7 @@ use self::build::{Builder, Event};
 use self::extend::Presence;
 use super::approximation::bare_nodes;
 use super::{Marking, Net, PetriGraph, Transition};
-use crate::base::{Budget, Name, Spent};
+use crate::base::{Budget, Name};
 use crate::kernel::graph::{Bounds, EdgeId, Graph, GraphSet, Host, Item, Label};
 use crate::rules::plain::Alphabet;
 use crate::{Error, HostGraph, System};
@@ -98,8 +98,7 @@ impl System {
         let stopped = match builder.run(options.max_events, budget) {
             Ok(true) => None,
             Ok(false) => Some("it has reached the limit on events; the system may be infinite"),
-            Err(Spent::Steps) => Some("it has grown too large; the system may be infinite"),
-            Err(Spent::Time) => Some("the time ran out"),
+            Err(spent) => Some(spent.reason("it has grown too large; the system may be infinite")),
         };
         let (graph, events, initial) = (builder.conditions.graph, builder.events, builder.initial);
         let transition = |event: &Event| Transition {
