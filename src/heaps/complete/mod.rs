@@ -29,13 +29,14 @@ const RESERVE: Duration = Duration::from_secs(3);
 /// By how much that check may pass the timeout, and the proofs about the result again.
 const GRACE: Duration = Duration::from_millis(300);
 
+/// Gets the result and whether it is unchanged. Gives the file, and the grammar that this holds.
+type Save<'a> = &'a dyn Fn(&Grammar, bool) -> Result<(Written, Grammar), Error>;
+
 impl Grammar {
-    /// `save` gets the result and whether it is unchanged. It gives the file, and the grammar that
-    /// this holds.
     pub(crate) fn complete_through(
         &self,
         options: &CompleteOptions,
-        save: &dyn Fn(&Self, bool) -> Result<(Written, Self), Error>,
+        save: Save<'_>,
     ) -> Result<Completion, Error> {
         let (start, check) = (Instant::now(), CheckOptions::new().merge(options.merge));
         let for_search = options.timeout - RESERVE.min(options.timeout / 10);

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::model::CONSTANTS;
+use super::heap::CONSTANTS;
 use super::{Flaw, Heap, Nonterminal, Part};
 use crate::base::Name;
 use crate::kernel::graph::{Color, Graph, Label, Node};

@@ -6,8 +6,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::alphabet::{NULL_COLOR, is_constant_color};
+use super::heap::CONSTANTS;
 use super::merge::{Classes, Merger};
-use super::model::CONSTANTS;
 use super::replay::Move;
 use super::{Grammar, Merge, MergePattern, termination};
 use crate::Error;

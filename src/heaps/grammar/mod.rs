@@ -10,12 +10,12 @@ mod consistency;
 mod derivation;
 pub(crate) mod embed;
 mod fold;
-mod grammar;
+mod heap;
 mod merge;
-mod model;
 mod normalizer;
 mod plain;
 mod replay;
+mod rules;
 mod slips;
 mod tentacles;
 mod termination;
@@ -24,13 +24,13 @@ mod typing;
 
 pub use derivation::{Derivation, Step, Witness};
 pub use fold::{FoldOptions, Folded};
-pub(crate) use grammar::{Draft, Folding, Nonterminal};
-pub use grammar::{Grammar, Rule};
-pub use merge::Merge;
-pub(crate) use merge::MergePattern;
-pub use model::Heap;
-pub(crate) use model::{
+pub use heap::Heap;
+pub(crate) use heap::{
     CONSTANTS, Flaw, HeapNode, Hyperedge, NULL, Part, Selector, Variable, is_constant,
 };
+pub use merge::Merge;
+pub(crate) use merge::MergePattern;
 pub(crate) use normalizer::Normalizer;
+pub(crate) use rules::{Draft, Folding, Nonterminal};
+pub use rules::{Grammar, Rule};
 pub(crate) use typing::TentacleTypes;
