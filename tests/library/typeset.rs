@@ -69,7 +69,7 @@ fn the_report_of_a_completion_compiles() {
         let page = typeset(report(Format::Tex).text());
         assert!(["Steps", "Grammar before", "Grammar after"].iter().all(|h| page.contains(h)));
         let svg = render_dot(report(Format::Dot).text());
-        assert!(texts(&svg).iter().any(|(text, _)| text.starts_with("before: ")), "{name}");
+        assert!(texts(&svg).iter().any(|(text, _)| text == "Grammar before"), "{name}");
     }
 }
 
