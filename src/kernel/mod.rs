@@ -3,6 +3,7 @@
 
 pub mod codes;
 pub mod graph;
+pub mod ltl;
 pub mod rewrite;
 pub mod search;
 pub mod smt;

@@ -14,7 +14,7 @@ use crate::base::printable;
 use crate::io::draw::{Link, Presence, Scene, Shape, Stroke, Vertex};
 use crate::kernel::graph::Item;
 use crate::rules::derivation::Marked;
-use crate::rules::petri::{Marking, Outcome, PetriGraph, Round, Safety, Trace, Verification};
+use crate::rules::petri::{Marking, Outcome, PetriGraph, Round, Trace, Verification};
 use crate::{Error, Format, HostGraph, Written};
 
 const MOST_STARTS: usize = 8;
@@ -51,11 +51,7 @@ impl Verification {
         summary.extend(only(MOST_STARTS, self.outcomes.len(), "start graphs"));
         summary.extend(self.notes.iter().take(MOST_WARNINGS).map(|note| format!("Note: {note}")));
         sections.push(("Rules".into(), rule_blocks(&self.rules)));
-        let tone = match self.verdict() {
-            Safety::Safe => Tone::Good,
-            Safety::Unsafe => Tone::Bad,
-            Safety::Unknown => Tone::Neutral,
-        };
+        let tone = Tone::from(self.verdict());
         let title = options.title.clone().unwrap_or_else(|| self.file.clone());
         Document { title, verdict: self.verdict().to_string(), tone, summary, sections }
             .render(format)

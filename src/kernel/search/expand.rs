@@ -11,7 +11,7 @@ pub(super) struct Batch {
     pub states: Vec<Expanded>,
     /// The rule and the target of each transition; `NONE` for a target that the store lacked.
     pub transitions: Vec<(u32, u32)>,
-    /// For each of those: its hash, and its length followed by its code.
+    /// For each of those: its hash, and a word with its weight and its length followed by its code.
     pub hashes: Vec<u64>,
     pub codes: Vec<u64>,
     /// Why the next state was not expanded.
@@ -86,7 +86,7 @@ impl<'a> Worker<'a> {
             batch.transitions.push((rule, target.unwrap_or(NONE)));
             if target.is_none() {
                 batch.hashes.push(hash);
-                batch.codes.push(code.len() as u64);
+                batch.codes.push(u64::from(moves.weight(index)) << 32 | code.len() as u64);
                 batch.codes.extend_from_slice(code);
             }
         }

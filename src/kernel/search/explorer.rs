@@ -178,8 +178,9 @@ impl<'a> Explorer<'a> {
                 if graph.transition_count == plan.max_transitions {
                     return Err(Halt::States);
                 } else if target == NONE {
-                    let code;
-                    (code, codes) = codes[1..].split_at(codes[0] as usize);
+                    let (code, weight, length);
+                    (weight, length) = ((codes[0] >> 32) as usize, codes[0] as u32);
+                    (code, codes) = codes[1..].split_at(length as usize);
                     let hash = *hashes.next().expect("each code has a hash");
                     target = match graph.store.find(hash, code) {
                         Some(known) => known,
@@ -190,13 +191,16 @@ impl<'a> Explorer<'a> {
                         None if graph.len() >= plan.max_states => {
                             return Err(Halt::States);
                         }
-                        None if graph.bytes_with(code.len()) > plan.max_memory => {
+                        None if graph.bytes_with(code.len()) > plan.max_memory
+                            || graph.weight > plan.max_weight =>
+                        {
                             return Err(Halt::Memory);
                         }
                         None if graph.store.check_time_to_grow(&self.budget).is_err() => {
                             return Err(Halt::Time);
                         }
                         None => {
+                            graph.weight += weight;
                             graph.add(hash, code, Origin { parent: source, rule, depth: depth + 1 })
                         }
                     };

@@ -20,6 +20,8 @@ pub(crate) struct StateGraph {
     pub transition_count: u64,
     /// The number of transitions by each rule.
     pub per_rule: Vec<u64>,
+    /// The nodes and edges of all states that a transition has added.
+    pub weight: usize,
     pub expanded: usize,
     pub finals: usize,
     pub errors: usize,

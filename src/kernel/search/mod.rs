@@ -12,6 +12,7 @@ mod expand;
 mod explorer;
 mod graph;
 mod plan;
+mod safety;
 mod space;
 mod store;
 
@@ -19,5 +20,6 @@ pub(crate) use explorer::Explorer;
 pub(crate) use graph::StateGraph;
 pub(crate) use plan::{Aim, Plan};
 pub use plan::{Halt, Order, Progress};
+pub use safety::Safety;
 pub(crate) use space::{Detail, Moves, Space, Standing, Walker};
 pub(crate) use store::hash;

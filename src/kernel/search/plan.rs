@@ -37,6 +37,8 @@ pub(crate) struct Plan {
     pub max_depth: usize,
     /// In bytes.
     pub max_memory: usize,
+    /// The nodes and edges of all states together. Like that on bytes, it ends a search with [`Halt::Memory`].
+    pub max_weight: usize,
     pub keeps_transitions: bool,
     /// Each thread gets the whole budget, so a search that counts its steps needs to be on one.
     pub is_parallel: bool,
@@ -63,6 +65,7 @@ impl Default for Plan {
             max_transitions: u64::MAX,
             max_depth: usize::MAX,
             max_memory: 4_000_000_000,
+            max_weight: usize::MAX,
             keeps_transitions: false,
             is_parallel: true,
             progress: None,

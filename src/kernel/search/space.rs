@@ -61,8 +61,8 @@ pub(crate) struct Detail {
 #[derive(Debug, Default)]
 pub(crate) struct Moves {
     words: Vec<u64>,
-    /// The rule, and where its target ends in `words`.
-    ends: Vec<(u32, u32)>,
+    /// The rule, where its target ends in `words`, and the nodes and edges of that.
+    ends: Vec<(u32, u32, u32)>,
     coder: Coder,
     /// The most words that the targets, or the matches of one rule, may take.
     pub room: usize,
@@ -108,8 +108,18 @@ impl Moves {
         }
         budget.charge(16 + 4 * target.weight())?;
         self.coder.encode(target, values, &mut self.words, budget)?;
-        self.ends.push((rule, self.words.len() as u32));
+        self.ends.push((rule, self.words.len() as u32, target.weight() as u32));
         Ok(self.coder.numbers())
+    }
+
+    /// Adds a transition to a state whose code the space has made itself.
+    pub fn add_code(&mut self, rule: u32, code: &[u64]) -> Result<(), Spent> {
+        if self.words.len() + self.ends.len() > self.room {
+            return Err(Spent::Steps);
+        }
+        self.words.extend_from_slice(code);
+        self.ends.push((rule, self.words.len() as u32, 0));
+        Ok(())
     }
 
     /// Makes a number and values part of the last target, behind the code of its graph.
@@ -123,14 +133,18 @@ impl Moves {
 
     /// Adds a transition that stays in its state.
     pub fn add_loop(&mut self, rule: u32) {
-        self.ends.push((rule, self.words.len() as u32));
+        self.ends.push((rule, self.words.len() as u32, 0));
     }
 
     /// A rule and the code of its target, which is empty for [`add_loop`](Self::add_loop).
     #[inline]
     pub fn get(&self, index: usize) -> (u32, &[u64]) {
-        let (rule, end) = self.ends[index];
+        let (rule, end, _) = self.ends[index];
         (rule, &self.words[self.start(index)..end as usize])
+    }
+
+    pub fn weight(&self, index: usize) -> u32 {
+        self.ends[index].2
     }
 
     #[inline]

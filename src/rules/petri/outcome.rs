@@ -1,35 +1,11 @@
 //! The result of [`Model::verify`](crate::Model::verify).
 
-use std::fmt;
-
 use super::{PetriGraph, SpuriousRun};
 use crate::HostGraph;
 use crate::base::Name;
 use crate::kernel::graph::Item;
+use crate::kernel::search::Safety;
 use crate::rules::derivation::{Application, ShownRule};
-
-/// Whether a bad graph can be reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Safety {
-    /// None can, by any number of steps.
-    Safe,
-    /// Neither answer was shown.
-    Unknown,
-    /// One can, as a [`Trace`] shows.
-    Unsafe,
-}
-
-impl fmt::Display for Safety {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Safe => "safe",
-            Self::Unknown => "unknown",
-            Self::Unsafe => "unsafe",
-        })
-    }
-}
 
 /// The result of [`Model::verify`](crate::Model::verify).
 #[derive(Clone, Debug)]

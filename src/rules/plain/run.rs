@@ -2,15 +2,12 @@
 
 use super::{Closed, Named, Steps, System};
 use crate::Error;
-use crate::base::{Budget, Spent, listed};
+use crate::base::{Budget, Spent, limits, listed};
 use crate::kernel::graph::Host;
 use crate::kernel::rewrite::Move;
 use crate::kernel::search::{Explorer, Halt, Plan, Standing};
 use crate::rules::derivation::Show;
 use crate::rules::runs::{Meter, Run, RunOptions, with_grace};
-
-/// The bytes for the graphs of a search for all results. It holds a million small ones.
-const MEMORY: usize = 200_000_000;
 
 impl System {
     /// As [`run`](Self::run), on the start graph of this name, or else on the only one. Those of a
@@ -85,7 +82,8 @@ impl Closed<'_> {
         let (system, most) = (self.system, meter.steps_left());
         let most_matches = Some(usize::try_from(most).unwrap_or(usize::MAX));
         let space = &Steps { rules: Some(self.rules), most_matches, ..Steps::of(system) };
-        let plan = Plan { max_transitions: most, max_memory: MEMORY, ..Plan::default() };
+        let plan =
+            Plan { max_transitions: most, max_weight: limits::RUN_SIZE.most, ..Plan::default() };
         let (plan, mut graph) =
             (&Plan { keeps_transitions: true, ..plan }, system.states_from(&start, budget));
         Explorer { graph: &mut graph, space, plan, budget: budget.clone() }.run();
@@ -108,7 +106,9 @@ impl Closed<'_> {
             None => Ok(()),
             Some(Halt::Time) => Err(Spent::Time),
             Some(Halt::States) => Err(Spent::Steps),
-            Some(halt) => meter.stop(halt.to_string()),
+            Some(halt) => {
+                meter.check_size(graph.weight).and_then(|()| meter.stop(halt.to_string()))
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use grafold::petri::{ByDepth, CoverabilityGraph, Never, Safety, VerifyOptions};
+use grafold::petri::{ByDepth, CoverabilityGraph, Never, VerifyOptions};
 use grafold::{Format, ReportOptions};
 
 use crate::common::Common;
@@ -131,9 +131,5 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         true => print_json(&output::json(&found))?,
         false => print(|out| output::text(out, &found))?,
     }
-    Ok(match found.verdict() {
-        Safety::Safe => Status::Yes,
-        Safety::Unsafe => Status::No,
-        _ => Status::Unknown,
-    })
+    Ok(found.verdict().into())
 }
