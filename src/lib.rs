@@ -37,6 +37,7 @@
 //! | | [`properties`](Grammar::properties), [`normalize`](Grammar::normalize), [`unfold`](Grammar::unfold) | [`normal`] |
 //! | | [`entails`](Grammar::entails), [`equivalence`](Grammar::equivalence) | [`entail`] |
 //! | | [`symbolic_rules`](Grammar::symbolic_rules) | [`symbolic`] |
+//! | [`JavaProgram`](java::JavaProgram) | [`analyze`](java::JavaProgram::analyze) | [`java`] |
 //! | [`System`], [`Program`] | [`check`](System::check), [`run`](System::run) | [`analysis`], [`smt`] |
 //! | [`System`] | [`conflicts`](System::conflicts) | [`conflicts`] |
 //! | [`Model`] | [`explore`](Model::explore) | [`explore`] |
@@ -72,6 +73,17 @@ pub mod conflicts {
     //! Conflicts and dependencies between the rules of a [`System`](crate::System), as AGG counts them.
 
     pub use crate::rules::plain::{ConflictCell, ConflictKind, ConflictOptions, Conflicts};
+}
+
+pub mod java {
+    //! Proofs about Java programs, on heaps of any size. Start at [`JavaProgram::analyze`].
+
+    pub use crate::heaps::java::{
+        AnalyzeOptions, Counterexample, Findings, Invariant, JavaProgram, Judgement, Line, Ltl,
+        RunStep, Snapshot,
+    };
+    pub use crate::io::formats::Settings;
+    pub use crate::kernel::search::{Progress, Safety};
 }
 
 pub mod symbolic {

@@ -94,6 +94,14 @@ limits! {
     TYPE_EDGES = 5_000_000 "edges in a type graph, with those that are inherited";
     TYPE_CHECKS = 500_000_000 "steps to check all rules against a type graph";
 
+    // Java
+    CLASSES = 100_000 "classes, or files and folders in a folder of them";
+    CLASS_BYTES = 268_435_456 "bytes in all class files";
+    CODE_SIZE = 20_000_000 "instructions and entries of dispatch tables, where a large method counts more";
+    SELECTORS = 128 "selectors in a grammar for Java";
+    VARIANTS = 1_024 "ways for the new nodes of a rule or a start heap to be constants";
+    OPERATORS = 60 "operators in a temporal formula";
+    PROPOSITIONS = 32 "propositions in a temporal formula";
     // Output
     GGX_SIZE = 1_000_000 "nodes and edges in a .ggx file";
     PICTURE_SIZE = 1_000 "nodes, edges and tentacles in a graph that is drawn";

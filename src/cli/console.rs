@@ -106,3 +106,13 @@ pub fn print_json(fields: &impl Serialize) -> Result<()> {
         writeln!(out)
     })
 }
+
+impl From<grafold::petri::Safety> for Status {
+    fn from(verdict: grafold::petri::Safety) -> Self {
+        match verdict {
+            grafold::petri::Safety::Safe => Self::Yes,
+            grafold::petri::Safety::Unsafe => Self::No,
+            _ => Self::Unknown,
+        }
+    }
+}

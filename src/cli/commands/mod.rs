@@ -1,5 +1,6 @@
 //! One module for each command: its arguments, its call into the library and its output.
 
+mod analyze;
 pub mod attestor;
 mod check;
 mod complete;
@@ -33,6 +34,11 @@ pub enum Command {
     /// Write a confluent grammar that describes the same heaps [default timeout: 60 seconds]
     #[command(after_help = "Example: grafold complete examples/list-right.hrg -o confluent.hrg")]
     Complete(complete::Arguments),
+    /// Prove that a Java method throws no NullPointerException and fails no assert, or show how it does [default timeout: 60 seconds]
+    #[command(
+        after_help = "Example: grafold analyze examples/java/Queue.class --grammar examples/list-right.hrg"
+    )]
+    Analyze(analyze::Arguments),
     /// Show the report of `check`, or a simulator, in a browser, and follow the file as it is saved
     #[command(after_help = "Example: grafold serve examples/list-right.hrg --port 8080")]
     Serve(serve::Arguments),
@@ -103,6 +109,7 @@ impl Command {
         match self {
             Self::Check(arguments) => check::run(arguments, common),
             Self::Complete(arguments) => complete::run(arguments, common),
+            Self::Analyze(arguments) => analyze::run(arguments, common),
             Self::Serve(arguments) => serve::run(arguments, common),
             Self::Conflicts(arguments) => conflicts::run(arguments, common),
             Self::Run(arguments) => run::run(arguments, common),

@@ -35,6 +35,11 @@ impl Normalizer {
         Ok(Self { alphabet, instances, system, host: Host::default(), reducer: Reducer::default() })
     }
 
+    /// The kernel's rules. Their labels and colours are those of the grammar's alphabet.
+    pub fn into_system(self) -> System {
+        self.system
+    }
+
     /// One normal form of a heap that the grammar admits, whatever the grammar blocks. Externals
     /// and variables pin their nodes, and a node may be external twice.
     pub fn normal_form(&mut self, heap: &Heap, budget: &mut Budget) -> Result<Heap, Spent> {

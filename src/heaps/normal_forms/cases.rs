@@ -40,7 +40,7 @@ pub(super) fn split(
     let needed = grammar.reachable(near.map(|edge| grammar.callee(edge)));
     let part = Builder::with(grammar, needed, |_| true).finish()?;
     let mut plan = Plan::new(&part, budget)?;
-    let takes_normal_form = !plan.ends(&heap);
+    let takes_normal_form = !plan.ends(plan.hiders_of_last(&heap).into_iter().map(|(_, key)| key));
     if takes_normal_form {
         budget.check_time().map_err(bounds::spent)?;
         let normal = part.normalize_within(&[], Names::new(grammar), budget)?;
@@ -62,6 +62,18 @@ pub(super) fn split(
         extend(grammar, all, |x| called.binary_search(&x).is_ok())
     });
     Ok(Cases { extended: extended.transpose()?, heaps })
+}
+
+/// For a nonterminal and a tentacle that can get a selector, rules that derive all its heaps.
+type Splits = HashMap<[usize; 2], Vec<usize>>;
+
+impl Grammar {
+    /// The rules by which to unfold, and whether that brings every selector to light in the end.
+    pub(crate) fn case_splits(&self, budget: &Budget) -> Result<(Splits, bool), Error> {
+        let plan = Plan::new(self, budget)?;
+        let ends = plan.ends(plan.choices.keys().copied());
+        Ok((plan.choices.into_iter().map(|(key, choice)| (key, choice.rules)).collect(), ends))
+    }
 }
 
 fn derives_heap(signatures: &Signatures, heap: &Heap, budget: &mut Budget) -> Result<bool, Error> {
@@ -132,11 +144,10 @@ impl Plan {
         self.hiders(heap, heap.externals[heap.externals.len() - 1])
     }
 
-    /// Whether no tentacle that the last external of `heap` can come to be on leads back to itself,
-    /// except by local rules. Each of those gives the node a selector, which can happen only so often.
-    fn ends(&self, heap: &Heap) -> bool {
-        let mut keys: indexmap::IndexSet<_> =
-            self.hiders_of_last(heap).into_iter().map(|(_, key)| key).collect();
+    /// Whether no tentacle that a node on these can come to be on leads back to itself, except by
+    /// local rules. Each of those gives the node a selector, which can happen only so often.
+    fn ends(&self, tentacles: impl Iterator<Item = [usize; 2]>) -> bool {
+        let mut keys: indexmap::IndexSet<_> = tentacles.collect();
         let (rules, mut steps, mut next) = (self.grammar.rules_by_head(), Vec::new(), 0);
         while let Some(&[x, i]) = keys.get_index(next) {
             // Any rule may be taken, for the sake of another tentacle on the same node.

@@ -9,6 +9,7 @@ mod gts;
 mod gtxl;
 mod host_graph;
 mod hrg;
+mod java;
 mod json;
 mod lts;
 mod models;
@@ -25,6 +26,7 @@ mod text_heap;
 mod verify;
 mod xml;
 
+pub use self::java::Settings;
 use crate::{Error, ErrorKind, Format, Grammar};
 
 /// What every translation into separation logic says of itself.

@@ -59,6 +59,7 @@ pub(super) fn heap(
     match format {
         Format::Hrg => hrg::read_heap(&source, grammar),
         Format::Json => json::read_heap(&source, grammar),
-        _ => Err(Error::unsupported(format!("{name}: a heap must be .hrg or .json"))),
+        Format::Sl => sid::read_heap(&source, grammar),
+        _ => Err(Error::unsupported(format!("{name}: a heap must be .hrg, .json or .sl"))),
     }
 }

@@ -217,3 +217,50 @@ impl SymbolicRule {
         if self.is_abstraction { vec![call] } else { disjuncts }
     }
 }
+
+impl crate::java::Snapshot {
+    /// The same in separation logic. Nodes with different names are different objects.
+    pub fn formula(&self) -> String {
+        let (notation, mut heap) =
+            (Notation { is_latex: false, has_types: false }, self.heap.clone());
+        let (mut conjuncts, mut renamed) = (Vec::new(), Vec::new());
+        // A node takes the name of its first variable, and the others get names that no variable has.
+        let mut names = crate::base::letter_names()
+            .filter(|name| self.heap.variables.iter().all(|own| own.name != *name));
+        for (number, node) in
+            heap.nodes.iter_mut().enumerate().filter(|own| !is_constant(&own.1.ty))
+        {
+            let own = self
+                .heap
+                .variables
+                .iter()
+                .find(|own| own.target == number)
+                .map(|own| own.name.clone());
+            heap.externals.extend(own.is_some().then_some(number));
+            let old =
+                std::mem::replace(&mut node.name, own.or_else(|| names.next()).unwrap_or_default());
+            renamed.push((format!("{old}."), format!("{}.", notation.name(&node.name))));
+        }
+        for variable in heap.variables.iter().filter(|own| own.name != heap.nodes[own.target].name)
+        {
+            conjuncts.push(format!(
+                "{} = {}",
+                notation.name(&variable.name),
+                notation.term(&heap.nodes[variable.target])
+            ));
+        }
+        let rename = |fact: &String| {
+            renamed
+                .iter()
+                .find_map(|(old, new)| Some(format!("{new}{}", fact.strip_prefix(old)?)))
+                .unwrap_or(fact.clone())
+        };
+        let spatial = notation.disjunct(&[], &heap);
+        [spatial]
+            .into_iter()
+            .chain(conjuncts)
+            .chain(self.facts.iter().map(rename))
+            .collect::<Vec<_>>()
+            .join(r" /\ ")
+    }
+}

@@ -14,6 +14,7 @@ mod drawing;
 mod figure;
 mod flow;
 mod html;
+mod java;
 mod options;
 mod pair;
 mod render;

@@ -79,9 +79,9 @@ impl Predefined {
     /// Its name in messages, and its rules.
     fn source(self) -> (&'static str, &'static str) {
         match self {
-            Self::Sll => ("SLList", include_str!("SLList.hrg")),
-            Self::Dll => ("DLList", include_str!("DLList.hrg")),
-            Self::Tree => ("BT", include_str!("BT.hrg")),
+            Self::Sll => ("SLList", include_str!("../../../io/formats/java/SLList.hrg")),
+            Self::Dll => ("DLList", include_str!("../../../io/formats/java/DLList.hrg")),
+            Self::Tree => ("BT", include_str!("../../../io/formats/java/BT.hrg")),
         }
     }
 }

@@ -3,5 +3,5 @@
 mod read;
 mod write;
 
-pub(super) use read::read_rules;
+pub(super) use read::{read_heap, read_rules};
 pub(super) use write::write_grammar;

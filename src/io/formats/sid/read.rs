@@ -4,12 +4,12 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
-use crate::Error;
 use crate::base::{Name, sounds_null};
-use crate::heaps::grammar::{Draft, Folding, Hyperedge, Selector};
+use crate::heaps::grammar::{Draft, Folding, Hyperedge, NULL, Selector, Variable};
 use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::{Locator, Source};
 use crate::io::formats::text_heap::TextHeap;
+use crate::{Error, Grammar, Heap};
 
 pub(crate) fn read_rules<'a>(source: &'a Source, draft: &mut Draft) -> Result<Locator<'a>, Error> {
     let scanner = &mut Scanner::new(source, Blanks::FREE);
@@ -44,7 +44,7 @@ pub(crate) fn read_rules<'a>(source: &'a Source, draft: &mut Draft) -> Result<Lo
             let mut body = parameters.clone();
             body.offsets.whole = start;
             scanner.count(marks.len(), 0)?;
-            case(scanner, &mut body)?;
+            case(scanner, &mut body, &mut atom)?;
             let TextHeap { mut heap, offsets: parts, .. } = body;
             let added = heap
                 .validate()
@@ -62,8 +62,57 @@ pub(crate) fn read_rules<'a>(source: &'a Source, draft: &mut Draft) -> Result<Lo
     Ok(Box::new(move |rule, part| offsets[rule].place(source, part)))
 }
 
+/// Attestor's start heap: one case, whose parameters are its variables, and which may have `x = y` and `emp`.
+pub(crate) fn read_heap(source: &Source, grammar: Option<&Grammar>) -> Result<Heap, Error> {
+    let (scanner, mut body) = (&mut Scanner::new(source, Blanks::FREE), TextHeap::default());
+    scanner.name("a heap such as `F(head{Node}) <= L(head, null);`")?;
+    scanner.expect("(")?;
+    scanner.arguments(|scanner| {
+        let target = declaration(scanner, &mut body, "repeated variable")?;
+        let name = body.heap.nodes[target].name.clone();
+        body.heap.variables.push(Variable { name, target });
+        Ok(())
+    })?;
+    scanner.expect("<=")?;
+    let mut equal = Vec::new();
+    case(scanner, &mut body, &mut |scanner, body| {
+        if next_is(scanner, "=") {
+            equal.push((
+                scanner.offset,
+                [term(scanner, body)?, scanner.expect("=").and_then(|()| term(scanner, body))?],
+            ));
+        } else if scanner.word() != "emp" || next_is(scanner, ".") || !scanner.eat("emp") {
+            atom(scanner, body)?;
+        }
+        Ok(())
+    })?;
+    scanner.eat(";");
+    if !scanner.rest().is_empty() {
+        return Err(scanner.expected("`*` or the end of the heap"));
+    }
+    let TextHeap { mut heap, offsets, .. } = body;
+    let mut same = Vec::from_iter(0..heap.nodes.len());
+    for (offset, pair) in equal {
+        let mut pair = pair.map(|node| same[node]);
+        pair.sort_by_key(|&node| heap.nodes[node].ty != NULL);
+        if ![NULL, &heap.nodes[pair[1]].ty].contains(&&*heap.nodes[pair[0]].ty) {
+            return Err(
+                source.invalid(offset, "these two have different types, so they cannot be equal")
+            );
+        }
+        same.iter_mut().filter(|node| **node == pair[1]).for_each(|node| *node = pair[0]);
+    }
+    heap.references().for_each(|node| *node = same[*node]);
+    heap.retain_nodes(|node| same[node] == node);
+    let checked =
+        grammar.map_or(Ok(()), |grammar| grammar.admit(&heap)).and_then(|()| heap.validate());
+    checked.map(|()| heap).map_err(|flaw| offsets.locate(source, flaw))
+}
+
+type Atom<'a> = &'a mut dyn FnMut(&mut Scanner, &mut TextHeap) -> Result<(), Error>;
+
 /// Reads what follows one `<=`.
-fn case(scanner: &mut Scanner, body: &mut TextHeap) -> Result<(), Error> {
+fn case(scanner: &mut Scanner, body: &mut TextHeap, atom: Atom) -> Result<(), Error> {
     while next_is(scanner, "{") {
         declaration(scanner, body, "repeated variable")?;
         scanner.expect("|")?;

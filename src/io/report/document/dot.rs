@@ -35,6 +35,9 @@ fn add(dot: &mut Dot, heading: &str, block: &Block) {
                 }
             }
         }
+        Block::Listing(listing) => listing.views.iter().for_each(|view| {
+            view.blocks.iter().for_each(|block| add(dot, &shown(&view.title), block))
+        }),
         Block::Folded { title, blocks, .. } => {
             blocks.iter().for_each(|block| add(dot, &shown(title), block))
         }

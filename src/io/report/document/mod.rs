@@ -5,7 +5,7 @@ mod html;
 mod parts;
 pub(super) mod tex;
 
-pub(super) use self::parts::{Block, Document, Entry, Panel, Tone};
+pub(super) use self::parts::{Block, Document, Entry, Listing, Panel, SourceLine, Tone, View};
 use super::figure::Figure;
 use super::options::no_report;
 use crate::base::parallel;
@@ -34,6 +34,9 @@ fn collect_figures<'a>(blocks: &'a [Block], figures: &mut Vec<&'a Figure>) {
                 figures.extend(panels.iter().flat_map(|p| p.figure.as_deref()))
             }
             Block::Folded { blocks, .. } => collect_figures(blocks, figures),
+            Block::Listing(listing) => {
+                listing.views.iter().for_each(|view| collect_figures(&view.blocks, figures))
+            }
             Block::Text(_) | Block::Lines(_) | Block::Table { .. } => {}
         }
     }

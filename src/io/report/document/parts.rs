@@ -32,12 +32,38 @@ pub(crate) enum Block {
         rows: Vec<Vec<Entry>>,
     },
     Panels(Vec<Panel>),
+    Listing(Listing),
     /// Closed at first, where the format allows. Table entries can link to it.
     Folded {
         anchor: String,
         title: String,
         blocks: Vec<Block>,
     },
+}
+
+/// Source code beside one view at a time. Where a format cannot switch, the views follow each other.
+#[derive(Default)]
+pub(crate) struct Listing {
+    /// It starts each anchor, and is not the user's text.
+    pub prefix: String,
+    pub lines: Vec<SourceLine>,
+    pub views: Vec<View>,
+}
+
+pub(crate) struct SourceLine {
+    /// The file, if this is its first line.
+    pub heading: Option<String>,
+    pub number: usize,
+    pub text: String,
+    /// What a click shows.
+    pub view: Option<usize>,
+}
+
+pub(crate) struct View {
+    pub title: String,
+    /// The place of the line that it is about.
+    pub line: usize,
+    pub blocks: Vec<Block>,
 }
 
 pub(crate) struct Entry {

@@ -42,6 +42,12 @@ fn add(parts: &mut Vec<String>, block: &Block) {
             parts.push(prose(caption));
         }
         Block::Panels(panels) => parts.push(panels.iter().map(panel).collect()),
+        Block::Listing(listing) => {
+            for view in &listing.views {
+                parts.push(format!(r"\subsubsection*{{{}}}", prose(&view.title)));
+                view.blocks.iter().for_each(|block| add(parts, block));
+            }
+        }
         Block::Folded { title, blocks, .. } => {
             parts.push(format!(r"\subsubsection*{{{}}}", prose(title)));
             blocks.iter().for_each(|block| add(parts, block));

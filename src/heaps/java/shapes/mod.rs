@@ -1,0 +1,186 @@
+//! A grammar compiled for one program: its nodes are objects, and its selectors are their fields.
+
+mod bind;
+mod fold;
+mod member;
+mod paths;
+mod prepare;
+mod unfold;
+
+use smallvec::SmallVec;
+
+pub(super) use self::bind::Binder;
+pub(super) use self::fold::Folder;
+pub(super) use self::member::Membership;
+pub(super) use self::paths::Paths;
+pub(crate) use self::prepare::Prepared;
+use super::code::Code;
+use super::machine::{End, Memory};
+use crate::base::limits;
+use crate::heaps::grammar::Normalizer;
+use crate::kernel::graph::{Color, Label, NONE};
+use crate::kernel::rewrite::System;
+use crate::{Error, Grammar, Merge};
+
+/// A right-hand side or a start heap.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Template {
+    pub memory: Memory,
+    /// The externals, or the targets of the variables.
+    pub pins: SmallVec<[End; 4]>,
+}
+
+/// A set of selectors, one bit each.
+type Selectors = u128;
+
+#[derive(Clone, Debug, Default)]
+struct Tentacle {
+    /// The selectors that some derivation gives the node here, and those that each does.
+    may: Selectors,
+    must: Selectors,
+    /// The constants that some rule demands here, one bit each.
+    constants: u8,
+    /// Rules of the nonterminal that derive all its heaps, and that bring these selectors nearer.
+    cases: Vec<usize>,
+}
+
+#[derive(Debug, Default)]
+struct Shape {
+    rules: Vec<Template>,
+    tentacles: Vec<Tentacle>,
+    /// Whether no fold makes it and its rules do not lead back to it, so that it is best unfolded at once.
+    is_abbreviation: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Shapes {
+    pub grammar: Option<Grammar>,
+    system: Option<System>,
+    nonterminals: Vec<Shape>,
+    /// For each class of the grammar its colour, and the label of each slot or `NONE`.
+    classes: Vec<Option<(Color, Vec<Label>)>>,
+    /// Whether a rule is taken in several ways, because a new node in it may be a constant.
+    has_variants: bool,
+}
+
+impl Shapes {
+    pub fn new(prepared: &Prepared, binder: &Binder, code: &Code) -> Result<Self, Error> {
+        let (grammar, alphabet) = (&prepared.grammar, prepared.grammar.alphabet());
+        limits::SELECTORS.check(alphabet.selectors().count())?;
+        let system = Some(Normalizer::new(grammar, Merge::Attestor)?.into_system());
+        let mut this = Self { grammar: Some(grammar.clone()), system, ..Self::default() };
+        this.classes.resize(code.classes.len(), None);
+        for (ty, color) in alphabet.types().zip(0..) {
+            let Some(class) = binder.class(ty) else { continue };
+            let mut labels = vec![NONE; code.class(class).layout.len()];
+            for (selector, label) in alphabet.selectors().zip(alphabet.first_selector()..) {
+                let slot =
+                    code.field_called(class, selector).and_then(|field| code.field(field).slot);
+                slot.inspect(|&slot| labels[slot as usize] = label);
+            }
+            this.classes[class as usize] = Some((color, labels));
+        }
+        let mut templates = Vec::new();
+        for rule in grammar.rules() {
+            let template =
+                binder.template(&rule.body, rule.body.externals.iter().copied(), Some(grammar));
+            templates.push(template.map_err(|error| error.at(rule.place().clone()))?);
+        }
+        let tentacle = Tentacle { must: Selectors::MAX, ..Tentacle::default() };
+        let shape = |rank| Shape { tentacles: vec![tentacle.clone(); rank], ..Shape::default() };
+        this.nonterminals.extend(grammar.nonterminals().iter().map(|own| shape(own.rank)));
+        grammar.fixpoint(|rule| this.learn(grammar.rules()[rule].head, &templates[rule]));
+
+        for (number, (rule, template)) in grammar.rules().iter().zip(templates).enumerate() {
+            let pins = template.pins.clone();
+            let variants =
+                this.variants(template, &pins).map_err(|error| error.at(rule.place().clone()))?;
+            this.has_variants |= variants.len() > 1;
+            let Shape { rules, tentacles, .. } = &mut this.nonterminals[rule.head];
+            for (position, tentacle) in tentacles.iter_mut().enumerate() {
+                if prepared
+                    .cases
+                    .get(&[rule.head, position])
+                    .is_none_or(|cases| cases.contains(&number))
+                {
+                    tentacle.cases.extend(rules.len()..rules.len() + variants.len());
+                }
+            }
+            rules.extend(variants);
+        }
+        grammar
+            .abbreviations()
+            .into_iter()
+            .for_each(|own| this.nonterminals[own].is_abbreviation = true);
+        Ok(this)
+    }
+
+    /// Adds what one rule says of the tentacles of its nonterminal. Says whether that is news.
+    fn learn(&mut self, head: usize, Template { memory, pins }: &Template) -> bool {
+        let mut changed = false;
+        for (position, &end) in pins.iter().enumerate() {
+            let written = end.object().map_or(0, |object| self.written(memory, object));
+            let (mut may, mut must) = (written, written);
+            let mut constants = if end.object().is_none() { 1 << end.0 } else { 0 };
+            for (_, tentacle) in self.tentacles_on(memory, end).filter(|_| end.object().is_some()) {
+                (may, must, constants) =
+                    (may | tentacle.may, must | tentacle.must, constants | tentacle.constants);
+            }
+            let own = &mut self.nonterminals[head].tentacles[position];
+            let new = (own.may | may, own.must & must, own.constants | constants);
+            changed |= new != (own.may, own.must, own.constants);
+            (own.may, own.must, own.constants) = new;
+        }
+        changed
+    }
+
+    /// Each tentacle on a node, with the number of its edge.
+    #[inline]
+    fn tentacles_on<'a>(
+        &'a self,
+        memory: &Memory,
+        end: End,
+    ) -> impl Iterator<Item = (usize, &'a Tentacle)> {
+        memory.edges.iter().enumerate().flat_map(move |(number, edge)| {
+            let tentacles =
+                edge.ends.iter().zip(&self.nonterminals[edge.nonterminal as usize].tentacles);
+            tentacles.filter(move |own| *own.0 == end).map(move |own| (number, own.1))
+        })
+    }
+
+    #[inline]
+    fn class(&self, class: u32) -> Option<&(Color, Vec<Label>)> {
+        self.classes.get(class as usize)?.as_ref()
+    }
+
+    /// The selector that a slot is, or none.
+    #[inline]
+    fn selector(&self, class: u32, slot: usize) -> Selectors {
+        let label = self.class(class).map(|own| own.1[slot]).filter(|&label| label != NONE);
+        label.map_or(0, |label| 1 << (label as usize - self.nonterminals.len()))
+    }
+
+    /// The selectors that an object has in its own slots.
+    fn written(&self, memory: &Memory, object: u32) -> Selectors {
+        let slots = memory
+            .slots(object)
+            .iter()
+            .enumerate()
+            .filter(|own| *own.1 != super::code::Value::Absent);
+        slots.fold(0, |all, (slot, _)| all | self.selector(memory.class(object), slot))
+    }
+
+    pub fn describes(&self, class: u32) -> bool {
+        self.class(class).is_some()
+    }
+
+    /// Whether this is no reduction tentacle. It is computed from the rules, whatever a file declares.
+    #[inline]
+    pub fn can_give(&self, nonterminal: u32, position: usize) -> bool {
+        self.nonterminals[nonterminal as usize].tentacles[position].may != 0
+    }
+
+    pub fn rank(&self, nonterminal: u32) -> usize {
+        self.nonterminals[nonterminal as usize].tentacles.len()
+    }
+}

@@ -1,0 +1,150 @@
+//! Makes a grammar fit for the analysis. Each nonterminal keeps its language.
+
+use std::time::Duration;
+
+use hashbrown::HashMap;
+
+use crate::base::{Budget, counted};
+use crate::complete::{CompleteOptions, Language};
+use crate::entail::Validity;
+use crate::heaps::grammar::Folding;
+use crate::heaps::normal_forms::{Piece, assemble};
+use crate::{CheckOptions, Error, Grammar, Verdict, Written};
+
+/// A completion that has not come by then seldom comes, and the analysis may do without.
+const TIME_TO_COMPLETE: Duration = Duration::from_secs(10);
+const STEPS_TO_SHORTEN: u64 = 50_000_000;
+
+#[derive(Debug)]
+pub(crate) struct Prepared {
+    pub grammar: Grammar,
+    /// For a nonterminal and a tentacle, the rules by which to unfold, where those are not all.
+    pub cases: HashMap<[usize; 2], Vec<usize>>,
+    /// What was done, in sentences.
+    pub steps: Vec<String>,
+}
+
+impl Prepared {
+    /// `shipped` is what a repair is known to give.
+    pub fn new(
+        grammar: &Grammar,
+        repairs: bool,
+        shipped: Option<&Grammar>,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
+        let (mut grammar, mut steps) = (grammar.clone(), Vec::new());
+        if let Some(done) = shipped.filter(|_| repairs) {
+            steps.extend(
+                (done.rules().len() != grammar.rules().len()).then(|| completed(&grammar, done)),
+            );
+            return Ok(Self { cases: done.local_rules(), grammar: done.clone(), steps });
+        } else if repairs {
+            steps.extend(complete(&mut grammar, budget)?);
+        }
+        let Ok((mut cases, ends)) = grammar.case_splits(budget) else {
+            return Ok(Self { grammar, cases: HashMap::new(), steps });
+        };
+        if !ends && repairs {
+            match grammar
+                .local_form(budget)
+                .and_then(|local| Ok((local.case_splits(budget)?.0, local)))
+            {
+                Ok(found) => {
+                    (cases, grammar) = found;
+                    steps.push(format!(
+                        "made locally concretizable, with {}",
+                        counted(grammar.rules().len(), "rule")
+                    ));
+                }
+                Err(error) => {
+                    steps.push(format!("not made locally concretizable: {}", error.message()))
+                }
+            }
+        }
+        Ok(Self { grammar, cases, steps })
+    }
+}
+
+fn complete(grammar: &mut Grammar, budget: &Budget) -> Result<Option<String>, Error> {
+    if grammar.check_within(&CheckOptions::new(), budget)?.verdict() != Verdict::NotConfluent {
+        return Ok(None);
+    }
+    let options = CompleteOptions::new().timeout(budget.time_left(2 * TIME_TO_COMPLETE) / 2);
+    let found = grammar.complete_through(&options, &|result, _| {
+        Ok((Written::whole(String::new()), result.clone()))
+    });
+    let is_good = |found: &crate::complete::Completion| {
+        found.verdict() == Verdict::Confluent && *found.language() == Language::Kept
+    };
+    let Some(found) = found.ok().filter(is_good) else {
+        return Ok(Some("not confluent, and no completion was found".to_owned()));
+    };
+    let done = shorten(found.grammar(), budget).unwrap_or_else(|| found.grammar().clone());
+    Ok(Some(completed(&std::mem::replace(grammar, done), grammar)))
+}
+
+fn completed(before: &Grammar, after: &Grammar) -> String {
+    format!(
+        "not confluent, so it was completed from {} to {}",
+        counted(before.rules().len(), "rule"),
+        after.rules().len()
+    )
+}
+
+/// Drops the rules of a nonterminal that never folds, but for its first, if that is proved to define it. A start heap
+/// can then be written without the nonterminal.
+fn shorten(grammar: &Grammar, budget: &Budget) -> Option<Grammar> {
+    let by_head = grammar.rules_by_head();
+    let never_folds = |head: usize| {
+        by_head[head].iter().all(|&rule| grammar.rules()[rule].folding == Folding::Never)
+    };
+    let kept = grammar.rules().iter().filter(|rule| rule.number() == 1 || !never_folds(rule.head));
+    let rules = kept.map(|rule| (rule.nonterminal().into(), Piece::from(rule)));
+    let short = assemble(grammar.nonterminals(), rules, Vec::new()).ok()?;
+    let is_same = || {
+        grammar.equivalence_within(&short, budget.with_steps(STEPS_TO_SHORTEN)).verdict()
+            == Validity::Valid
+    };
+    (short.rules().len() < grammar.rules().len() && is_same()).then_some(short)
+}
+
+impl Grammar {
+    /// The nonterminals that no fold makes, and that do not call themselves.
+    pub(super) fn abbreviations(&self) -> Vec<usize> {
+        let is_one = |(head, rules): &(usize, Vec<usize>)| {
+            let rules = || rules.iter().map(|&rule| &self.rules()[rule]);
+            let callees =
+                rules().flat_map(|rule| &rule.body.hyperedges).map(|edge| self.callee(edge));
+            rules().all(|rule| rule.folding == Folding::Never)
+                && !self.reachable(callees).contains(head)
+        };
+        self.rules_by_head().into_iter().enumerate().filter(is_one).map(|own| own.0).collect()
+    }
+
+    /// The rules that write out all selectors of a tentacle, with no proof that they suffice.
+    fn local_rules(&self) -> HashMap<[usize; 2], Vec<usize>> {
+        let (mut cases, abbreviations) = (HashMap::new(), self.abbreviations());
+        for (head, rules) in self
+            .rules_by_head()
+            .into_iter()
+            .enumerate()
+            .filter(|own| !abbreviations.contains(&own.0))
+        {
+            for position in 0..self.nonterminals()[head].rank {
+                let written = |&rule: &usize| {
+                    let body = &self.rules()[rule].body;
+                    body.selectors
+                        .iter()
+                        .filter(|selector| selector.source == body.externals[position])
+                        .count()
+                };
+                let most = rules.iter().map(written).max().unwrap_or(0);
+                cases.insert(
+                    [head, position],
+                    rules.iter().copied().filter(|rule| written(rule) == most).collect(),
+                );
+            }
+        }
+        cases
+    }
+}
