@@ -49,6 +49,13 @@ impl Budget {
         Self { at_hand: at_hand as i64, reserve: steps - at_hand, ..self.clone() }
     }
 
+    /// A copy with this share of the time that is left.
+    pub fn with_share(&self, share: f64) -> Self {
+        let now = Instant::now();
+        let deadline = self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(share));
+        Self { deadline, ..self.clone() }
+    }
+
     #[inline]
     pub fn charge(&mut self, steps: usize) -> Result<(), Spent> {
         self.at_hand -= steps as i64;

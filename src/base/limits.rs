@@ -102,6 +102,7 @@ limits! {
     VARIANTS = 1_024 "ways for the new nodes of a rule or a start heap to be constants";
     OPERATORS = 60 "operators in a temporal formula";
     PROPOSITIONS = 32 "propositions in a temporal formula";
+
     // Output
     GGX_SIZE = 1_000_000 "nodes and edges in a .ggx file";
     PICTURE_SIZE = 1_000 "nodes, edges and tentacles in a graph that is drawn";

@@ -8,6 +8,7 @@ mod explore;
 mod faithful;
 mod generate;
 mod gp2;
+mod java;
 mod language;
 mod model;
 mod normal;

@@ -35,7 +35,7 @@ pub fn run(Arguments { name, all, output }: &Arguments, common: &Common) -> Resu
             (text(file).to_owned(), json!({"output": "-", "text": text(file)}))
         }
         (Some(DirEntry::File(file)), Some(path)) => {
-            require_free(path, text(file))?;
+            require_free(path, file.contents())?;
             output::write(path, text(file))?;
             (String::new(), json!({"output": path.to_string_lossy(), "text": null}))
         }
@@ -53,15 +53,16 @@ pub fn run(Arguments { name, all, output }: &Arguments, common: &Common) -> Resu
 }
 
 fn text(file: &'static File) -> &'static str {
-    file.contents_utf8().expect("the examples are UTF-8")
+    file.contents_utf8().expect("the examples that are listed are UTF-8")
 }
 
-/// Each file and each GROOVE grammar in `folder`. With `is_deep`, the files of those grammars.
+/// Each text file and each GROOVE grammar in `folder`. With `is_deep`, all files.
 fn entries(folder: &'static Dir, is_deep: bool) -> Vec<&'static DirEntry<'static>> {
     let within = |entry: &'static DirEntry| match entry {
         DirEntry::Dir(inner) if is_deep || inner.path().extension().is_none() => {
             entries(inner, is_deep)
         }
+        DirEntry::File(file) if !is_deep && file.contents_utf8().is_none() => Vec::new(),
         _ => vec![entry],
     };
     let mut all = Vec::from_iter(folder.entries().iter().flat_map(within));
@@ -111,9 +112,9 @@ fn list() -> (String, Value) {
 }
 
 /// An example replaces no file with other contents.
-fn require_free(path: &Path, text: &str) -> Result<()> {
+fn require_free(path: &Path, bytes: &[u8]) -> Result<()> {
     let is_taken = path.is_dir()
-        || path.is_file() && fs::read(path).ok().is_none_or(|old| old != text.as_bytes());
+        || path.is_file() && fs::read(path).ok().is_none_or(|old| old != bytes);
     match is_taken {
         true => Err(format!("{} is there, and differs; name another -o", path.display()).into()),
         false => Ok(()),
@@ -125,11 +126,11 @@ fn unpack(folder: &'static Dir, into: &Path) -> Result<(String, Value)> {
     let place =
         |file: &File| into.join(file.path().strip_prefix(folder.path()).expect("it is in it"));
     let files = entries(folder, true).into_iter().filter_map(DirEntry::as_file);
-    let files = Vec::from_iter(files.map(|file| (place(file), text(file))));
-    files.iter().try_for_each(|(path, text)| require_free(path, text))?;
-    for (path, text) in files.iter().filter(|(path, _)| !path.exists()) {
+    let files = Vec::from_iter(files.map(|file| (place(file), file.contents())));
+    files.iter().try_for_each(|(path, bytes)| require_free(path, bytes))?;
+    for (path, bytes) in files.iter().filter(|(path, _)| !path.exists()) {
         output::make_folder_of(path)?;
-        output::write(path, text)?;
+        output::write(path, bytes)?;
     }
     let told = format!("{}: {}\n", into.display(), counted(files.len(), "file"));
     Ok((told, json!({"output": into.to_string_lossy(), "text": null})))

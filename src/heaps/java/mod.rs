@@ -5,10 +5,13 @@
 
 mod analyze;
 pub(crate) mod code;
+mod decide;
+mod invariants;
 mod machine;
 mod options;
 mod outcome;
 pub(crate) mod property;
+mod reasons;
 mod search;
 mod shapes;
 mod task;

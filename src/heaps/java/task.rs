@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::code::{Choice, Code, Instruction, Method, Op, Operand, Type, Value, known};
+use super::code::{Choice, Code, Flow, Instruction, Method, Op, Operand, Type, Value, known};
 use super::machine::{ENTRY, End, Machine, Memory, Precision, Scope};
 use super::shapes::{Binder, Prepared, Shapes};
 use super::{AnalyzeOptions, JavaProgram};
@@ -26,6 +26,8 @@ pub(super) struct Start {
 pub(super) struct Task<'a> {
     pub code: &'a Code,
     pub scope: Scope<'a>,
+    /// That of the method, if no formula keeps a variable alive.
+    pub flow: Flow,
     pub shapes: Shapes,
     pub starts: Vec<Start>,
     /// The classes and the fields that the grammar or a start heap names.
@@ -89,7 +91,8 @@ impl<'a> Task<'a> {
             used.chain([class]).unique().filter_map(|class| code.class(class).initialiser);
         let scope =
             Scope::new(code, method.with_prologue(prologue(classes, &parameters, &starts)?));
-        Ok(Self { code, scope, shapes, starts, classes: binder.classes().collect(), selectors })
+        let flow = Flow::new(&scope.entry, |_| false);
+Ok(Self { code, scope, flow, shapes, starts, classes: binder.classes().collect(), selectors })
     }
 
     /// A machine that is about to run the method. Its roots are the static fields, and then these ghosts.

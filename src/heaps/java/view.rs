@@ -1,7 +1,8 @@
 //! A machine as people see it: lines, named variables and heaps.
 
-use super::code::{Kind, Type, Value, known};
-use super::machine::{Frame, Machine, Walk, World};
+use super::code::{Kind, Local, Type, Value, known};
+use super::machine::{ENTRY, Frame, Machine, Walk, World};
+use super::search::Search;
 use super::{Line, Snapshot};
 use crate::Heap;
 use crate::base::{Name, Quoted, in_quotes};
@@ -34,9 +35,13 @@ impl World<'_> {
             .chain((last > 0).then(|| (0, machine.frames[0])))
         {
             let method = self.scope.method(frame.method);
-            for local in
-                method.locals_at(frame.at).filter(|local| depth == last || local.ty.is_reference())
-            {
+            // The arguments of `main` are shown only where they matter.
+let live = self.flow(frame.method).live(frame.at, depth != last);
+let is_shown = |local: &&Local| match local.ty {
+  Type::Class(known::STRINGS) => live.contains(local.register as usize),
+  ty => depth == last || ty.is_reference(),
+};
+for local in method.locals_at(frame.at).filter(is_shown) {
                 let name = if depth == last {
                     local.name.clone()
                 } else {
@@ -58,9 +63,11 @@ impl World<'_> {
         }
         let names =
             pins.iter().cloned().chain((1..).map(|number| format!("caller{number}").into()));
-        found.extend(
-            names.zip(others).map(|(name, &value)| (name, Type::Class(known::OBJECT), value)),
-        );
+        for (at, (name, &value)) in names.zip(others).enumerate() {
+ if at < pins.len() || found.iter().all(|own| own.2 != value) {
+ found.push((name, Type::Class(known::OBJECT), value));
+ }
+}
         found.retain(|own| !own.0.is_empty());
         found
     }
@@ -184,3 +191,9 @@ impl World<'_> {
         })
     }
 }
+
+pub(super) fn snapshot(search: &Search, machine: &Machine) -> Snapshot {
+    let pins = if machine.frames[0].method == ENTRY { search.watch.pins() } else { Vec::new() };
+    search.world.snapshot(machine, &pins)
+}
+

@@ -106,7 +106,10 @@ pub fn text(
     for invariant in findings.invariants().iter().filter(|_| runs.is_empty()) {
         writeln!(out, "\nInvariant at {}", sources.show(invariant.line()))?;
         let shown = &invariant.heaps()[..invariant.heaps().len().min(MOST_CASES)];
-        shown.iter().try_for_each(|heap| writeln!(out, "  {heap}\n      {}", heap.formula()))?;
+        for heap in shown {
+writeln!(out, "  {heap}")?;
+writeln!(out, "      {}", heap.formula())?;
+}
         let more = invariant.heaps().len() - shown.len() + invariant.omitted();
         (more > 0)
             .then(|| writeln!(out, "  or one of {more} more; see --report or --json"))
@@ -120,7 +123,11 @@ pub fn text(
             .then(|| writeln!(out, "  Choices: {}", run.choices().iter().join(",")))
             .transpose()?;
     }
-    test.iter().try_for_each(|command| writeln!(out, "\nTo run it on a JVM:\n  {command}"))
+    if let Some(command) = test {
+writeln!(out, "\nTo run it on a JVM:")?;
+writeln!(out, "  {command}")?;
+}
+Ok(())
 }
 
 fn steps(out: &mut dyn Write, sources: &mut Sources, run: &Counterexample) -> io::Result<()> {

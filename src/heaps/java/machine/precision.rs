@@ -13,6 +13,8 @@ pub(crate) struct Precision {
     pub counts_to: i64,
     /// Whether the fields of an object that a variable points to stay unfolded.
     pub keeps_neighbours: bool,
+    /// Whether all propositions but `terminated` count as unknown until the method has ended.
+    pub asks_only_at_end: bool,
     pub is_concrete: bool,
 }
 
@@ -31,7 +33,7 @@ impl Precision {
     pub fn least(code: &Code) -> Self {
         let mut tracked = FixedBitSet::with_capacity(code.fields.len());
         tracked.extend((0..code.fields.len()).filter(|&field| code.fields[field].is_internal));
-        Self { tracked, counts_to: 1, keeps_neighbours: false, is_concrete: false }
+        Self { tracked, counts_to: 1, keeps_neighbours: false, asks_only_at_end: false, is_concrete: false }
     }
 
     pub fn concrete(code: &Code) -> Self {

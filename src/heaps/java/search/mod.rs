@@ -6,6 +6,7 @@
 
 mod calls;
 mod choices;
+mod look;
 mod refute;
 mod replay;
 mod runner;

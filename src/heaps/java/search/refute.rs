@@ -25,14 +25,14 @@ impl Depth {
         &[Self(300, 3, 150_000, 100 << 20), Self(30, Choices::MOST, 150_000, 100 << 20)];
 }
 
-/// What random runs may take in all, and to shorten the one that fails.
-const RANDOM_STEPS: u64 = 30_000_000;
+/// What random runs may take in all, and to shorten the one that fails, for each state that a search may have.
+const RANDOM_STEPS: u64 = 150;
 const LONGEST_RUN: usize = 3000;
 
 pub(crate) enum Searched {
     Broken(Box<Counterexample>),
-    /// No run breaks it, and there are only so many states.
-    Exhausted(usize),
+    /// Every run was followed, and none breaks it.
+    Exhausted,
     /// Whether a choice had values that were not tried, and whether a bound was reached.
     Open([bool; 2]),
 }
@@ -56,7 +56,7 @@ impl Search<'_> {
                     .graph
                     .found
                     .map(|state| Lasso { stem: survey.graph.path(state), cycle: Vec::new() }),
-                Some(ltl) => survey.kripke().refute(&ltl.formula, &mut self.budget.clone())?,
+                Some(ltl) => survey.kripke(false).refute(&ltl.formula, &mut self.budget.clone())?,
             };
             if let Some(found) =
                 lasso.and_then(|lasso| self.replay(&script(&survey, lasso, &machines), &choices))
@@ -68,7 +68,7 @@ impl Search<'_> {
             if are_all && open == [false; 2] {
                 return Ok((
                     if self.watch.ltl.is_none() && survey.graph.found.is_none() {
-                        Searched::Exhausted(states)
+                        Searched::Exhausted
                     } else {
                         Searched::Open(open)
                     },
@@ -85,7 +85,8 @@ impl Search<'_> {
     pub fn refute_at_random(&self) -> Option<Counterexample> {
         let (machines, choices) =
             (self.concrete_starts(100).0, Choices::new(&self.world, Choices::MOST));
-        let (mut rng, mut budget) = (Rng::with_seed(0), self.budget.with_steps(RANDOM_STEPS));
+        let steps = RANDOM_STEPS * self.plan.max_states as u64;
+let (mut rng, mut budget) = (Rng::with_seed(0), self.budget.with_steps(steps));
         let (mut runner, mut stops) = (Runner::new(self), Vec::new());
         // The choices that a run has taken, if it fails.
         let mut run =
@@ -129,7 +130,7 @@ impl Search<'_> {
                 break (start, taken);
             }
         };
-        let mut budget = self.budget.with_steps(RANDOM_STEPS);
+        let mut budget = self.budget.with_steps(steps);
         for size in [64, 16, 8, 4, 3, 2, 1, 2, 1] {
             let mut at = 0;
             while at + size <= taken.len() && budget.charge(taken.len()).is_ok() {

@@ -1,7 +1,7 @@
 //! Runs a machine from one stored state to the next ones. Few states are stored: one at the head of a loop, at
 //! a call that needs a summary, at a choice of a concrete run, and where a formula can tell that a step was taken.
 
-use super::watch::{Interruption, Look};
+use super::look::{Interruption, Look};
 use super::{Search, Watch};
 use crate::base::{Budget, Spent};
 use crate::heaps::java::code::{Op, Value, known};
@@ -120,7 +120,10 @@ impl<'a> Runner<'a> {
         let (instruction, flow) = (world.instruction(frame), world.flow(frame.method));
         let is_step = instruction.starts_step && frame.method == ENTRY && self.watch.ltl.is_some();
         let mut shows = false;
-        if is_step {
+        if is_step && world.precision.asks_only_at_end {
+            let letter = self.watch.before_the_end();
+            shows = std::mem::replace(&mut machine.letter, letter) != letter;
+        } else if is_step {
             let look = &mut Look {
                 stepper: &mut self.stepper,
                 folder: &mut self.folder,

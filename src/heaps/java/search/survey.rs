@@ -171,15 +171,16 @@ impl Survey {
     }
 
     /// The runs of the analysed method. The last state of one repeats for ever, and so does the state before a call that
-    /// never returns. States after those of the graph stand for such repetitions.
-    pub fn kripke(&self) -> Kripke {
+    /// never returns. States after those of the graph stand for such repetitions. With `stutters`, a state stands for
+    /// any number of steps.
+    pub fn kripke(&self, stutters: bool) -> Kripke {
         let (mut successors, divergent) = (self.successors.clone(), self.divergent());
         let mut letters = Vec::from_iter(self.states().map(|state| {
             matches!(state.kind(), Kind::Visible | Kind::End).then(|| state.letter())
         }));
         let mut repeated = Vec::new();
         for (number, state) in (0..).zip(self.states()) {
-            if state.kind() == Kind::End {
+            if state.kind() == Kind::End || stutters && state.kind() == Kind::Visible {
                 successors[number as usize].push(number);
             } else if divergent.contains_key(&number) {
                 let at = repeated

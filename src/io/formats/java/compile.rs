@@ -5,12 +5,15 @@ use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use itertools::Itertools;
 use tempfile::TempDir;
 
 use super::library::VERIFIER;
 use super::replay::VERIFIER_SOURCE;
 use crate::io::formats::source::io_error;
 use crate::{Error, ErrorKind};
+
+const MOST_ERRORS: usize = 5;
 
 /// Compiles the files, and those below `root` that they use, into the folder `classes` of a temporary one.
 pub(super) fn compile(name: &str, root: &Path, files: &[PathBuf]) -> Result<TempDir, Error> {
@@ -39,7 +42,7 @@ pub(super) fn compile(name: &str, root: &Path, files: &[PathBuf]) -> Result<Temp
         "-Xprefer:source",
         "-encoding",
         "UTF-8",
-        "-J-XX:TieredStopAtLevel=1",
+        "-J-XX:TieredStopAtLevel=1", "-J-Duser.language=en",
         "-d",
     ]);
     // A path that starts with `-` or `@` would be taken for options.
@@ -55,11 +58,12 @@ pub(super) fn compile(name: &str, root: &Path, files: &[PathBuf]) -> Result<Temp
         )),
         _ => io_error("javac", &error),
     })?;
-    match output.status.success() {
-        true => Ok(folder),
-        false => Err(Error::invalid(format!(
-            "{name} does not compile:\n{}",
-            String::from_utf8_lossy(&output.stderr).trim_end()
-        ))),
-    }
+    if output.status.success() {
+ return Ok(folder);
+}
+let text = String::from_utf8_lossy(&output.stderr);
+let is_error = |line: &&str| line.contains("error: ") || line.starts_with("symbol:");
+let errors = text.lines().map(str::trim).filter(is_error).take(MOST_ERRORS);
+let errors = errors.map(|line| line.trim_start_matches("./").replace("error: ", "").split_whitespace().join(" ")).join("; ");
+Err(Error::invalid(format!("{name} does not compile: {}", if errors.is_empty() { text.trim() } else { &errors })))
 }

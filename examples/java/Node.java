@@ -1,0 +1,5 @@
+// A cell of a singly linked list, which the other Java examples use.
+class Node {
+    int value;
+    Node next;
+}

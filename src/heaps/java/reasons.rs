@@ -1,0 +1,77 @@
+//! Why a search is no proof, in words.
+
+use super::code::known;
+use super::machine::{Machine, Obstacle, World};
+use super::property::{Proposition, RETURN, Term};
+use super::search::{Search, Stored, Survey, Watch};
+use super::view::snapshot;
+use super::Snapshot;
+use crate::kernel::ltl::Lasso;
+use crate::kernel::search::Halt;
+
+pub(super) fn explain(world: &World, obstacle: Obstacle) -> String {
+    let code = world.code;
+    match obstacle {
+        Obstacle::Unsupported(text) => format!("{} is not modelled", code.texts[text as usize]),
+        Obstacle::BlindWrite(field) => format!("this writes {} through a reference of which nothing is known", code.field_name(field)),
+        Obstacle::Hidden(field) => format!("unfolding does not bring {} to light, as the grammar is not locally concretizable", code.field_name(field)),
+        Obstacle::Failure(known::THROWABLE) => "an exception of an unknown class may leave the method".to_owned(),
+        Obstacle::Failure(class) => format!("{} is not ruled out here, but no run was found that throws it", code.class(class).short_name()),
+        _ => "a value here has a class that does not fit the code; is a class file missing or out of date?".to_owned(),
+    }
+}
+
+/// Why a search was cut short, and where the heaps are largest.
+pub(super) fn growth(search: &Search, survey: &Survey) -> (String, Option<Snapshot>) {
+    let world = &search.world;
+    let machines = survey.states().filter(|state| state.only_frame().is_some());
+    let largest = machines.max_by_key(|state| state.0.len()).map(|state| state.machine(world));
+    let site = survey
+        .obstacles()
+        .find(|own| own.0 == Obstacle::Growth)
+        .map(|own| own.1)
+        .or(largest.as_ref().map(Machine::frame));
+    let help = match world.shapes.grammar {
+        Some(_) => "the grammar does not fold them",
+        None => "give a grammar that folds them, with --grammar",
+    };
+    let why = match survey.graph.halt {
+        Some(halt @ (Halt::Time | Halt::Memory | Halt::States)) => {
+            format!("{halt}, with the largest heaps here; if they keep growing, {help}")
+        }
+        _ => format!("the heaps here keep growing; {help}"),
+    };
+    // One of medium size shows what repeats, and can still be read.
+    let is_here = |state: &Stored| {
+        state.only_frame().zip(site).is_some_and(|(a, b)| (a.method, a.at) == (b.method, b.at))
+    };
+    let mut shown = survey.states().filter(is_here).map(|state| state.machine(world));
+    let shown = shown.find(|machine| machine.memory.objects.len() >= 8).or(largest);
+    let heap = shown.map(|machine| snapshot(search, &machine));
+    (site.map_or(why.clone(), |site| format!("{}: {why}", world.line(site))), heap)
+}
+
+/// A reminder for the author of a formula that is broken.
+pub(super) fn absence(watch: &Watch) -> Option<String> {
+    if let Some((name, _)) = watch.strangers.first() {
+        return Some(format!("`{name}` is no variable of this method, so it never has a value"));
+    }
+    let all = watch.ltl?.propositions.iter().map(|own| &own.0);
+    let has_variable = all
+        .clone()
+        .flat_map(Proposition::terms)
+        .any(|term| matches!(term, Term::Path(name, _) if name != RETURN));
+    has_variable.then(|| "a proposition is false where one of its variables is out of scope, as all but `return` are once {terminated} holds".to_owned())
+}
+
+
+/// An abstract run breaks a formula.
+pub(super) fn broken_by(world: &World, survey: &Survey, lasso: &Lasso) -> String {
+    let cycle = lasso.cycle.iter().filter(|&&state| (state as usize) < survey.graph.len());
+    let frames = cycle.filter_map(|&state| Stored(survey.graph.code(state)).only_frame());
+    let run = match frames.map(|frame| world.line(frame)).min() {
+        Some(line) => format!("{line}: an abstract run that stays in this loop for ever"),
+        None => "an abstract run".to_owned(),
+    };
+    format!("{run} breaks the formula, but no real one was found")
+}
