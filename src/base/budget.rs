@@ -52,7 +52,8 @@ impl Budget {
     /// A copy with this share of the time that is left.
     pub fn with_share(&self, share: f64) -> Self {
         let now = Instant::now();
-        let deadline = self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(share));
+        let deadline =
+            self.deadline.map(|end| now + end.saturating_duration_since(now).mul_f64(share));
         Self { deadline, ..self.clone() }
     }
 

@@ -1,6 +1,7 @@
 //! The `grafold` command: output, exit status and files.
 #![cfg(feature = "cli")]
 
+mod analyze;
 mod attestor;
 mod complete;
 mod docs;

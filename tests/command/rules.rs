@@ -124,3 +124,12 @@ fn options_and_commands_for_another_kind_of_file_are_refused() {
         );
     }
 }
+
+#[test]
+fn run_all_stops_when_the_graphs_together_get_too_large() {
+    let wide = "B(x) ".repeat(400);
+    let system = format!("start A(x)\nrule r: A(x) => A(x) {wide}");
+    let found = crate::run_with_input("run - --from gts --all --json", &system);
+    assert_eq!(found.status, 3);
+    assert!(found.json()["reason"].as_str().unwrap().contains("graphs of a run"), "{}", found.out);
+}

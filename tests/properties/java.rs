@@ -17,7 +17,8 @@ use crate::Tally;
 
 const BATCH: usize = 500;
 const FAILURES: [&str; 2] = ["java.lang.NullPointerException", "java.lang.AssertionError"];
-const RETURNS_A_LIST: &str = "G ({terminated} -> {return == null} | {isReachable(return, null, [f])})";
+const RETURNS_A_LIST: &str =
+    "G ({terminated} -> {return == null} | {isReachable(return, null, [f])})";
 const IDLE_PROBE: &str = "class Probe {
     static boolean tick() { return true; }
     static boolean see(int line, Object a, Object b, Object c, Object s) { return true; }
@@ -27,7 +28,9 @@ const IDLE_PROBE: &str = "class Probe {
 fn grammar(structure: Structure) -> (&'static str, &'static [&'static str]) {
     match structure {
         Structure::List => ("L(a,b) -> a.f=b; L(a,b) -> a.f=x L(x,b)", &["f"]),
-        Structure::DoublyLinked => ("D(a,b) -> a.f=b b.g=a; D(a,b) -> a.f=x x.g=a D(x,b)", &["f", "g"]),
+        Structure::DoublyLinked => {
+            ("D(a,b) -> a.f=b b.g=a; D(a,b) -> a.f=x x.g=a D(x,b)", &["f", "g"])
+        }
         Structure::Tree => (
             "T(t) -> t.f=null t.g=null; T(t) -> t.f=x t.g=null T(x); T(t) -> t.f=null t.g=x T(x)
              T(t) -> t.f=x t.g=y T(x) T(y)",
@@ -44,7 +47,9 @@ fn output(command: &mut Command) -> String {
 
 fn compile(into: &Path, class_path: &Path, folder: &Path) {
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    output(Command::new("javac").args(["-g", "-d"]).arg(into).arg("-cp").arg(class_path).args(files));
+    output(
+        Command::new("javac").args(["-g", "-d"]).arg(into).arg("-cp").arg(class_path).args(files),
+    );
 }
 
 fn analyze(folder: &Path, program: &Program) -> Findings {
@@ -92,18 +97,28 @@ fn try_batch(oracle: &Path, programs: &[Program], tally: &mut Tally) {
     let file = sources.path().join("questions");
     fs::write(&file, questions.collect_vec().join("\n")).unwrap();
     let class_path = std::env::join_paths([oracle, classes.path()]).unwrap();
-    let answers = output(Command::new("java").arg("-ea").arg("-cp").arg(class_path).arg("Oracle").arg(file));
+    let answers =
+        output(Command::new("java").arg("-ea").arg("-cp").arg(class_path).arg("Oracle").arg(file));
     let mut answers = answers.lines();
-    programs.iter().zip(&findings).for_each(|(own, found)| compare(own, found, &mut answers, tally));
+    programs
+        .iter()
+        .zip(&findings)
+        .for_each(|(own, found)| compare(own, found, &mut answers, tally));
 }
 
 fn compare(program: &Program, found: &Findings, answers: &mut std::str::Lines, tally: &mut Tally) {
     let source = &program.source;
     let (endings, heaps) = answers.next().unwrap().split_once(';').unwrap();
-    let breaks: [fn(&str) -> bool; 2] = [|end| FAILURES.contains(&end), |end| !["list", "stopped"].contains(&end)];
+    let breaks: [fn(&str) -> bool; 2] =
+        [|end| FAILURES.contains(&end), |end| !["list", "stopped"].contains(&end)];
     let kinds = [
         ["safe", "unsafe", "unknown", "unknown, and the JVM fails"],
-        ["formula safe", "formula unsafe", "formula unknown", "formula unknown, and the JVM breaks it"],
+        [
+            "formula safe",
+            "formula unsafe",
+            "formula unknown",
+            "formula unknown, and the JVM breaks it",
+        ],
     ];
     for ((judgement, breaks), kinds) in found.properties().iter().zip(breaks).zip(kinds) {
         let is_broken = endings.split(',').any(breaks);
@@ -114,7 +129,10 @@ fn compare(program: &Program, found: &Findings, answers: &mut std::str::Lines, t
             }
             (_, Some(run)) => {
                 let end = answers.next().unwrap();
-                assert!(breaks(end) && run.exception().is_none_or(|own| own == end), "{end}: {run:?}\n{source}");
+                assert!(
+                    breaks(end) && run.exception().is_none_or(|own| own == end),
+                    "{end}: {run:?}\n{source}"
+                );
                 1
             }
             _ => 2 + usize::from(is_broken),
@@ -128,10 +146,18 @@ fn compare(program: &Program, found: &Findings, answers: &mut std::str::Lines, t
     let rules = language::rules(&serde_json::from_str(written.text()).unwrap());
     for heap in heaps.split_terminator(',') {
         let numbers = heap.split(' ').map(|own| own.parse().unwrap()).collect_vec();
-        let invariant = found.invariants().iter().find(|own| own.line().number() == numbers[0]).expect(source);
-        let mut cases = invariant.heaps().iter().map(|own| language::Heap::new(&serde_json::json!(own.heap())));
-        let is_within = cases.any(|own| language::stands_for(&rules, &own, &numbers[1..], grammar(program.structure).1));
-        assert!(is_within || invariant.omitted() > 0, "{heap}: {}\n{source}", invariant.heaps().iter().join("\n"));
+        let invariant =
+            found.invariants().iter().find(|own| own.line().number() == numbers[0]).expect(source);
+        let mut cases =
+            invariant.heaps().iter().map(|own| language::Heap::new(&serde_json::json!(own.heap())));
+        let is_within = cases.any(|own| {
+            language::stands_for(&rules, &own, &numbers[1..], grammar(program.structure).1)
+        });
+        assert!(
+            is_within || invariant.omitted() > 0,
+            "{heap}: {}\n{source}",
+            invariant.heaps().iter().join("\n")
+        );
         *tally.entry("heaps within an invariant").or_default() += u64::from(is_within);
     }
 }

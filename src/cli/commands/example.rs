@@ -113,8 +113,8 @@ fn list() -> (String, Value) {
 
 /// An example replaces no file with other contents.
 fn require_free(path: &Path, bytes: &[u8]) -> Result<()> {
-    let is_taken = path.is_dir()
-        || path.is_file() && fs::read(path).ok().is_none_or(|old| old != bytes);
+    let is_taken =
+        path.is_dir() || path.is_file() && fs::read(path).ok().is_none_or(|old| old != bytes);
     match is_taken {
         true => Err(format!("{} is there, and differs; name another -o", path.display()).into()),
         false => Ok(()),

@@ -75,7 +75,7 @@ impl JavaProgram {
         for watch in &watches {
             let mut own = precision.clone();
             own.tracked.union_with(&watch.fields);
-own.asks_only_at_end = watch.may_ask_only_at_end(&analysis.budget);
+            own.asks_only_at_end = watch.may_ask_only_at_end(&analysis.budget);
             let (judgement, proof) = analysis.decide(watch, &mut own);
             if let (Safety::Safe, Some((name, place))) =
                 (judgement.verdict, watch.strangers.first())
@@ -100,4 +100,3 @@ own.asks_only_at_end = watch.may_ask_only_at_end(&analysis.budget);
         Ok(findings)
     }
 }
-

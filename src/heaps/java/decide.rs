@@ -80,7 +80,8 @@ impl Analysis<'_> {
     /// Leaves in `precision` what the last attempt had, and returns its states if they are a proof.
     pub fn decide(&self, watch: &Watch, precision: &mut Precision) -> (Judgement, Option<Survey>) {
         let concrete = self.search(watch, &self.concrete);
-        let brief = Plan { max_states: self.plan.max_states.min(BRIEF_STATES), ..self.plan.clone() };
+        let brief =
+            Plan { max_states: self.plan.max_states.min(BRIEF_STATES), ..self.plan.clone() };
         let mut attempt = self.climb(watch, precision, &brief, &self.budget);
         let mut searched = (Searched::Open([true; 2]), 0);
         let mut refute = |depths, attempt: &Attempt| {
@@ -89,12 +90,16 @@ impl Analysis<'_> {
             }
             matches!(searched.0, Searched::Open(_))
         };
-        if refute(Depth::QUICK, &attempt) && attempt.halt() == Some(Halt::States) && brief.max_states < self.plan.max_states {
+        if refute(Depth::QUICK, &attempt)
+            && attempt.halt() == Some(Halt::States)
+            && brief.max_states < self.plan.max_states
+        {
             // The search for a run keeps a share of the time.
             attempt = self.climb(watch, precision, &self.plan, &self.budget.with_share(0.75));
         }
         refute(Depth::THOROUGH, &attempt);
-        if let (Searched::Open([true, _] | [_, true]), None, Some(_)) = (&searched.0, watch.ltl, &attempt.doubt)
+        if let (Searched::Open([true, _] | [_, true]), None, Some(_)) =
+            (&searched.0, watch.ltl, &attempt.doubt)
             && let Some(run) = concrete.refute_at_random()
         {
             searched.0 = Searched::Broken(run.into());
@@ -103,12 +108,29 @@ impl Analysis<'_> {
     }
 
     /// Tries finer and finer precisions, until one gives a proof or none is left.
-    fn climb(&self, watch: &Watch, precision: &mut Precision, plan: &Plan, budget: &Budget) -> Attempt {
-        let attempt_with = |precision: &Precision| attempt(&Search { plan, budget, ..self.search(watch, precision) });
+    fn climb(
+        &self,
+        watch: &Watch,
+        precision: &mut Precision,
+        plan: &Plan,
+        budget: &Budget,
+    ) -> Attempt {
+        let attempt_with = |precision: &Precision| {
+            attempt(&Search { plan, budget, ..self.search(watch, precision) })
+        };
         let (mut last, mut tried) = (attempt_with(precision), vec![precision.clone()]);
-        let is_too_brief = |own: &Attempt| own.halt() == Some(Halt::States) && plan.max_states < self.plan.max_states;
-        while last.doubt.is_some() && !is_too_brief(&last) && tried.len() < MOST_ATTEMPTS && budget.check_time().is_ok() {
-            let mut untried = self.refinements(precision, &last).into_iter().filter(|own| !tried.contains(&own.1));
+        let is_too_brief = |own: &Attempt| {
+            own.halt() == Some(Halt::States) && plan.max_states < self.plan.max_states
+        };
+        while last.doubt.is_some()
+            && !is_too_brief(&last)
+            && tried.len() < MOST_ATTEMPTS
+            && budget.check_time().is_ok()
+        {
+            let mut untried = self
+                .refinements(precision, &last)
+                .into_iter()
+                .filter(|own| !tried.contains(&own.1));
             let Some((is_needed, finer)) = untried.next() else { break };
             let next = attempt_with(&finer);
             tried.push(finer.clone());
@@ -123,7 +145,8 @@ impl Analysis<'_> {
     fn refinements(&self, precision: &Precision, attempt: &Attempt) -> Vec<(bool, Precision)> {
         let wants = attempt.survey.iter().flat_map(Survey::wants).sorted().collect_vec();
         let fields = |purpose: Use, of_references: bool| {
-            let fields = wants.iter().filter(|want| want.0 == purpose).filter_map(|want| want.1.field());
+            let fields =
+                wants.iter().filter(|want| want.0 == purpose).filter_map(|want| want.1.field());
             fields
                 .filter(|&field| self.task.code.field(field).ty.is_reference() == of_references)
                 .collect_vec()
@@ -157,17 +180,22 @@ fn attempt(search: &Search) -> Attempt {
     let survey = match search.abstract_survey() {
         Ok(survey) => survey,
         Err(spent) => {
-            let doubt = spent.reason("the grammar cannot fold a start heap that has a mark on one of its objects");
+            let doubt = spent.reason(
+                "the grammar cannot fold a start heap that has a mark on one of its objects",
+            );
             return Attempt { doubt: Some(doubt.to_owned()), is_cut_short: true, ..found };
         }
     };
     if survey.graph.halt.is_some() || survey.graph.found.is_some() {
         let (why, heap) = growth(search, &survey);
         found = Attempt { doubt: Some(why), is_cut_short: true, heap, ..found };
-    } else if let Some((obstacle, site)) = survey.obstacles().min_by_key(|own| matches!(own.0, Obstacle::Failure(_))) {
+    } else if let Some((obstacle, site)) =
+        survey.obstacles().min_by_key(|own| matches!(own.0, Obstacle::Failure(_)))
+    {
         found.doubt = Some(format!("{}: {}", world.line(site), explain(world, obstacle)));
     } else if let Some(Ltl { formula, .. }) = search.watch.ltl {
-        let (kripke, mut budget) = (survey.kripke(world.precision.asks_only_at_end), search.budget.clone());
+        let (kripke, mut budget) =
+            (survey.kripke(world.precision.asks_only_at_end), search.budget.clone());
         found.doubt = match kripke.refute(formula, &mut budget) {
             Ok(lasso) => lasso.map(|lasso| broken_by(world, &survey, &lasso)),
             Err(spent) => Some(spent.reason("the formula's automaton is too large").to_owned()),
@@ -178,7 +206,11 @@ fn attempt(search: &Search) -> Attempt {
     Attempt { survey: Some(survey), ..found }
 }
 
-fn judge(watch: &Watch, attempt: Attempt, (searched, states): (Searched, usize)) -> (Judgement, Option<Survey>) {
+fn judge(
+    watch: &Watch,
+    attempt: Attempt,
+    (searched, states): (Searched, usize),
+) -> (Judgement, Option<Survey>) {
     let mut found = Judgement {
         property: watch.ltl.map_or(BUILT_IN.to_owned(), Ltl::to_string),
         verdict: Safety::Safe,
@@ -191,19 +223,30 @@ fn judge(watch: &Watch, attempt: Attempt, (searched, states): (Searched, usize))
     };
     match (attempt.doubt, searched) {
         (None, _) => {
-            let ends = attempt.survey.iter().flat_map(Survey::states).any(|state| state.kind() == Kind::End);
-            found.notes.extend((!ends && watch.ltl.is_none()).then(|| "no run comes to an end".to_owned()));
+            let ends = attempt
+                .survey
+                .iter()
+                .flat_map(Survey::states)
+                .any(|state| state.kind() == Kind::End);
+            found.notes.extend(
+                (!ends && watch.ltl.is_none()).then(|| "no run comes to an end".to_owned()),
+            );
             return (found, attempt.survey);
         }
         (_, Searched::Broken(run)) => {
-            (found.verdict, found.states, found.counterexample) = (Safety::Unsafe, states, Some(*run));
+            (found.verdict, found.states, found.counterexample) =
+                (Safety::Unsafe, states, Some(*run));
             found.notes.extend(absence(watch));
         }
         (_, Searched::Exhausted) => {
             found.states = states;
-            found.notes.push("the program has so few states that all its runs were followed".to_owned());
+            found
+                .notes
+                .push("the program has so few states that all its runs were followed".to_owned());
         }
-        (doubt, Searched::Open(_)) => (found.verdict, found.reason, found.heap) = (Safety::Unknown, doubt, attempt.heap),
+        (doubt, Searched::Open(_)) => {
+            (found.verdict, found.reason, found.heap) = (Safety::Unknown, doubt, attempt.heap)
+        }
     }
     (found, None)
 }

@@ -24,6 +24,8 @@ pub use self::options::AnalyzeOptions;
 pub use self::outcome::{Counterexample, Findings, Invariant, Judgement, Line, RunStep, Snapshot};
 pub(crate) use self::outcome::{Literal, Setup};
 pub use self::property::Ltl;
+#[cfg(test)]
+pub(crate) use self::shapes::Prepared;
 
 /// The classes of a Java program. Clones share their data.
 #[derive(Clone, Debug)]

@@ -1,11 +1,11 @@
 //! Why a search is no proof, in words.
 
+use super::Snapshot;
 use super::code::known;
 use super::machine::{Machine, Obstacle, World};
 use super::property::{Proposition, RETURN, Term};
 use super::search::{Search, Stored, Survey, Watch};
 use super::view::snapshot;
-use super::Snapshot;
 use crate::kernel::ltl::Lasso;
 use crate::kernel::search::Halt;
 
@@ -63,7 +63,6 @@ pub(super) fn absence(watch: &Watch) -> Option<String> {
         .any(|term| matches!(term, Term::Path(name, _) if name != RETURN));
     has_variable.then(|| "a proposition is false where one of its variables is out of scope, as all but `return` are once {terminated} holds".to_owned())
 }
-
 
 /// An abstract run breaks a formula.
 pub(super) fn broken_by(world: &World, survey: &Survey, lasso: &Lasso) -> String {

@@ -92,7 +92,15 @@ impl<'a> Task<'a> {
         let scope =
             Scope::new(code, method.with_prologue(prologue(classes, &parameters, &starts)?));
         let flow = Flow::new(&scope.entry, |_| false);
-Ok(Self { code, scope, flow, shapes, starts, classes: binder.classes().collect(), selectors })
+        Ok(Self {
+            code,
+            scope,
+            flow,
+            shapes,
+            starts,
+            classes: binder.classes().collect(),
+            selectors,
+        })
     }
 
     /// A machine that is about to run the method. Its roots are the static fields, and then these ghosts.

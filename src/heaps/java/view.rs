@@ -36,12 +36,12 @@ impl World<'_> {
         {
             let method = self.scope.method(frame.method);
             // The arguments of `main` are shown only where they matter.
-let live = self.flow(frame.method).live(frame.at, depth != last);
-let is_shown = |local: &&Local| match local.ty {
-  Type::Class(known::STRINGS) => live.contains(local.register as usize),
-  ty => depth == last || ty.is_reference(),
-};
-for local in method.locals_at(frame.at).filter(is_shown) {
+            let live = self.flow(frame.method).live(frame.at, depth != last);
+            let is_shown = |local: &&Local| match local.ty {
+                Type::Class(known::STRINGS) => live.contains(local.register as usize),
+                ty => depth == last || ty.is_reference(),
+            };
+            for local in method.locals_at(frame.at).filter(is_shown) {
                 let name = if depth == last {
                     local.name.clone()
                 } else {
@@ -64,10 +64,10 @@ for local in method.locals_at(frame.at).filter(is_shown) {
         let names =
             pins.iter().cloned().chain((1..).map(|number| format!("caller{number}").into()));
         for (at, (name, &value)) in names.zip(others).enumerate() {
- if at < pins.len() || found.iter().all(|own| own.2 != value) {
- found.push((name, Type::Class(known::OBJECT), value));
- }
-}
+            if at < pins.len() || found.iter().all(|own| own.2 != value) {
+                found.push((name, Type::Class(known::OBJECT), value));
+            }
+        }
         found.retain(|own| !own.0.is_empty());
         found
     }
@@ -196,4 +196,3 @@ pub(super) fn snapshot(search: &Search, machine: &Machine) -> Snapshot {
     let pins = if machine.frames[0].method == ENTRY { search.watch.pins() } else { Vec::new() };
     search.world.snapshot(machine, &pins)
 }
-

@@ -72,7 +72,7 @@ fn a_counterexample_breaks_the_formula_and_no_short_lasso_is_missed() {
         let holds = |stem: &[u32], cycle: &[u32]| {
             cycle.is_empty() || meaning(&formula, &[stem, cycle].concat(), stem.len())[0]
         };
-        let leads = |from: u32, to| kripke.successors[from as usize].contains(to);
+        let leads = |from: u32, to: &u32| kripke.successors[from as usize].contains(to);
         match kripke.refute(&formula, &mut Budget::with_timeout(None)).unwrap() {
             Some(lasso) => {
                 refuted += 1;

@@ -34,9 +34,11 @@ struct Writer<'a> {
 
 pub fn program(seed: u64) -> Program {
     let rng = &mut Rng::with_seed(seed);
-    let structure = [Structure::List, Structure::List, Structure::DoublyLinked, Structure::Tree][rng.usize(..4)];
+    let structure = [Structure::List, Structure::List, Structure::DoublyLinked, Structure::Tree]
+        [rng.usize(..4)];
     let (name, is_plain) = (format!("P{seed}"), rng.bool());
-    let mut writer = Writer { rng, lines: Vec::new(), structure, is_plain, is_top: false, loops: 0, names: 0 };
+    let mut writer =
+        Writer { rng, lines: Vec::new(), structure, is_plain, is_top: false, loops: 0, names: 0 };
     writer.class(&name);
     Program { name, source: writer.lines.join("\n"), structure, is_probed: is_plain }
 }
@@ -68,7 +70,9 @@ impl Writer<'_> {
         self.put(format!("public class {name} {{"));
         self.put("public static class Node { public Node f, g; Node other; int key; Node step() { return f; } }");
         let body = self.pick(&["null", "this", "other", "f.f", "super.step()"]);
-        self.put(format!("public static class Sub extends Node {{ Node step() {{ return {body}; }} }}"));
+        self.put(format!(
+            "public static class Sub extends Node {{ Node step() {{ return {body}; }} }}"
+        ));
         self.put("interface Step { Node apply(Node node); }");
         self.put("static Node s; static int count; static Node[] slots;");
         for number in 0..HELPERS {
@@ -126,7 +130,10 @@ impl Writer<'_> {
 
     fn number(&mut self) -> String {
         let constant = self.pick(&["0", "1", "2", "3", "-1", "7", "2147483647"]);
-        let (own, operator) = (self.pick(&["i", "i", "count"]), self.pick(&["+", "+", "-", "*", "%", "/", "&", ">>", "^"]));
+        let (own, operator) = (
+            self.pick(&["i", "i", "count"]),
+            self.pick(&["+", "+", "-", "*", "%", "/", "&", ">>", "^"]),
+        );
         match self.rng.u8(..9) {
             0 | 1 => constant.to_owned(),
             2 => "Verifier.nondetInt()".to_owned(),
@@ -139,23 +146,38 @@ impl Writer<'_> {
 
     fn condition(&mut self) -> String {
         let (x, y, f, g) = (self.variable(), self.variable(), self.field(), self.field());
-        let (sign, order) = (self.pick(&["==", "!="]), self.pick(&["==", "!=", "<", "<=", ">", ">="]));
+        let (sign, order) =
+            (self.pick(&["==", "!="]), self.pick(&["==", "!=", "<", "<=", ">", ">="]));
         let small = self.pick(&[-1, 0, 0, 1, 1, 2, 3, 5]);
         match self.rng.u8(..if self.is_plain { 11 } else { 14 }) {
             0 => format!("{x} {sign} null"),
             1 => format!("{x} {sign} {y}"),
             2 => format!("({x} == null || {x}.{f} {sign} null)"),
             3 => format!("({x} == null || {x}.{f} {sign} {y})"),
-            4 => format!("({x} == null || {x}.{f} == null || {x}.{f}.{g} {sign} {})", self.pick(&[x, y, "null"])),
-            5 => format!("({} {} {})", self.condition(), self.pick(&["||", "||", "&&"]), self.condition()),
+            4 => format!(
+                "({x} == null || {x}.{f} == null || {x}.{f}.{g} {sign} {})",
+                self.pick(&[x, y, "null"])
+            ),
+            5 => format!(
+                "({} {} {})",
+                self.condition(),
+                self.pick(&["||", "||", "&&"]),
+                self.condition()
+            ),
             6 => format!("{} {order} {small}", self.pick(&["i", "i", "count"])),
             7 => self.pick(&["flag", "!flag"]).to_owned(),
-            8 => format!("({x} == null || {x}.{f} == null || {x}.{f}.{f} == null || {x}.{f}.{f}.{f} {sign} null)"),
+            8 => format!(
+                "({x} == null || {x}.{f} == null || {x}.{f}.{f} == null || {x}.{f}.{f}.{f} {sign} null)"
+            ),
             9 => format!("({x} == null || {x}.{f} != {x})"),
             10 => format!("({x} == null) {sign} ({y} == null)"),
             11 => format!("({x} == null || {x}.key {order} {small})"),
             12 => format!("!({x} instanceof Sub)"),
-            _ => format!("slots[{}] {sign} {}", self.pick(&["0", "1", "i & 1"]), self.pick(&[x, "null"])),
+            _ => format!(
+                "slots[{}] {sign} {}",
+                self.pick(&["0", "1", "i & 1"]),
+                self.pick(&[x, "null"])
+            ),
         }
     }
 
@@ -166,7 +188,8 @@ impl Writer<'_> {
 
     /// A statement that follows `x`, mostly under a test.
     fn guarded(&mut self, x: &str, text: String) {
-        let guard = if self.rng.u8(..12) == 0 { String::new() } else { format!("if ({x} != null) ") };
+        let guard =
+            if self.rng.u8(..12) == 0 { String::new() } else { format!("if ({x} != null) ") };
         self.put(guard + &text);
     }
 
@@ -197,8 +220,15 @@ impl Writer<'_> {
                 self.put(format!("{guard}{x} = m{number}({y}, {z}, i);"));
             }
             12 => {
-                let jumps = ["return a;", "Verifier.assume(false);", "throw new IllegalStateException();", "break;", "continue;"];
-                let (condition, jump) = (self.condition(), self.pick(&jumps[..if self.loops > 0 { 5 } else { 3 }]));
+                let jumps = [
+                    "return a;",
+                    "Verifier.assume(false);",
+                    "throw new IllegalStateException();",
+                    "break;",
+                    "continue;",
+                ];
+                let (condition, jump) =
+                    (self.condition(), self.pick(&jumps[..if self.loops > 0 { 5 } else { 3 }]));
                 self.put(format!("if ({condition}) {jump}"));
             }
             13..=19 if depth > 0 => self.compound(depth - 1),
@@ -218,12 +248,20 @@ impl Writer<'_> {
         };
         match self.rng.u8(..10) {
             0 | 1 => {
-                let condition = if self.rng.bool() { self.condition() } else { "Verifier.nondetBoolean()".into() };
+                let condition = if self.rng.bool() {
+                    self.condition()
+                } else {
+                    "Verifier.nondetBoolean()".into()
+                };
                 parts(self, &[format!("if ({condition}) {{"), "} else {".into()]);
             }
             2 => self.repeat("Verifier.nondetBoolean()", |this| this.block(depth, 3)),
             3..=5 => {
-                let tests = [format!("{x} != null"), format!("{x} != null && {x}.{f} != null"), format!("{x} != null && Verifier.nondetBoolean()")];
+                let tests = [
+                    format!("{x} != null"),
+                    format!("{x} != null && {x}.{f} != null"),
+                    format!("{x} != null && Verifier.nondetBoolean()"),
+                ];
                 let test = &tests[self.rng.usize(..3)];
                 self.repeat(test, |this| {
                     this.rng.bool().then(|| this.block(depth, 2));
@@ -236,11 +274,26 @@ impl Writer<'_> {
                 self.repeat(&format!("i++ < {bound}"), |this| this.block(depth, 2));
             }
             8 => {
-                let (class, name) = (self.pick(&["NullPointerException", "RuntimeException", "IllegalStateException"]), self.name());
-                let handler = if self.rng.u8(..3) == 0 { "} finally {".into() } else { format!("}} catch ({class} {name}) {{") };
+                let (class, name) = (
+                    self.pick(&[
+                        "NullPointerException",
+                        "RuntimeException",
+                        "IllegalStateException",
+                    ]),
+                    self.name(),
+                );
+                let handler = if self.rng.u8(..3) == 0 {
+                    "} finally {".into()
+                } else {
+                    format!("}} catch ({class} {name}) {{")
+                };
                 parts(self, &[format!("try {{ {x} = {x}.{f};"), handler]);
             }
-            _ => parts(self, &["switch (i) { case 0:", "case 1:", "break; case 3:", "break; default:"].map(String::from)),
+            _ => parts(
+                self,
+                &["switch (i) { case 0:", "case 1:", "break; case 3:", "break; default:"]
+                    .map(String::from),
+            ),
         }
     }
 

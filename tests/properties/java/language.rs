@@ -18,16 +18,23 @@ pub struct Heap {
 impl Heap {
     pub fn new(json: &Value) -> Self {
         let list = |key: &str| json[key].as_array().into_iter().flatten();
-        let is_null = list("nodes").flat_map(|own| vec![own["type"] == "NULL"; own["number"].as_u64().unwrap() as usize]);
-        let numbers = Vec::from_iter(is_null.zip(1..).map(|(is_null, at)| if is_null { 0 } else { at }));
+        let is_null = list("nodes")
+            .flat_map(|own| vec![own["type"] == "NULL"; own["number"].as_u64().unwrap() as usize]);
+        let numbers =
+            Vec::from_iter(is_null.zip(1..).map(|(is_null, at)| if is_null { 0 } else { at }));
         let node = |own: &Value| numbers[own.as_u64().unwrap() as usize];
         let text = |own: &Value| own.as_str().unwrap().to_owned();
-        let selectors = list("selectors").map(|own| (text(&own["label"]), vec![node(&own["origin"]), node(&own["target"])]));
-        let calls = list("hyperedges").map(|own| (text(&own["label"]), own["tentacles"].as_array().unwrap().iter().map(node).collect()));
+        let selectors = list("selectors")
+            .map(|own| (text(&own["label"]), vec![node(&own["origin"]), node(&own["target"])]));
+        let calls = list("hyperedges").map(|own| {
+            (text(&own["label"]), own["tentacles"].as_array().unwrap().iter().map(node).collect())
+        });
         Self {
             nodes: numbers.len() + 1,
             externals: list("externals").map(node).collect(),
-            variables: list("variables").map(|own| (text(&own["name"]), node(&own["target"]))).collect(),
+            variables: list("variables")
+                .map(|own| (text(&own["name"]), node(&own["target"])))
+                .collect(),
             edges: selectors.chain(calls).collect(),
         }
     }
@@ -38,23 +45,34 @@ pub fn rules(json: &Value) -> Vec<(String, Heap)> {
     let all = json.get("limited").unwrap_or(json).as_array().unwrap().iter();
     let rules = |own: &Value| {
         let name = own["nonterminal"].as_str().unwrap();
-        Vec::from_iter(own["rules"].as_array().unwrap().iter().map(|rule| (name.to_owned(), Heap::new(rule))))
+        Vec::from_iter(
+            own["rules"].as_array().unwrap().iter().map(|rule| (name.to_owned(), Heap::new(rule))),
+        )
     };
     all.flat_map(rules).collect()
 }
 
 /// `numbers` are what `Probe.see` notes after the line, and `fields` are those that the grammar has.
-pub fn stands_for(rules: &[(String, Heap)], heap: &Heap, numbers: &[usize], fields: &[&str]) -> bool {
+pub fn stands_for(
+    rules: &[(String, Heap)],
+    heap: &Heap,
+    numbers: &[usize],
+    fields: &[&str],
+) -> bool {
     let (variables, slots) = numbers.split_at(VARIABLES.len());
     let selectors = (1..).zip(slots.chunks(2)).flat_map(|(object, own)| {
-        fields.iter().zip(own).map(move |(&field, &target)| (field.to_owned(), vec![object, target]))
+        fields
+            .iter()
+            .zip(own)
+            .map(move |(&field, &target)| (field.to_owned(), vec![object, target]))
     });
     let mut image = vec![None; heap.nodes];
     image[0] = Some(0);
     let agrees = |(name, &target): (&&str, &usize)| {
         heap.variables.iter().any(|own| own.0 == *name && assign(&mut image, own.1, target))
     };
-    VARIABLES.iter().zip(variables).all(agrees) && derives(rules, heap.edges.clone(), image, selectors.collect())
+    VARIABLES.iter().zip(variables).all(agrees)
+        && derives(rules, heap.edges.clone(), image, selectors.collect())
 }
 
 /// No two nodes stand for one object.
@@ -65,9 +83,16 @@ fn assign(image: &mut [Option<usize>], node: usize, object: usize) -> bool {
 }
 
 /// Each edge derives at least one selector, so this ends.
-fn derives(rules: &[(String, Heap)], mut edges: Vec<Edge>, mut image: Vec<Option<usize>>, mut left: Vec<Edge>) -> bool {
+fn derives(
+    rules: &[(String, Heap)],
+    mut edges: Vec<Edge>,
+    mut image: Vec<Option<usize>>,
+    mut left: Vec<Edge>,
+) -> bool {
     let is_selector = |edge: &Edge| edge.0.starts_with(char::is_lowercase);
-    while let Some(at) = edges.iter().position(|edge| is_selector(edge) && image[edge.1[0]].is_some()) {
+    while let Some(at) =
+        edges.iter().position(|edge| is_selector(edge) && image[edge.1[0]].is_some())
+    {
         let (label, ends) = edges.swap_remove(at);
         let own = left.iter().position(|own| own.0 == label && Some(own.1[0]) == image[ends[0]]);
         if !own.is_some_and(|at| assign(&mut image, ends[1], left.swap_remove(at).1[1])) {
@@ -75,8 +100,16 @@ fn derives(rules: &[(String, Heap)], mut edges: Vec<Edge>, mut image: Vec<Option
         }
     }
     let calls = (0..edges.len()).filter(|&at| !is_selector(&edges[at]));
-    let next = calls.min_by_key(|&at| edges[at].1.iter().position(|&node| node != 0 && image[node].is_some()).unwrap_or(usize::MAX));
-    let Some(at) = next.filter(|_| edges.len() <= left.len()) else { return edges.is_empty() && left.is_empty() };
+    let next = calls.min_by_key(|&at| {
+        edges[at]
+            .1
+            .iter()
+            .position(|&node| node != 0 && image[node].is_some())
+            .unwrap_or(usize::MAX)
+    });
+    let Some(at) = next.filter(|_| edges.len() <= left.len()) else {
+        return edges.is_empty() && left.is_empty();
+    };
     let (label, ends) = edges.swap_remove(at);
     rules.iter().filter(|rule| rule.0 == label).any(|(_, body)| {
         let place = |node: usize| match body.externals.iter().position(|&own| own == node) {
@@ -84,7 +117,10 @@ fn derives(rules: &[(String, Heap)], mut edges: Vec<Edge>, mut image: Vec<Option
             Some(at) => ends[at],
             None => image.len() + node,
         };
-        let new = body.edges.iter().map(|(label, nodes)| (label.clone(), nodes.iter().map(|&node| place(node)).collect()));
+        let new = body
+            .edges
+            .iter()
+            .map(|(label, nodes)| (label.clone(), nodes.iter().map(|&node| place(node)).collect()));
         let wider = [&image[..], &vec![None; body.nodes]].concat();
         derives(rules, edges.iter().cloned().chain(new).collect(), wider, left.clone())
     })

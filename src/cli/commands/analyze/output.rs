@@ -107,9 +107,9 @@ pub fn text(
         writeln!(out, "\nInvariant at {}", sources.show(invariant.line()))?;
         let shown = &invariant.heaps()[..invariant.heaps().len().min(MOST_CASES)];
         for heap in shown {
-writeln!(out, "  {heap}")?;
-writeln!(out, "      {}", heap.formula())?;
-}
+            writeln!(out, "  {heap}")?;
+            writeln!(out, "      {}", heap.formula())?;
+        }
         let more = invariant.heaps().len() - shown.len() + invariant.omitted();
         (more > 0)
             .then(|| writeln!(out, "  or one of {more} more; see --report or --json"))
@@ -124,10 +124,10 @@ writeln!(out, "      {}", heap.formula())?;
             .transpose()?;
     }
     if let Some(command) = test {
-writeln!(out, "\nTo run it on a JVM:")?;
-writeln!(out, "  {command}")?;
-}
-Ok(())
+        writeln!(out, "\nTo run it on a JVM:")?;
+        writeln!(out, "  {command}")?;
+    }
+    Ok(())
 }
 
 fn steps(out: &mut dyn Write, sources: &mut Sources, run: &Counterexample) -> io::Result<()> {

@@ -33,7 +33,13 @@ impl Precision {
     pub fn least(code: &Code) -> Self {
         let mut tracked = FixedBitSet::with_capacity(code.fields.len());
         tracked.extend((0..code.fields.len()).filter(|&field| code.fields[field].is_internal));
-        Self { tracked, counts_to: 1, keeps_neighbours: false, asks_only_at_end: false, is_concrete: false }
+        Self {
+            tracked,
+            counts_to: 1,
+            keeps_neighbours: false,
+            asks_only_at_end: false,
+            is_concrete: false,
+        }
     }
 
     pub fn concrete(code: &Code) -> Self {

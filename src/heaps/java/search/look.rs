@@ -21,7 +21,10 @@ pub(super) enum Interruption {
 impl Watch<'_> {
     /// The bit of `terminated`, or 0.
     pub(super) fn terminated(&self) -> u32 {
-        self.propositions().iter().position(|own| own.0 == Proposition::Terminated).map_or(0, |at| 1 << at)
+        self.propositions()
+            .iter()
+            .position(|own| own.0 == Proposition::Terminated)
+            .map_or(0, |at| 1 << at)
     }
 
     /// The letter of a step of which nothing is known but that it is not the last.
@@ -29,7 +32,7 @@ impl Watch<'_> {
         Letter([self.all(), self.all() & !self.terminated()])
     }
 
-/// The letter of a state in which nothing is known.
+    /// The letter of a state in which nothing is known.
     pub(super) fn blank(&self, is_concrete: bool) -> Letter {
         Letter([if is_concrete { 0 } else { self.all() }; 2])
     }

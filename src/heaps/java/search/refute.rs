@@ -86,7 +86,7 @@ impl Search<'_> {
         let (machines, choices) =
             (self.concrete_starts(100).0, Choices::new(&self.world, Choices::MOST));
         let steps = RANDOM_STEPS * self.plan.max_states as u64;
-let (mut rng, mut budget) = (Rng::with_seed(0), self.budget.with_steps(steps));
+        let (mut rng, mut budget) = (Rng::with_seed(0), self.budget.with_steps(steps));
         let (mut runner, mut stops) = (Runner::new(self), Vec::new());
         // The choices that a run has taken, if it fails.
         let mut run =

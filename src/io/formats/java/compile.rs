@@ -42,7 +42,8 @@ pub(super) fn compile(name: &str, root: &Path, files: &[PathBuf]) -> Result<Temp
         "-Xprefer:source",
         "-encoding",
         "UTF-8",
-        "-J-XX:TieredStopAtLevel=1", "-J-Duser.language=en",
+        "-J-XX:TieredStopAtLevel=1",
+        "-J-Duser.language=en",
         "-d",
     ]);
     // A path that starts with `-` or `@` would be taken for options.
@@ -59,11 +60,18 @@ pub(super) fn compile(name: &str, root: &Path, files: &[PathBuf]) -> Result<Temp
         _ => io_error("javac", &error),
     })?;
     if output.status.success() {
- return Ok(folder);
-}
-let text = String::from_utf8_lossy(&output.stderr);
-let is_error = |line: &&str| line.contains("error: ") || line.starts_with("symbol:");
-let errors = text.lines().map(str::trim).filter(is_error).take(MOST_ERRORS);
-let errors = errors.map(|line| line.trim_start_matches("./").replace("error: ", "").split_whitespace().join(" ")).join("; ");
-Err(Error::invalid(format!("{name} does not compile: {}", if errors.is_empty() { text.trim() } else { &errors })))
+        return Ok(folder);
+    }
+    let text = String::from_utf8_lossy(&output.stderr);
+    let is_error = |line: &&str| line.contains("error: ") || line.starts_with("symbol:");
+    let errors = text.lines().map(str::trim).filter(is_error).take(MOST_ERRORS);
+    let errors = errors
+        .map(|line| {
+            line.trim_start_matches("./").replace("error: ", "").split_whitespace().join(" ")
+        })
+        .join("; ");
+    Err(Error::invalid(format!(
+        "{name} does not compile: {}",
+        if errors.is_empty() { text.trim() } else { &errors }
+    )))
 }

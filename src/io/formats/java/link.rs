@@ -79,8 +79,8 @@ impl Linker<'_> {
 
     fn start(&mut self) {
         for (number, name) in (0..).zip(known::NAMES) {
- assert_eq!(self.class(name), number, "a known class comes after its superclass");
-}
+            assert_eq!(self.class(name), number, "a known class comes after its superclass");
+        }
         let object = Type::Class(known::OBJECT);
         for (name, ty) in [("[]", object), ("[]", Type::Primitive(b'I')), ("<thrown at>", object)] {
             let field = self.add_field(known::OBJECT, name, ty, false);

@@ -2,6 +2,11 @@
 //!
 //! A model throws wherever the method does, and calls the program wherever the method does, as for `toString`.
 
+mod boxes;
+mod exceptions;
+mod texts;
+
+pub(super) use self::boxes::convert;
 use super::body::{ANY, Body, NOTHING, NULL, int};
 use super::hierarchy::BOXES;
 use super::link::{Linker, Member};
@@ -183,46 +188,6 @@ impl Call<'_, '_> {
         self.give_some()
     }
 
-    /// It makes a string of its one argument, if it has one.
-    fn shows(&mut self, needs_text: bool) -> Option<()> {
-        match self.arguments[..] {
-            [] | [(Type::Primitive(_) | Type::Class(known::STRING), _)] => {}
-            [(Type::Class(known::OBJECT), object)] => {
-                let text = self.linker.show(self.body, object);
-                needs_text.then(|| self.body.emit(Op::RequireObject, &[text]));
-            }
-            _ => return None,
-        }
-        self.give_some()
-    }
-
-    /// `printf`, which may show or hash any of its arguments, in any order.
-    fn formats(&mut self) -> Option<()> {
-        let [(Type::Class(known::STRING), format), (_, array)] = self.arguments[..] else {
-            return None;
-        };
-        let formats_itself = |file: &std::rc::Rc<cafebabe::ClassFile>| {
-            file.interfaces.iter().any(|own| &**own == "java/util/Formattable")
-        };
-        (!self.linker.files.values().any(formats_itself)).then_some(())?;
-        self.body.emit(Op::RequireObject, &[format]);
-        let (head, linker) = (self.body.here(), &mut *self.linker);
-        self.body.unless(Op::BranchIfSame(true), [array, NULL], |body| {
-            body.unless(Op::Branch(Comparison::Equal), [ANY, int(0)], |body| {
-                let element = body.value(Op::LoadElement(known::ELEMENTS[0]), &[array, ANY]);
-                body.unless(Op::Branch(Comparison::Equal), [ANY, int(0)], |body| {
-                    let text = linker.show(body, element);
-                    body.emit(Op::RequireObject, &[text]);
-                    body.jump(Op::Jump, &[], head);
-                });
-                linker.call_unless_null(body, element, ["hashCode", "()I"], &[], ANY);
-                body.jump(Op::Jump, &[], head);
-            });
-        });
-        self.may_throw("java/util/IllegalFormatException");
-        self.give_some()
-    }
-
     fn verifier(&mut self, name: &str) -> Option<()> {
         match (name, self.result, &self.arguments[..]) {
             ("assume", _, &[(Type::Primitive(b'Z'), condition)]) => {
@@ -235,86 +200,6 @@ impl Call<'_, '_> {
                 self.give_value(Op::Choose(Choice::Verifier(letter)), &[])
             }
             ("nondetString", Type::Class(known::STRING), []) => self.give(TEXT),
-            _ => None,
-        }
-    }
-
-    fn boxes(&mut self, letter: u8, name: &str, is_static: bool) -> Option<()> {
-        let (own, is_whole) = (Type::Primitive(letter), Number::of(letter).is_whole());
-        let is_plain = self.arguments.iter().all(|(ty, _)| !ty.is_reference());
-        match (name, &self.arguments[..], self.result) {
-            ("valueOf", &[(ty, number)], _) if ty == own => {
-                self.give_value(Op::Box(self.class), &[number])
-            }
-            (_, [], Type::Primitive(to)) if name.ends_with("Value") && !is_static => {
-                let number = self.body.value(Op::Content, &[THIS]);
-                let result = convert(self.body, number, letter, to);
-                self.give(result)
-            }
-            ("equals", &[(_, other)], _) if is_whole => {
-                self.give_value(Op::SameContent, &[THIS, other])
-            }
-            ("equals", ..) => self.give_some(),
-            ("compareTo", &[(_, other)], _) => {
-                self.body.emit(Op::Cast(self.class), &[other]);
-                let [a, b] = [THIS, other].map(|boxed| self.body.value(Op::Content, &[boxed]));
-                if b"IJ".contains(&letter) {
-                    self.give_value(Op::Compute(Operator::Compare(0), Number::of(letter)), &[a, b])
-                } else {
-                    self.give_some()
-                }
-            }
-            ("compare", &[(_, a), (_, b)], _) if b"IJ".contains(&letter) => {
-                self.give_value(Op::Compute(Operator::Compare(0), Number::of(letter)), &[a, b])
-            }
-            ("parseInt" | "parseLong", [_], _) => {
-                self.may_throw("java/lang/NumberFormatException");
-                self.give_some()
-            }
-            ("toString" | "hashCode" | "compare" | "max" | "min" | "signum", ..)
-                if is_plain && letter != b'C' =>
-            {
-                self.give_some()
-            }
-            ("toString" | "hashCode", [], _) => self.give_some(),
-            ("isDigit" | "isLetter" | "isWhitespace" | "toUpperCase" | "toLowerCase", ..)
-                if is_plain =>
-            {
-                self.give_some()
-            }
-            _ => None,
-        }
-    }
-
-    fn strings(&mut self, name: &str) -> Option<()> {
-        match (name, &self.arguments[..]) {
-            ("toString", []) => self.give(THIS),
-            ("length", []) => self.give_value(Op::TextLength, &[THIS]),
-            ("hashCode", []) => self.give_value(Op::TextHash, &[THIS]),
-            ("equals", &[(_, other)]) => self.give_value(Op::SameContent, &[THIS, other]),
-            ("isEmpty", []) => {
-                let length = self.body.value(Op::TextLength, &[THIS]);
-                self.body.unless(Op::Branch(Comparison::Equal), [length, int(0)], |body| {
-                    body.give(int(0))
-                });
-                self.give(int(1))
-            }
-            ("compareTo", &[(Type::Class(known::OBJECT), other)]) => {
-                self.body.emit(Op::Cast(known::STRING), &[other]);
-                self.body.emit(Op::RequireObject, &[other]);
-                self.give_some()
-            }
-            ("charAt" | "substring", _) => {
-                self.may_throw("java/lang/StringIndexOutOfBoundsException");
-                self.give_some()
-            }
-            ("valueOf", &[(Type::Class(known::OBJECT), object)]) => {
-                let text = self.linker.show(self.body, object);
-                self.give(text)
-            }
-            ("valueOf", _) => self.shows(false),
-            ("equalsIgnoreCase", _) => self.give_some(),
-            ("format", _) => self.formats(),
             _ => None,
         }
     }
@@ -351,57 +236,6 @@ impl Call<'_, '_> {
             _ => return None,
         };
         self.give(result)
-    }
-
-    /// Whether an exception class of the program has a method of one of these names.
-    fn is_overridden(&self, names: &[&str]) -> bool {
-        self.linker.declared.keys().any(|(class, name, _)| {
-            names.contains(&&**name)
-                && self.linker.code.is_instance(*class, known::THROWABLE) != Some(false)
-        })
-    }
-
-    fn exceptions(&mut self, name: &str) -> Option<()> {
-        let ask = |this: &mut Self, name: &str| {
-            let call = this.linker.virtual_call((
-                known::THROWABLE,
-                name.into(),
-                "()Ljava/lang/String;".into(),
-            ));
-            this.body.value(call, &[THIS])
-        };
-        match (name, &self.arguments[..]) {
-            ("<init>", _) if self.is_overridden(&["fillInStackTrace", "initCause"]) => None,
-            ("<init>", &[(Type::Class(known::OBJECT | known::THROWABLE), detail)]) => {
-                self.linker.show(self.body, detail);
-                self.give(NOTHING)
-            }
-            ("<init>", _) => self.give(NOTHING),
-            ("getMessage" | "getCause", []) => self.give(ANY),
-            ("getLocalizedMessage", []) => {
-                let message = ask(self, "getMessage");
-                self.give(message)
-            }
-            ("toString", []) => {
-                ask(self, "getLocalizedMessage");
-                self.give(TEXT)
-            }
-            ("printStackTrace", []) => (!self.is_overridden(&[
-                "toString",
-                "getMessage",
-                "getLocalizedMessage",
-                "getCause",
-            ]))
-            .then(|| self.give(NOTHING))?,
-            ("addSuppressed", &[(_, other)]) => {
-                let refusal = self.linker.class("java/lang/IllegalArgumentException");
-                self.body
-                    .unless(Op::BranchIfSame(false), [THIS, other], |body| body.throw_new(refusal));
-                self.body.emit(Op::RequireObject, &[other]);
-                self.give(NOTHING)
-            }
-            _ => None,
-        }
     }
 
     fn others(&mut self, owner: &str, name: &str) -> Option<()> {
@@ -475,24 +309,5 @@ impl Call<'_, '_> {
             }
             _ => None,
         }
-    }
-}
-
-/// Casts a number from one primitive type to another.
-pub(super) fn convert(body: &mut Body, mut number: Operand, from: u8, to: u8) -> Operand {
-    if Number::of(from) != Number::of(to) {
-        number = body
-            .value(Op::Compute(Operator::To(Number::of(to)), Number::of(from)), &[number, number]);
-    }
-    let narrowing = match to {
-        b'B' => Operator::ToByte,
-        b'S' => Operator::ToShort,
-        b'C' => Operator::ToChar,
-        _ => return number,
-    };
-    if from == to {
-        number
-    } else {
-        body.value(Op::Compute(narrowing, Number::Int), &[number, number])
     }
 }

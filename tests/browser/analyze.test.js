@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { binary, folder, open } from "./harness.js";
+
+/** @param {string} name */
+const report = (name) => {
+  const path = join(folder, `${name}.html`);
+  spawnSync(binary, ["analyze", `examples/java/${name}.class`, "--grammar", "examples/list.hrg", "--report", path]);
+  return open(pathToFileURL(path).href);
+};
+
+test("a click on a line of a proved program shows its heaps", async () => {
+  const { page, log } = await report("Queue");
+  const view = page.locator(".view:visible");
+  await page.locator(".source a", { hasText: "while" }).click();
+  assert.match(await view.textContent(), /Invariant, Queue.java:7/);
+  assert.ok((await view.locator("svg").count()) > 1);
+  await page.locator(".source a", { hasText: "head = head.next" }).click();
+  assert.match(await view.textContent(), /Heaps, Queue.java:13/);
+  assert.deepEqual(log, { errors: [], requests: [] });
+});
+
+test("a failing run is stepped through to its exception", async () => {
+  const { page } = await report("QueueSlip");
+  const view = page.locator(".view:visible");
+  assert.match(await view.textContent(), /Step 1 of/);
+  await view.getByText("Next", { exact: true }).click();
+  assert.match(await view.textContent(), /Step 2 of/);
+  await view.getByText("Last", { exact: true }).click();
+  assert.match(await view.textContent(), /AssertionError/);
+});
