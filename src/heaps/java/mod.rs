@@ -4,14 +4,19 @@
 //! folds at the head of each loop, until no new heap appears. If that shows no proof, it looks for a real run that fails.
 
 mod analyze;
+mod attempt;
 pub(crate) mod code;
 mod decide;
+mod driver;
+mod entry;
 mod invariants;
+mod learn;
 mod machine;
 mod options;
 mod outcome;
 pub(crate) mod property;
 mod reasons;
+mod refine;
 mod search;
 mod shapes;
 mod task;
@@ -22,7 +27,7 @@ use std::sync::Arc;
 
 pub use self::options::AnalyzeOptions;
 pub use self::outcome::{Counterexample, Findings, Invariant, Judgement, Line, RunStep, Snapshot};
-pub(crate) use self::outcome::{Literal, Setup};
+pub(crate) use self::outcome::{Call, Literal, Setup};
 pub use self::property::Ltl;
 #[cfg(test)]
 pub(crate) use self::shapes::Prepared;

@@ -12,7 +12,7 @@ use crate::{Grammar, Heap};
 #[must_use]
 pub struct AnalyzeOptions {
     pub(crate) class: Option<String>,
-    pub(crate) method: String,
+    pub(crate) method: Option<String>,
     pub(crate) grammar: Option<Grammar>,
     /// What the preparation makes of it, if it is built in.
     pub(crate) shipped: Option<Grammar>,
@@ -34,11 +34,11 @@ impl Default for AnalyzeOptions {
 }
 
 impl AnalyzeOptions {
-    /// The method `main` from an empty heap, with no grammar, no formula and no timeout.
+    /// The method `main` from an empty heap, with a grammar that is learned, no formula and no timeout.
     pub fn new() -> Self {
         Self {
             class: None,
-            method: "main".into(),
+            method: None,
             grammar: None,
             shipped: None,
             repairs: true,
@@ -54,13 +54,14 @@ impl AnalyzeOptions {
     }
 
     /// The class of the method. By default it is the one that the file names, or the only one with such a method.
+    /// If it has no `main` and no method is named, every sequence of its public methods is run on a new object.
     pub fn class(self, name: &str) -> Self {
         Self { class: Some(name.into()), ..self }
     }
 
     /// The method to run. If it is overloaded, add its descriptor, as in `add(I)V`.
     pub fn method(self, name: &str) -> Self {
-        Self { method: name.into(), ..self }
+        Self { method: Some(name.into()), ..self }
     }
 
     /// The grammar by which heaps are folded. Its types are classes, and its selectors are fields.
@@ -78,7 +79,7 @@ impl AnalyzeOptions {
         self.class.as_deref()
     }
 
-    /// Takes the grammar as it is, even if it is not confluent or not locally concretizable.
+    /// Takes the grammar as it is: it is not completed, and no rules are learned.
     pub fn no_repair(self) -> Self {
         Self { repairs: false, ..self }
     }

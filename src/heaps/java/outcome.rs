@@ -14,6 +14,8 @@ pub struct Findings {
     pub(crate) judgements: Vec<Judgement>,
     pub(crate) grammar: Option<Grammar>,
     pub(crate) repairs: Vec<String>,
+    /// The last grammar that rules were learned for, and their number.
+    pub(crate) learned: Option<(Grammar, usize)>,
     pub(crate) tracked: Vec<String>,
     pub(crate) invariants: Vec<Invariant>,
     /// Some heaps before each line, for a report.
@@ -41,9 +43,19 @@ impl Findings {
         self.judgements.iter().map(|judgement| judgement.states).sum()
     }
 
-    /// The grammar after its repair. The nonterminals in all heaps are its own.
+    /// The grammar after its repair, with the rules that were learned for the built-in property. The invariants use it.
     pub fn grammar(&self) -> Option<&Grammar> {
         self.grammar.as_ref()
+    }
+
+    /// The grammar with which all properties are best tried again. It differs only if a formula took more rules.
+    pub fn last_grammar(&self) -> Option<&Grammar> {
+        self.learned.as_ref().map(|own| &own.0).or(self.grammar())
+    }
+
+    /// How many rules of that grammar were learned.
+    pub fn learned_rules(&self) -> usize {
+        self.learned.as_ref().map_or(0, |own| own.1)
     }
 
     /// What was done to the grammar.
@@ -277,20 +289,26 @@ impl RunStep {
     }
 }
 
-/// How a test makes the call that a run starts with. Classes have their names on the JVM.
+/// How a test makes the calls of a run. Classes have their names on the JVM.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Setup {
-    pub class: String,
-    pub method: String,
-    pub descriptor: String,
     pub objects: Vec<String>,
     /// The object, the class that declares the field, its name, and its value.
     pub fields: Vec<(u32, String, String, Literal)>,
-    pub receiver: Option<Literal>,
+    /// A constructor makes the next object.
+    pub calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub class: String,
+    /// With its descriptor.
+    pub method: String,
+    pub receiver: Literal,
     pub arguments: Vec<Literal>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Literal {
     Null,
     Object(u32),
@@ -298,4 +316,6 @@ pub(crate) enum Literal {
     Number(u8, i64),
     /// An array of so many strings.
     Strings(i64),
+    /// A string, a box or an enum's constant, by its class and its text.
+    Constant(String, String),
 }

@@ -1,22 +1,30 @@
 //! Why a search is no proof, in words.
 
 use super::Snapshot;
-use super::code::known;
-use super::machine::{Machine, Obstacle, World};
+use super::code::{Kind, Origin, known};
+use super::machine::{Machine, Obstacle, Want, World};
 use super::property::{Proposition, RETURN, Term};
 use super::search::{Search, Stored, Survey, Watch};
 use super::view::snapshot;
 use crate::kernel::ltl::Lasso;
 use crate::kernel::search::Halt;
 
-pub(super) fn explain(world: &World, obstacle: Obstacle) -> String {
+/// So many cutpoints or arrays in a heap are taken for the cause of its growth.
+const MANY: usize = 6;
+
+pub(super) fn explain(world: &World, obstacle: Obstacle, wants: &[Want]) -> String {
     let code = world.code;
+    let is_number = |own: Origin| own.field().map_or(own == Origin::WIDENED, |field| !code.field(field).ty.is_reference());
+    let help = match wants.iter().any(|want| is_number(want.1)) {
+        true => "if that rests on a count or on the order of keys, test for the case in the code",
+        false => "a grammar that tells more heaps apart may help",
+    };
     match obstacle {
         Obstacle::Unsupported(text) => format!("{} is not modelled", code.texts[text as usize]),
         Obstacle::BlindWrite(field) => format!("this writes {} through a reference of which nothing is known", code.field_name(field)),
         Obstacle::Hidden(field) => format!("unfolding does not bring {} to light, as the grammar is not locally concretizable", code.field_name(field)),
         Obstacle::Failure(known::THROWABLE) => "an exception of an unknown class may leave the method".to_owned(),
-        Obstacle::Failure(class) => format!("{} is not ruled out here, but no run was found that throws it", code.class(class).short_name()),
+        Obstacle::Failure(class) => format!("{} is not ruled out here, but no run was found that throws it; {help}", code.class(class).short_name()),
         _ => "a value here has a class that does not fit the code; is a class file missing or out of date?".to_owned(),
     }
 }
@@ -28,10 +36,17 @@ pub(super) fn growth(search: &Search, survey: &Survey) -> (String, Option<Snapsh
     let largest = machines.max_by_key(|state| state.0.len()).map(|state| state.machine(world));
     let site = survey
         .obstacles()
-        .find(|own| own.0 == Obstacle::Growth)
+        .filter(|own| matches!(own.0, Obstacle::Growth | Obstacle::Loose)).min_by_key(|own| own.0 == Obstacle::Loose)
         .map(|own| own.1)
         .or(largest.as_ref().map(Machine::frame));
-    let help = match world.shapes.grammar {
+    let count = |has: &dyn Fn(&Machine) -> usize| largest.as_ref().map_or(0, has);
+    let arrays = count(&|own| own.memory.present().filter(|own| matches!(world.code.class(own.1).kind, Kind::Array(_))).count());
+    let help = match &world.shapes.grammar {
+        _ if count(&|own| own.roots.len() - world.scope.statics.len()) > MANY => {
+            "each call leaves one more object that a caller still points to, which a loop would not"
+        }
+        _ if arrays > MANY => "no grammar folds arrays, so fields in their place would help",
+        _ if world.shapes.is_learning() => "no grammar was found that folds them, but one may be given with --grammar",
         Some(_) => "the grammar does not fold them",
         None => "give a grammar that folds them, with --grammar",
     };

@@ -4,10 +4,12 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::code::{Choice, Code, Flow, Instruction, Method, Op, Operand, Type, Value, known};
+use super::driver::Driver;
+use super::entry::Entry;
 use super::machine::{ENTRY, End, Machine, Memory, Precision, Scope};
 use super::shapes::{Binder, Prepared, Shapes};
 use super::{AnalyzeOptions, JavaProgram};
-use crate::base::{Name, listed, sounds_null};
+use crate::base::{Name, sounds_null};
 use crate::kernel::graph::NONE;
 use crate::{Error, Heap};
 
@@ -28,7 +30,11 @@ pub(super) struct Task<'a> {
     pub scope: Scope<'a>,
     /// That of the method, if no formula keeps a variable alive.
     pub flow: Flow,
+    pub binder: Binder<'a>,
+    /// Those of the given grammar.
     pub shapes: Shapes,
+    /// What the method is, if it stands for the users of a class.
+    pub driver: Option<Driver>,
     pub starts: Vec<Start>,
     /// The classes and the fields that the grammar or a start heap names.
     pub classes: Vec<u32>,
@@ -50,13 +56,14 @@ impl<'a> Task<'a> {
         prepared: Option<&Prepared>,
     ) -> Result<Self, Error> {
         let code = &*program.code;
-        let (class, method) = find_method(program, options)?;
+        let Entry { method, driver, focus } = Entry::find(program, options)?;
+        let (class, method) = (method.class, &method);
         let grammar = prepared.map(|prepared| &prepared.grammar);
         let bodies = grammar.iter().flat_map(|grammar| grammar.rules()).map(|rule| &rule.body);
         let heaps = Vec::from_iter(bodies.chain(&options.starts));
         let binder = Binder::new(code, &heaps)?;
         let shapes = prepared
-            .map(|prepared| Shapes::new(prepared, &binder, code))
+            .map(|prepared| Shapes::new(&prepared.grammar, &binder, code))
             .transpose()?
             .unwrap_or_default();
         let mut selectors = FixedBitSet::with_capacity(code.fields.len());
@@ -89,8 +96,13 @@ impl<'a> Task<'a> {
             .filter_map(|node| binder.class(&node.ty));
         let classes =
             used.chain([class]).unique().filter_map(|class| code.class(class).initialiser);
-        let scope =
+        let mut scope =
             Scope::new(code, method.with_prologue(prologue(classes, &parameters, &starts)?));
+        scope.focus = focus;
+        if let Some(focus) = focus.filter(|&focus| !scope.has(focus)) {
+            let own = &code.methods[focus as usize];
+            start(code, own, &self::parameters(own), Memory::default(), Vec::new())?;
+        }
         let flow = Flow::new(&scope.entry, |_| false);
         Ok(Self {
             code,
@@ -98,9 +110,7 @@ impl<'a> Task<'a> {
             flow,
             shapes,
             starts,
-            classes: binder.classes().collect(),
-            selectors,
-        })
+            classes: binder.classes().collect(), selectors, binder, driver })
     }
 
     /// A machine that is about to run the method. Its roots are the static fields, and then these ghosts.
@@ -117,81 +127,6 @@ impl<'a> Task<'a> {
                 .filter_map(|name| Some(start.ghosts.iter().find(|own| own.0 == *name)?.1)),
         );
         machine
-    }
-}
-
-fn find_method<'a>(
-    program: &'a JavaProgram,
-    options: &AnalyzeOptions,
-) -> Result<(u32, &'a Method), Error> {
-    let (code, wanted) = (&*program.code, &*options.method);
-    let fail = |message: String| Err(Error::invalid(format!("{}: {message}", program.name)));
-    let is_wanted = |own: &&Method| {
-        own.is_given
-            && wanted
-                .strip_prefix(&*own.name)
-                .is_some_and(|rest| rest.is_empty() || rest == own.descriptor)
-    };
-    let names =
-        |classes: &[u32]| listed(classes.iter().map(|&class| code.class(class).full_name()));
-    let having = Vec::from_iter(code.methods.iter().filter(is_wanted).map(|own| own.class).dedup());
-    let named = program
-        .main_class
-        .iter()
-        .flat_map(|name| code.classes_called(name))
-        .find(|class| having.contains(class));
-    let class = match (&options.class, named, &having[..]) {
-        (Some(name), ..) => match code.classes_called(name)[..] {
-            [class] => class,
-            [] => {
-                return fail(format!(
-                    "there is no class `{name}`; the classes are {}",
-                    names(&code.given().map(|own| own.0).collect_vec())
-                ));
-            }
-            ref several => return fail(format!("`{name}` may mean {}", names(several))),
-        },
-        (None, Some(class), _) | (None, None, &[class]) => class,
-        (None, None, []) => {
-            let all = code
-                .methods
-                .iter()
-                .filter(|own| own.is_given && !own.name.contains(['<', '$']))
-                .map(|own| &own.name);
-            return fail(format!(
-                "no class has a method `{wanted}`; choose one of {} with --method",
-                listed(all.unique().collect_vec().iter())
-            ));
-        }
-        (None, None, several) => {
-            return fail(format!(
-                "{} have a method `{wanted}`; choose one with --class",
-                names(several)
-            ));
-        }
-    };
-    let own = || code.methods.iter().filter(|own| own.is_given && own.class == class);
-    match own().filter(is_wanted).collect_vec()[..] {
-        [method] if method.name.starts_with('<') => {
-            fail("a constructor or an initialiser cannot be analysed alone".into())
-        }
-        [method] => Ok((class, method)),
-        [] => {
-            let all = own()
-                .map(|own| &own.name)
-                .filter(|name| !name.contains(['<', '$']))
-                .unique()
-                .collect_vec();
-            fail(format!(
-                "`{}` has no method `{wanted}`; its methods are {}",
-                names(&[class]),
-                listed(all.iter())
-            ))
-        }
-        ref several => {
-            let all = several.iter().map(|own| format!("'{}{}'", own.name, own.descriptor));
-            fail(format!("`{wanted}` is overloaded; choose one of {} with --method", listed(all)))
-        }
     }
 }
 

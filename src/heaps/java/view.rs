@@ -178,6 +178,7 @@ impl World<'_> {
             (_, Value::Range(low, i32::MAX)) => format!(">= {low}"),
             (_, Value::Range(i32::MIN, high)) => format!("<= {high}"),
             (_, Value::Range(low, high)) => format!("in {low}..{high}"),
+            _ if self.code.constant(value).is_some() => format!("= {}", self.code.constant(value)?),
             (_, Value::Known(known::STRING, text)) => {
                 format!("= {}", in_quotes(&self.code.texts[text as usize]))
             }

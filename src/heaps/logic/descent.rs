@@ -10,11 +10,11 @@ use indexmap::IndexSet;
 
 /// For an atom of one left side and one of another that is the same or comes from its unfolding:
 /// whether it was unfolded.
-pub(super) type Traces = BTreeMap<(usize, usize), bool>;
+pub(crate) type Traces = BTreeMap<(usize, usize), bool>;
 
 /// A use of a lemma.
 #[derive(Clone, Debug)]
-pub(super) struct Edge {
+pub(crate) struct Edge {
     pub lemma: usize,
     /// `None` if the use is on fewer cells.
     pub traces: Option<Traces>,
@@ -24,7 +24,7 @@ pub(super) struct Edge {
 const MOST_PATHS: usize = 10_000;
 
 /// Whether something shrinks without end on each path that keeps coming back to `start`.
-pub(super) fn descends<'a>(start: usize, edges: impl Fn(usize) -> &'a [Edge]) -> bool {
+pub(crate) fn descends<'a>(start: usize, edges: impl Fn(usize) -> &'a [Edge]) -> bool {
     let level = |lemma| edges(lemma).iter().filter_map(|e| Some((e.lemma, e.traces.as_ref()?)));
     let mut paths = IndexSet::<_>::from_iter(level(start).map(|(to, traces)| (to, traces.clone())));
     for done in 0..MOST_PATHS {

@@ -9,7 +9,7 @@ mod context;
 mod copies;
 mod decide;
 mod derive;
-mod descent;
+pub(crate) mod descent;
 mod formula;
 mod goals;
 mod grow;

@@ -64,18 +64,6 @@ pub(super) fn split(
     Ok(Cases { extended: extended.transpose()?, heaps })
 }
 
-/// For a nonterminal and a tentacle that can get a selector, rules that derive all its heaps.
-type Splits = HashMap<[usize; 2], Vec<usize>>;
-
-impl Grammar {
-    /// The rules by which to unfold, and whether that brings every selector to light in the end.
-    pub(crate) fn case_splits(&self, budget: &Budget) -> Result<(Splits, bool), Error> {
-        let plan = Plan::new(self, budget)?;
-        let ends = plan.ends(plan.choices.keys().copied());
-        Ok((plan.choices.into_iter().map(|(key, choice)| (key, choice.rules)).collect(), ends))
-    }
-}
-
 fn derives_heap(signatures: &Signatures, heap: &Heap, budget: &mut Budget) -> Result<bool, Error> {
     // As externals, the nodes with a type clash show whether they are made NULL.
     let shown = Heap { externals: heap.clashing_nodes().collect(), ..heap.clone() };

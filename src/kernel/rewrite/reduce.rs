@@ -12,7 +12,7 @@ pub(crate) struct Fold<'a> {
     pub rule: usize,
     /// The image of each node of the rule's pattern.
     pub nodes: &'a [Node],
-    edges: &'a [EdgeId],
+    pub edges: &'a [EdgeId],
 }
 
 impl<'a> Fold<'a> {

@@ -6,8 +6,8 @@ mod test;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use grafold::java::{AnalyzeOptions, JavaProgram, Ltl, Settings};
-use grafold::{Grammar, Heap, ReportOptions};
+use grafold::java::{AnalyzeOptions, JavaProgram, Ltl, Safety, Settings};
+use grafold::{Format, Grammar, Heap, ReportOptions};
 
 use crate::common::Common;
 use crate::console::{Result, Status, print, print_json, warn};
@@ -24,10 +24,10 @@ pub struct Arguments {
     /// The class of the method [default: that of the file, or the only one with the method]
     #[arg(long, value_name = "NAME")]
     class: Option<String>,
-    /// The method to run [default: main]
+    /// The method to run [default: main, or else any sequence of the public methods]
     #[arg(long, value_name = "NAME")]
     method: Option<String>,
-    /// A grammar for the program's data structures; may be repeated
+    /// A grammar for the program's data structures; may be repeated [default: one is learned]
     #[arg(long, value_name = "FILE")]
     grammar: Vec<PathBuf>,
     /// A start heap such as '@head=a L(a,null)', or a file with one; may be repeated
@@ -36,7 +36,7 @@ pub struct Arguments {
     /// Also check a formula such as 'G ({terminated} -> {return != null})'; may be repeated
     #[arg(long, value_name = "FORMULA")]
     ltl: Vec<String>,
-    /// Take the grammar as it is, even if it is not confluent
+    /// Take the grammar as it is: do not complete it, and learn no rules
     #[arg(long)]
     no_repair: bool,
     /// Let the proposition L(X) count the objects that no variable leads to
@@ -48,6 +48,9 @@ pub struct Arguments {
     /// Where the source files are, to show their lines [default: beside the classes]
     #[arg(long, value_name = "DIR")]
     sources: Option<PathBuf>,
+    /// Write the grammar of the proof, with the rules that were learned (.hrg or .json)
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
     /// Write Java that takes the failing run on a JVM into this folder
     #[arg(long, value_name = "DIR")]
     test: Option<PathBuf>,
@@ -142,6 +145,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         .spare([&arguments.target])
         .spare(settings.iter().flat_map(Settings::inputs));
     let reports = outputs.reports(&arguments.report)?;
+    let grammars = outputs.files(arguments.output.as_slice(), &[Format::Hrg, Format::Json])?;
     arguments.test.as_deref().map_or(Ok(()), test::require_room)?;
     let options = arguments.options(settings.as_ref(), common)?.for_report(!reports.is_empty());
     options.given_grammar().inspect(|grammar| warn(grammar.warnings()));
@@ -156,6 +160,14 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         Ok((program.clone(), program.analyze(&shown)?))
     })?;
     save_each(&reports, |format| findings.report(format, &ReportOptions::new()))?;
+    // A grammar that has proved nothing replaces no file.
+    let is_kept = |path: &PathBuf| findings.verdict() == Safety::Safe || findings.last_grammar().is_some() && !path.exists();
+    let written = arguments.output.as_ref().filter(|path| is_kept(path));
+    let empty = Grammar::parse("empty", Format::Hrg, "<none>")?;
+    save_each(&grammars[..usize::from(written.is_some())], |format| findings.last_grammar().unwrap_or(&empty).write(format))?;
+    if let (Some(path), None) = (&arguments.output, written) {
+        warn(&[format!("{} was not written, as there is no proof", path.display())]);
+    }
     let run = findings.properties().iter().find_map(|judgement| judgement.counterexample());
     let command = arguments
         .test
@@ -164,7 +176,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         .map(|(folder, run)| test::write(folder, run, &program))
         .transpose()?;
     match common.json {
-        true => print_json(&output::json(&findings, command))?,
+        true => print_json(&output::json(&findings, command, written))?,
         false => print(|out| output::text(out, &program, &findings, command.as_deref()))?,
     }
     Ok(findings.verdict().into())

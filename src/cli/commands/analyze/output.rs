@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use grafold::java::{
     Counterexample, Findings, Invariant, JavaProgram, Judgement, Line, RunStep, Snapshot,
@@ -36,7 +37,7 @@ fn run_json(run: &Counterexample) -> Value {
     })
 }
 
-pub fn json(findings: &Findings, test: Option<String>) -> Value {
+pub fn json(findings: &Findings, test: Option<String>, output: Option<&PathBuf>) -> Value {
     let property = |own: &Judgement| {
         json!({
             "property": own.property(),
@@ -55,6 +56,8 @@ pub fn json(findings: &Findings, test: Option<String>) -> Value {
         "states": findings.states(),
         "properties": Value::from_iter(findings.properties().iter().map(property)),
         "repairs": findings.repairs(),
+        "learned_rules": findings.learned_rules(),
+        "output": output.map(|path| path.display().to_string()),
         "tracked": findings.tracked(),
         "invariants": Value::from_iter(findings.invariants().iter().map(invariant)),
         "test": test,

@@ -21,6 +21,8 @@ pub(crate) enum Choice {
     Verifier(u8),
     /// An argument of the method that is analysed.
     Argument(u8),
+    /// Whether a driver calls a method, or an argument of that call.
+    Call(u8),
     /// The length of an array of strings that this method takes.
     Length,
 }
@@ -60,6 +62,8 @@ pub(crate) enum Op {
     Discard,
     ClassOf,
     Box(u32),
+    /// Makes a value of an enum's constant that was just given this name and ordinal.
+    Freeze,
     /// The number in a box.
     Content,
     /// Whether two strings or boxes are equal.
@@ -110,6 +114,16 @@ pub(crate) struct Local {
     pub scope: Range<u32>,
 }
 
+/// Who may call a method, from none to all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Access {
+    /// It is private or abstract, or the compiler has made it.
+    #[default]
+    Hidden,
+    Package,
+    Public,
+}
+
 /// Its arguments come in the first registers: the receiver first, and a `long` or `double` in two.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Method {
@@ -119,6 +133,7 @@ pub(crate) struct Method {
     /// Whether a class file declares it.
     pub is_given: bool,
     pub is_static: bool,
+    pub access: Access,
     /// Without the receiver.
     pub parameters: Vec<Type>,
     /// `V` for none.
@@ -160,7 +175,7 @@ impl Method {
 impl Choice {
     /// The least and the greatest value, unless that is any of its type.
     pub fn bounds(self) -> Option<(i64, i64)> {
-        let (Self::Verifier(letter) | Self::Argument(letter)) = self else {
+        let (Self::Verifier(letter) | Self::Argument(letter) | Self::Call(letter)) = self else {
             return Some((0, i32::MAX.into()));
         };
         match letter {

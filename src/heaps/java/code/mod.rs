@@ -9,7 +9,7 @@ mod value;
 
 pub(crate) use self::arithmetic::{Comparison, Number, Operator};
 pub(crate) use self::flow::Flow;
-pub(crate) use self::instruction::{Choice, Handler, Instruction, Local, Method, Op, Operand};
+pub(crate) use self::instruction::{Access, Choice, Handler, Instruction, Local, Method, Op, Operand};
 pub(crate) use self::value::{Origin, Value};
 use crate::base::Name;
 
@@ -39,6 +39,8 @@ pub(crate) mod known {
         NEGATIVE_SIZE "java/lang/NegativeArraySizeException"
         ARRAY_STORE "java/lang/ArrayStoreException"
         ARRAY_INDEX "java/lang/ArrayIndexOutOfBoundsException"
+        _NUMBER "java/lang/Number"
+        INTEGER "java/lang/Integer"
         STRINGS "[Ljava/lang/String;"
         // `System.exit` throws one of these, which no handler takes.
         EXIT "<exit>"
@@ -108,6 +110,8 @@ pub(crate) struct Class {
     pub initialiser: Option<u32>,
     /// The path of its source file within a source folder.
     pub source: Name,
+    /// If it is an enum with no fields of its own, the numbers of the names of its constants. Those are values, not objects.
+    pub constants: Vec<u32>,
 }
 
 #[derive(Debug)]
@@ -200,6 +204,13 @@ impl Code {
     fn has_missing_superclass(&self, class: u32) -> bool {
         let mut chain = std::iter::successors(Some(class), |&class| self.class(class).parent);
         chain.any(|class| self.class(class).kind == Kind::Missing)
+    }
+
+    /// The name of an enum's constant.
+    pub fn constant(&self, value: Value) -> Option<&Name> {
+        let Value::Known(class, ordinal) = value else { return None };
+        let text = self.class(class).constants.get(usize::try_from(ordinal).ok()?)?;
+        Some(&self.texts[*text as usize])
     }
 
     /// `Node.next`

@@ -1,6 +1,6 @@
 //! What a register or a field holds, or what is known of that.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Value {
     /// In a register, nothing that will be read. In a field, whatever a nonterminal gives it, or else anything.
     #[default]
@@ -15,18 +15,20 @@ pub(crate) enum Value {
     Any(Origin),
     /// Any reference but `null`.
     Something(Origin),
-    /// An immutable object of a library class, with its content: the number of a string constant or of a
-    /// class, or the number in a box.
+    /// An immutable object, with its class and content: the number of a string constant or of a class, the number
+    /// in a box, or the ordinal of an enum's constant.
     Known(u32, i64),
     /// The same with any content.
     Opaque(u32),
     /// A method and an instruction of it, for messages.
     Site(u32, u32),
+    /// In a field, one that a caller has kept. To read it gives anything, and it cannot be written.
+    Withheld,
 }
 
 /// Why a value is not known: the field that it came from, or one of the constants. That tells what to
 /// track if a proof fails for want of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Origin(pub u32);
 
 impl Origin {
@@ -67,6 +69,17 @@ impl Value {
             Self::Range(low, high) => (low.into(), high.into()),
             _ => (i32::MIN.into(), i32::MAX.into()),
         }
+    }
+
+    #[inline]
+    pub fn object(self) -> Option<u32> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+
+    /// Whether it is not worth keeping in an object that is folded away.
+    #[inline]
+    pub fn is_vague(self) -> bool {
+        matches!(self, Self::Range(..) | Self::Any(_) | Self::Something(_))
     }
 
     pub fn origin(self) -> Option<Origin> {

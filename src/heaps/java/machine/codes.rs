@@ -3,12 +3,12 @@
 //! Objects are written in the order of a [`Walk`]. Equal codes mean equal machines. The converse fails only where
 //! the walk had to break a tie, and that costs a second state, not truth.
 
-use super::{Edge, End, Frame, Machine, Walk, World};
+use super::{Edge, End, Frame, Lineage, Machine, Walk, World};
 use crate::heaps::java::code::{Kind, Origin, Value};
 use crate::kernel::ltl::Letter;
 
 /// The tags of values that are no objects come before this.
-const FIRST_OBJECT: u64 = 9;
+const FIRST_OBJECT: u64 = 10;
 
 /// Writes numbers with seven bits to a byte.
 #[derive(Default)]
@@ -16,6 +16,8 @@ pub(crate) struct Writer {
     bytes: Vec<u8>,
     words: Vec<u64>,
     pub walk: Walk,
+    /// If it is wanted, that of each edge that was written.
+    pub lineages: Option<Vec<Lineage>>,
 }
 
 impl Writer {
@@ -63,6 +65,7 @@ impl Writer {
             Value::Range(low, high) => (6, low.into(), Some(high.into())),
             Value::Known(class, content) => (7, class.into(), Some(content)),
             Value::Site(method, at) => (8, method.into(), Some(at.into())),
+            Value::Withheld => return self.bytes.push(9),
             Value::Absent | Value::Null | Value::Object(_) => return self.value(value),
         };
         self.put(tag);
@@ -91,6 +94,7 @@ impl Writer {
         for at in 0..self.walk.edges.len() {
             let edge = &memory.edges[self.walk.edges[at] as usize];
             self.put(edge.nonterminal);
+            self.lineages.iter_mut().for_each(|all| all.push(edge.lineage));
             for end in &edge.ends {
                 self.put(
                     end.object()
@@ -163,6 +167,7 @@ impl<'a> Reader<'a> {
             6 => Value::Range(self.signed() as i32, self.signed() as i32),
             7 => Value::Known(self.signed() as u32, self.signed()),
             8 => Value::Site(self.signed() as u32, self.signed() as u32),
+            9 => Value::Withheld,
             object => Value::Object((object - FIRST_OBJECT) as u32),
         }
     }
@@ -197,7 +202,7 @@ impl<'a> Reader<'a> {
         for _ in 0..self.get() {
             let nonterminal = self.get();
             let ends = (0..world.shapes.rank(nonterminal)).map(|_| End(self.get())).collect();
-            memory.edges.push(Edge { nonterminal, ends });
+            memory.edges.push(Edge::new(nonterminal, ends));
         }
         machine
     }

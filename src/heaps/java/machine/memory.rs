@@ -7,7 +7,7 @@ use crate::kernel::graph::NONE;
 
 /// What a tentacle is on: one of [`CONSTANT_ENDS`], or after those an object. These are the numbers of the kernel's
 /// nodes when the heap is folded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct End(pub u32);
 
 /// In the order of a grammar's constants. Its `bool` stands for nothing in Java.
@@ -43,20 +43,50 @@ impl End {
     }
 }
 
-#[derive(Debug)]
+/// Where the objects within an edge were at the last stored state. Only a proof of termination follows that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Lineage {
+    #[default]
+    Mixed,
+    /// It has none.
+    Empty,
+    /// All were within this edge. So many of them were unfolded in between.
+    Within(u8, u8),
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Edge {
     pub nonterminal: u32,
     pub ends: SmallVec<[End; 4]>,
+    pub lineage: Lineage,
+}
+
+impl Lineage {
+    /// That of an edge which is folded from both.
+    pub fn with(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Empty, own) | (own, Self::Empty) => own,
+            (Self::Within(a, m), Self::Within(b, n)) if a == b => Self::Within(a, m.saturating_add(n)),
+            _ => Self::Mixed,
+        }
+    }
+}
+
+impl Edge {
+    #[inline]
+    pub fn new(nonterminal: u32, ends: SmallVec<[End; 4]>) -> Self {
+        Self { nonterminal, ends, lineage: Lineage::Mixed }
+    }
 }
 
 impl Clone for Edge {
     #[inline]
     fn clone(&self) -> Self {
-        Self { nonterminal: self.nonterminal, ends: SmallVec::from_slice(&self.ends) }
+        Self { ends: SmallVec::from_slice(&self.ends), ..*self }
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Object {
     /// `NONE` once it is removed.
     pub class: u32,
@@ -64,10 +94,12 @@ pub(crate) struct Object {
     length: u32,
     /// Whether its fields are never folded away.
     pub is_kept: bool,
+    /// The edge that it was unfolded from, if lineages are followed. It stays when the object is removed.
+    pub source: Option<u8>,
 }
 
 /// The slots of an array are its length, and then either each element or one value that stands for all.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Memory {
     pub objects: Vec<Object>,
     pub slots: Vec<Value>,
@@ -80,7 +112,7 @@ impl Memory {
     pub fn add(&mut self, class: u32, length: usize) -> u32 {
         let first = self.slots.len() as u32;
         self.slots.resize(first as usize + length, Value::Absent);
-        self.objects.push(Object { class, first, length: length as u32, is_kept: false });
+        self.objects.push(Object { class, first, length: length as u32, is_kept: false, source: None });
         self.objects.len() as u32 - 1
     }
 
@@ -101,7 +133,8 @@ impl Memory {
     /// Nothing may refer to it.
     pub fn remove(&mut self, object: u32) {
         self.slots_mut(object).fill(Value::Absent);
-        self.objects[object as usize] = Object { class: NONE, first: 0, length: 0, is_kept: false };
+        let own = &mut self.objects[object as usize];
+*own = Object { class: NONE, first: 0, length: 0, is_kept: false, ..*own };
     }
 
     #[inline]

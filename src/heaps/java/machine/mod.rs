@@ -16,7 +16,7 @@ mod walk;
 use smallvec::SmallVec;
 
 pub(super) use self::codes::{Reader, Writer};
-pub(super) use self::memory::{CONSTANT_ENDS, Edge, End, Memory};
+pub(super) use self::memory::{CONSTANT_ENDS, Edge, End, Lineage, Memory};
 pub(super) use self::precision::{Precision, Use, Want};
 pub(super) use self::references::same;
 pub(super) use self::scope::{ENTRY, Scope};

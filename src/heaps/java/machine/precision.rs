@@ -15,6 +15,8 @@ pub(crate) struct Precision {
     pub keeps_neighbours: bool,
     /// Whether all propositions but `terminated` count as unknown until the method has ended.
     pub asks_only_at_end: bool,
+    /// The fields that lead back to where a recursion has come from. A callee gets the object there, but not what lies behind it.
+    pub back: Vec<u32>,
     pub is_concrete: bool,
 }
 
@@ -35,7 +37,7 @@ impl Precision {
         tracked.extend((0..code.fields.len()).filter(|&field| code.fields[field].is_internal));
         Self {
             tracked,
-            counts_to: 1,
+            counts_to: 1, back: Vec::new(),
             keeps_neighbours: false,
             asks_only_at_end: false,
             is_concrete: false,
@@ -96,7 +98,7 @@ impl World<'_> {
                 Value::Any(Origin::WIDENED)
             }
             Value::Known(class, content)
-                if ![known::STRING, known::CLASS].contains(&class) && !is_kept(content) =>
+                if ![known::STRING, known::CLASS].contains(&class) && !is_kept(content) && self.code.constant(*value).is_none() =>
             {
                 Value::Opaque(class)
             }

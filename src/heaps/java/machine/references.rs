@@ -20,7 +20,8 @@ pub(crate) fn same(code: &Code, memory: &Memory, a: Value, b: Value) -> Option<b
         (Known(class, content), Known(..)) if a == b => {
             let is_real = ["Float", "Double"].contains(&code.class(class).short_name());
             let is_cached = (-128..128).contains(&content) && !is_real;
-            ([known::STRING, known::CLASS].contains(&class) || is_cached).then_some(true)
+            let is_constant = [known::STRING, known::CLASS].contains(&class) || code.constant(a).is_some();
+            (is_constant || is_cached).then_some(true)
         }
         (Known(..), Known(..)) => Some(false),
         (Known(a, _) | Opaque(a), Known(b, _) | Opaque(b)) => (a != b).then_some(false),
@@ -96,12 +97,17 @@ impl Stepper<'_> {
         base: Operand,
         field: u32,
     ) -> Result<Value, Early> {
+        let code = self.world.code;
         Ok(match self.require_object(machine, base)? {
+            own @ Value::Known(class, ordinal) if code.constant(own).is_some() => match code.field(field).slot {
+                Some(0) => Value::Known(known::STRING, code.class(class).constants[ordinal as usize].into()),
+                _ => Value::Int(ordinal),
+            },
             _ if !self.world.precision.tracks(field) => Value::Any(Origin::of_field(field)),
             Value::Object(object) => {
                 let slot = self.expose(machine, object, field)?;
                 Some(machine.memory.slots(object)[slot])
-                    .filter(|&value| value != Value::Absent)
+                    .filter(|value| !matches!(value, Value::Absent | Value::Withheld))
                     .unwrap_or(Value::ANY)
             }
             other => Value::Any(other.origin().ok_or(SENSELESS)?),
@@ -118,11 +124,28 @@ impl Stepper<'_> {
             _ if !self.world.precision.tracks(field) => {}
             Value::Object(object) => {
                 let slot = self.expose(machine, object, field)?;
-                machine.memory.slots_mut(object)[slot] = machine.get(inputs[1]);
+                let value = machine.get(inputs[1]);
+                if std::mem::replace(&mut machine.memory.slots_mut(object)[slot], value) == Value::Withheld {
+                    return Err(Step::Stuck(Obstacle::BlindWrite(field)));
+                }
+                // A fold would forget where it came from.
+                if self.world.shapes.is_learning() {
+                    self.want(Use::Tested, value);
+                }
             }
             _ => return Err(Step::Stuck(Obstacle::BlindWrite(field))),
         }
         Ok(Value::Absent)
+    }
+
+    /// No object refers to the constant yet, as its constructor has only just begun.
+    pub(super) fn freeze(&self, machine: &mut Machine, [own, name, ordinal]: [Value; 3]) -> Value {
+        if let (Some(class), Value::Known(_, name), Value::Int(ordinal)) = (machine.class_of(own), name, ordinal)
+            && self.world.code.class(class).constants.get(ordinal as usize) == Some(&(name as u32))
+        {
+            machine.held_mut().filter(|value| **value == own).for_each(|value| *value = Value::Known(class, ordinal));
+        }
+        Value::Absent
     }
 
     pub(super) fn branch_if_same(
@@ -136,7 +159,7 @@ impl Stepper<'_> {
         let learn = |machine: &mut Machine, are_same: bool| {
             for (operand, own, other) in [(operands[0], a, b), (operands[1], b, a)] {
                 match (own.origin(), other) {
-                    (Some(_), Value::Null | Value::Object(_)) if are_same => {
+                    (Some(_), Value::Null | Value::Object(_) | Value::Known(..)) if are_same => {
                         machine.learn(operand, other)
                     }
                     (Some(origin), Value::Null) => machine.learn(operand, Value::Something(origin)),

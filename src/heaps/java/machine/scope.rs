@@ -18,12 +18,17 @@ struct Facts {
     flow: Flow,
     /// The static fields that it or its callees use, by their places.
     statics: FixedBitSet,
+    /// The fields of objects that they use.
+    fields: FixedBitSet,
+    is_recursive: bool,
     size: usize,
 }
 
 pub(crate) struct Scope<'a> {
     code: &'a Code,
     pub entry: Method,
+    /// The method that the built-in property is about, if the entry is only a caller of it.
+    pub focus: Option<u32>,
     facts: Vec<Facts>,
     /// The static fields in use. A machine has their values in this order.
     pub statics: Vec<u32>,
@@ -37,7 +42,7 @@ impl<'a> Scope<'a> {
         let facts = code.methods.iter().map(|_| Facts::default()).collect();
         let places = vec![NONE; code.fields.len()];
         let mut this =
-            Self { code, entry, facts, statics: Vec::new(), places, constants: Vec::new() };
+            Self { code, entry, focus: None, facts, statics: Vec::new(), places, constants: Vec::new() };
         let (mut methods, mut calls) = (IndexSet::from([ENTRY]), IndexSet::new());
         let (mut statics, mut constants, mut caller) = (IndexSet::new(), Vec::new(), 0);
         while let Some(&method) = methods.get_index(caller) {
@@ -69,9 +74,12 @@ impl<'a> Scope<'a> {
             let members = || group.iter().map(|node| methods[node.index()]);
             let callees = group.iter().flat_map(|&node| graph.neighbors(node));
             let (mut statics, mut size) = (FixedBitSet::with_capacity(this.statics.len()), 0);
+            let (mut fields, mut is_recursive) = (FixedBitSet::with_capacity(code.fields.len()), false);
             for callee in callees {
                 let facts = &this.facts[methods[callee.index()] as usize];
                 statics.union_with(&facts.statics);
+fields.union_with(&facts.fields);
+is_recursive |= group.contains(&callee);
                 size = size.max(if group.contains(&callee) {
                     SHORT
                 } else {
@@ -79,9 +87,11 @@ impl<'a> Scope<'a> {
                 });
             }
             for instruction in members().flat_map(|method| &this.method(method).code) {
-                if let Op::LoadStatic(field) | Op::StoreStatic(field) = instruction.op {
-                    statics.insert(this.place(field));
-                }
+match instruction.op {
+Op::LoadStatic(field) | Op::StoreStatic(field) => statics.insert(this.place(field)),
+Op::Load(field) | Op::Store(field) => fields.insert(field as usize),
+_ => {}
+}
             }
             for method in members() {
                 let own = this.method(method);
@@ -93,7 +103,8 @@ impl<'a> Scope<'a> {
                 let flow = Flow::new(own, |_| false);
                 let size =
                     own.code.len() + calls * size + if flow.heads.is_clear() { 0 } else { SHORT };
-                this.facts[method as usize] = Facts { flow, statics: statics.clone(), size };
+                let (statics, fields) = (statics.clone(), fields.clone());
+this.facts[method as usize] = Facts { flow, statics, fields, is_recursive, size };
             }
         }
         this
@@ -115,6 +126,23 @@ impl<'a> Scope<'a> {
 
     pub fn uses_static(&self, method: u32, place: usize) -> bool {
         self.facts[method as usize].statics.contains(place)
+    }
+
+    pub fn uses_field(&self, method: u32, field: u32) -> bool {
+        self.facts[method as usize].fields.contains(field as usize)
+    }
+
+    pub fn is_recursive(&self, method: u32) -> bool {
+        self.facts.get(method as usize).is_some_and(|facts| facts.is_recursive)
+    }
+
+    pub fn has_recursion(&self) -> bool {
+        self.facts.iter().any(|facts| facts.is_recursive)
+    }
+
+    /// Whether the entry may lead to a call of it.
+    pub fn has(&self, method: u32) -> bool {
+        self.facts[method as usize].size > 0
     }
 
     pub fn place(&self, field: u32) -> usize {

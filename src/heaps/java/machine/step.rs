@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::{Machine, Use, Want, World};
+use super::{Frame, Machine, Use, Want, World};
 use crate::heaps::java::code::{
     Choice, Comparison, Instruction, Kind, Number, Op, Operator, Origin, Value, known,
 };
@@ -21,6 +21,8 @@ pub(crate) enum Obstacle {
     Senseless,
     /// The heap is past the bound on its size.
     Growth,
+    /// The grammar that is being learned lacks a rule.
+    Loose,
     /// A concrete run depends on a value that is not known, or not all its choices are tried.
     Open,
     /// An exception of this class, or of an unknown one, breaks the built-in property.
@@ -183,6 +185,10 @@ impl<'a> Stepper<'a> {
             }
             Op::MayThrow(class) => self.throw_if(machine, None, class).map(|()| Value::Absent)?,
             Op::Choose(choice) => self.choose(machine, instruction, choice),
+            Op::Freeze => {
+                let values = [0, 1, 2].map(input);
+                self.freeze(machine, values)
+            }
             Op::Discard => return Err(Step::Gone),
             Op::Unsupported(text) => return Err(Step::Stuck(Obstacle::Unsupported(text))),
             Op::ClassOf
@@ -247,7 +253,7 @@ impl<'a> Stepper<'a> {
         choice: Choice,
     ) -> Value {
         match choice {
-            Choice::Verifier(letter) | Choice::Argument(letter)
+            Choice::Verifier(letter) | Choice::Argument(letter) | Choice::Call(letter)
                 if self.world.precision.is_concrete =>
             {
                 Operator::To(Number::of(letter)).apply(
@@ -257,7 +263,7 @@ impl<'a> Stepper<'a> {
                 )
             }
             Choice::Length if self.world.precision.is_concrete => Value::Int(self.choice),
-            Choice::Verifier(b'Z') | Choice::Argument(b'Z') => {
+            Choice::Verifier(b'Z') | Choice::Argument(b'Z') | Choice::Call(b'Z') => {
                 self.fork(machine, |other| other.finish(instruction, Value::Int(1)));
                 Value::Int(0)
             }
@@ -319,7 +325,9 @@ impl<'a> Stepper<'a> {
                 }
             }
         }
-        if machine.frames.len() == 1 {
+        if self.world.scope.focus == Some(frame.method) && let Some((obstacle, _)) = self.world.failure(machine) {
+            return Step::Stuck(obstacle);
+        } else if machine.frames.len() == 1 {
             return Step::Left;
         }
         machine.leave();
@@ -330,4 +338,23 @@ impl<'a> Stepper<'a> {
 pub(super) fn jump(machine: &mut Machine, instruction: &Instruction) -> Step {
     machine.go_to(instruction.target);
     Step::On
+}
+
+impl World<'_> {
+    /// How the exception that the machine throws may break the built-in property, and where it was thrown.
+    pub fn failure(&self, machine: &Machine) -> Option<(Obstacle, Frame)> {
+        let class = machine.is_throwing.then(|| machine.class_of(machine.result))?;
+        let is_bad = |class| [known::NULL_POINTER, known::ASSERTION].map(|bad| self.code.is_instance(class, bad));
+        let obstacle = match class.map(|class| (class, is_bad(class))) {
+            Some((_, [Some(false), Some(false)])) => return None,
+            Some((class, found)) if found.contains(&Some(true)) => Obstacle::Failure(class),
+            _ if self.precision.is_concrete => Obstacle::Open,
+            _ => Obstacle::Failure(known::THROWABLE),
+        };
+        let slots = if let Value::Object(object) = machine.result { machine.memory.slots(object) } else { &[] };
+        Some(match *slots {
+            [Value::Site(method, at), ..] => (obstacle, Frame { method, at, base: 0 }),
+            _ => (obstacle, machine.frame()),
+        })
+    }
 }

@@ -36,6 +36,11 @@ impl Walk {
         }
     }
 
+    /// Forbids to enter an edge by the tentacles that `is_shut` picks by object, nonterminal and position.
+    pub fn shut(&mut self, is_shut: impl Fn(u32, u32, usize) -> bool) {
+        self.doors.retain(|&(object, (nonterminal, position), _)| !is_shut(object, nonterminal, position));
+    }
+
     #[inline]
     fn meet(&mut self, value: Value) {
         if let Value::Object(object) = value
@@ -102,6 +107,18 @@ impl Walk {
         if world.keeps_garbage {
             self.add_garbage(&machine.memory, world.shapes);
         }
+    }
+
+    /// A copy of what the walk has come to, in its order.
+    pub fn copy(&self, memory: &Memory) -> Memory {
+        let mut copy = Memory::default();
+        for &object in &self.objects {
+            let new = copy.add(memory.class(object), memory.slots(object).len());
+            copy.slots_mut(new).copy_from_slice(memory.slots(object));
+        }
+        copy.edges.extend(self.edges.iter().map(|&edge| memory.edges[edge as usize].clone()));
+        copy.renumber(|object| self.numbers[object as usize]);
+        copy
     }
 
     /// Removes what the walk has not come to.

@@ -157,8 +157,7 @@ impl Watch<'_> {
                     };
                     let slot = look.stepper.expose(machine, object, field)?;
                     Some(machine.memory.slots(object)[slot])
-                        .filter(|&value| value != Value::Absent)
-                        .unwrap_or(Value::ANY)
+                        .filter(|&value| value != Value::Absent).unwrap_or(Value::ANY)
                 }
                 _ => value.origin().map_or(Value::Absent, Value::Any),
             };
@@ -189,7 +188,7 @@ impl Watch<'_> {
         name: &str,
         paths: &Paths,
     ) -> Result<Option<bool>, Spent> {
-        let Task { code, scope, shapes, selectors, .. } = self.task;
+        let (Task { code, scope, selectors, .. }, shapes) = (self.task, self.shapes);
         let keep = |memory: &mut Memory, fields: &FixedBitSet| {
             for (object, class) in memory.present().collect_vec() {
                 let is_kept = |slot: usize| {

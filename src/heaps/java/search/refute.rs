@@ -56,7 +56,7 @@ impl Search<'_> {
                     .graph
                     .found
                     .map(|state| Lasso { stem: survey.graph.path(state), cycle: Vec::new() }),
-                Some(ltl) => survey.kripke(false).refute(&ltl.formula, &mut self.budget.clone())?,
+                Some(ltl) => survey.kripke(false, &|_| false).refute(&ltl.formula, &mut self.budget.clone())?,
             };
             if let Some(found) =
                 lasso.and_then(|lasso| self.replay(&script(&survey, lasso, &machines), &choices))
@@ -154,7 +154,7 @@ fn script<'a>(
     let is_real = |state: &u32| (*state as usize) < survey.graph.len();
     if !stem.iter().chain(&cycle).all(is_real) {
         // A call never returns.
-        let divergent = survey.divergent();
+        let divergent = survey.divergent(&|_| false);
         stem.retain(is_real);
         cycle = loop {
             let next = divergent[&stem[stem.len() - 1]];

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use super::choices::Choices;
 use super::runner::Stop;
 use super::{Runner, Search};
-use crate::heaps::java::code::{Choice, Type, Value, known};
-use crate::heaps::java::machine::{Frame, Machine, Obstacle};
-use crate::heaps::java::{Counterexample, Literal, RunStep, Setup};
+use crate::heaps::java::code::{Choice, Op, Type, Value, known};
+use crate::heaps::java::machine::{Frame, Machine, Obstacle, World};
+use crate::heaps::java::{Counterexample, RunStep};
 
 /// Of a longer run, so many steps are kept from its beginning, and as many from its end.
 const KEPT_STEPS: usize = 100;
@@ -38,7 +38,7 @@ impl Search<'_> {
         let mut observer = |machine: &Machine| {
             let (frame, mut record) = (machine.frame(), note());
             let instruction = world.instruction(frame);
-            if !instruction.starts_step || !world.scope.method(frame.method).is_given {
+            if !instruction.starts_step || !world.scope.method(frame.method).is_given || is_idle(&world, frame.method) {
                 return;
             }
             // The statements of one line are one step, unless a loop comes back to it.
@@ -129,53 +129,10 @@ impl Search<'_> {
         })
     }
 
-    fn setup(&self, start: &Machine, chosen: Vec<i64>) -> Setup {
-        let (code, method, memory) = (self.world.code, &self.world.scope.entry, &start.memory);
-        let (mut chosen, objects) = (chosen.into_iter(), Vec::from_iter(memory.present()));
-        let mut literal = |ty: Type, value: Value| match (ty, value) {
-            (_, Value::Object(object)) => {
-                Literal::Object(objects.partition_point(|own| own.0 < object) as u32)
-            }
-            (Type::Primitive(letter), Value::Int(number)) => Literal::Number(letter, number),
-            (Type::Primitive(letter), _) => Literal::Number(letter, chosen.next().unwrap_or(0)),
-            (_, Value::Null) => Literal::Null,
-            _ => Literal::Strings(chosen.next().unwrap_or(0)),
-        };
-        let (mut register, mut fields) = (usize::from(!method.is_static), Vec::new());
-        for (number, &(object, class)) in (0..).zip(&objects) {
-            for (field, &value) in code
-                .class(class)
-                .layout
-                .iter()
-                .map(|&field| code.field(field))
-                .zip(memory.slots(object))
-            {
-                let is_default = value == field.ty.default_value();
-                fields.extend((!is_default).then(|| {
-                    (
-                        number,
-                        code.class(field.class).full_name(),
-                        field.name.to_string(),
-                        literal(field.ty, value),
-                    )
-                }));
-            }
-        }
-        let receiver =
-            (!method.is_static).then(|| literal(Type::Class(method.class), start.registers[0]));
-        let argument = |&ty: &Type| {
-            let value = start.registers[register];
-            register += 1 + usize::from(ty.is_wide());
-            literal(ty, value)
-        };
-        Setup {
-            class: code.class(method.class).full_name(),
-            method: method.name.to_string(),
-            descriptor: method.descriptor.to_string(),
-            objects: objects.iter().map(|own| code.class(own.1).full_name()).collect(),
-            arguments: method.parameters.iter().map(argument).collect(),
-            fields,
-            receiver,
-        }
-    }
+}
+
+/// Whether it is a constructor that does nothing of its own, as the one that `javac` adds to a class.
+fn is_idle(world: &World, method: u32) -> bool {
+    let own = world.scope.method(method);
+    own.name == "<init>" && own.code.iter().all(|step| step.line == own.code[0].line && matches!(step.op, Op::Move | Op::Call(_) | Op::RequireObject | Op::Return))
 }

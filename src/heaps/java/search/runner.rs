@@ -4,8 +4,8 @@
 use super::look::{Interruption, Look};
 use super::{Search, Watch};
 use crate::base::{Budget, Spent};
-use crate::heaps::java::code::{Op, Value, known};
-use crate::heaps::java::machine::{ENTRY, Frame, Machine, Obstacle, Step, Stepper, Walk, World};
+use crate::heaps::java::code::Op;
+use crate::heaps::java::machine::{ENTRY, Frame, Machine, Obstacle, Step, Stepper, Walk};
 use crate::heaps::java::shapes::Folder;
 
 /// A path that has forked so often is stored where paths meet, so that forks in a row do not multiply.
@@ -99,7 +99,10 @@ impl<'a> Runner<'a> {
         match step {
             Step::Left if machine.frames[0].method != ENTRY => stops.push((Stop::Return, machine)),
             Step::Left => self.end(machine, stops, budget)?,
-            Step::Stuck(obstacle) => stops.push((stuck(obstacle, world.site(&machine)), machine)),
+            Step::Stuck(obstacle) => {
+                let site = world.failure(&machine).map_or(world.site(&machine), |own| own.1);
+                stops.push((stuck(obstacle, site), machine));
+            }
             Step::On | Step::Gone => {}
         }
         budget.charge(count)
@@ -146,8 +149,8 @@ impl<'a> Runner<'a> {
                 false => Ok((shows || is_due || matches!(instruction.op, Op::Choose(_)))
                     .then_some(Stop::Between(is_step))),
             };
-        } else if is_head {
-            self.shrink(machine, budget).map_err(Interruption::Spent)?;
+        } else if is_head && !self.shrink(machine, budget).map_err(Interruption::Spent)? {
+            return Err(Interruption::Step(Step::Stuck(Obstacle::Loose)));
         }
         let is_crowded = machine.forks > MOST_FORKS && flow.joins.contains(frame.at as usize);
         Ok((shows || is_head || is_crowded).then_some(Stop::Between(is_step)))
@@ -175,13 +178,14 @@ impl<'a> Runner<'a> {
             }
             Err(Interruption::Step(_)) => return Ok(()),
         }
-        let failure = if self.watch.ltl.is_none() { failure(&world, &machine) } else { None };
-        stops.push((failure.unwrap_or(Stop::End), machine));
+        let counts = self.watch.ltl.is_none() && world.scope.focus.is_none();
+        let failure = world.failure(&machine).filter(|_| counts);
+        stops.push((failure.map_or(Stop::End, |(obstacle, site)| stuck(obstacle, site)), machine));
         Ok(())
     }
 
-    /// Drops dead variables and garbage, widens numbers and folds.
-    pub(super) fn shrink(&mut self, machine: &mut Machine, budget: &mut Budget) -> Outcome {
+    /// Drops dead variables and garbage, widens numbers and folds. Says whether the grammar had the rules for that.
+    pub(super) fn shrink(&mut self, machine: &mut Machine, budget: &mut Budget) -> Result<bool, Spent> {
         let world = self.stepper.world;
         machine.forget_dead(&world, false);
         self.walk.survey(&world, machine);
@@ -204,23 +208,3 @@ pub(super) fn stuck(obstacle: Obstacle, site: Frame) -> Stop {
     Stop::Stuck(obstacle, site.method, site.at)
 }
 
-/// Whether the exception that has left the method may break the built-in property.
-fn failure(world: &World, machine: &Machine) -> Option<Stop> {
-    let class = machine.is_throwing.then(|| machine.class_of(machine.result))?;
-    let is_bad = |class| {
-        [known::NULL_POINTER, known::ASSERTION].map(|bad| world.code.is_instance(class, bad))
-    };
-    let obstacle = match class.map(|class| (class, is_bad(class))) {
-        Some((_, [Some(false), Some(false)])) => return None,
-        Some((class, found)) if found.contains(&Some(true)) => Obstacle::Failure(class),
-        _ if world.precision.is_concrete => Obstacle::Open,
-        _ => Obstacle::Failure(known::THROWABLE),
-    };
-    let slots =
-        if let Value::Object(object) = machine.result { machine.memory.slots(object) } else { &[] };
-    Some(if let [Value::Site(method, at), ..] = *slots {
-        Stop::Stuck(obstacle, method, at)
-    } else {
-        stuck(obstacle, machine.frame())
-    })
-}

@@ -54,25 +54,28 @@ impl Search<'_> {
         let (shapes, mut runner, mut budget) =
             (self.world.shapes, Runner::new(self), self.budget.clone());
         let (mut writer, mut seen, mut found) = (Writer::default(), HashSet::new(), Vec::new());
+        let mut is_whole = true;
         // With the first object and the first edge that may have the mark.
         let mut pending = VecDeque::from_iter(machines.into_iter().map(|machine| (machine, 0, 0)));
         while let Some((machine, first_object, first_edge)) = pending.pop_front() {
             for (object, _) in machine.memory.present().filter(|own| own.0 as usize >= first_object)
             {
                 for mut marked in self.mark(&machine, object).ok_or(Spent::Steps)? {
-                    runner.shrink(&mut marked, &mut budget)?;
+                    is_whole &= runner.shrink(&mut marked, &mut budget)?;
                     found.push(marked);
                 }
             }
             for edge in first_edge..machine.memory.edges.len() {
                 // Its nonterminal and its nodes stand among the roots while the rest is folded.
                 let mut rest = machine.clone();
-                let Edge { nonterminal, ends } = rest.memory.edges.swap_remove(edge);
+                let Edge { nonterminal, ends, .. } = rest.memory.edges.swap_remove(edge);
                 rest.roots.extend(
                     ends.iter().copied().map(End::value).chain([Value::Site(nonterminal, 0)]),
                 );
-                runner.shrink(&mut rest, &mut budget)?;
-                if !seen.insert(writer.state(Kind::Silent, &self.world, &rest).to_vec()) {
+                if !runner.shrink(&mut rest, &mut budget)? {
+                    is_whole = false;
+                    continue;
+                } else if !seen.insert(writer.state(Kind::Silent, &self.world, &rest).to_vec()) {
                     continue;
                 } else if seen.len() > MOST_PLACEMENTS
                     || rest.memory.present().count() > machine.roots.len() + 2 * MOST_GROWTH
@@ -81,7 +84,7 @@ impl Search<'_> {
                 }
                 rest.roots.truncate(machine.roots.len());
                 let (objects, edges) = (rest.memory.objects.len(), rest.memory.edges.len());
-                rest.memory.edges.push(Edge { nonterminal, ends });
+                rest.memory.edges.push(Edge::new(nonterminal, ends));
                 let cases = shapes
                     .cover(nonterminal)
                     .into_iter()
@@ -89,7 +92,7 @@ impl Search<'_> {
                 pending.extend(cases.map(|memory| (rest.with(memory), objects, edges)));
             }
         }
-        Ok(found)
+        is_whole.then_some(found).ok_or(Spent::Steps)
     }
 
     /// `None` if the fields of the object cannot be brought to light.

@@ -4,6 +4,8 @@
 //! that is still growing, and is resumed again whenever it grows (Reps, Horwitz and Sagiv, 1995).
 
 use hashbrown::{HashMap, HashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 
 use super::choices::Choices;
 use super::space::Program;
@@ -22,7 +24,7 @@ pub(crate) struct Survey {
     /// The state of each machine that it started from.
     pub starts: Vec<u32>,
     /// For a call, the states that resume it.
-    successors: Vec<Vec<u32>>,
+    pub(super) successors: Vec<Vec<u32>>,
     /// For each call, the first state of its callee.
     entries: Vec<(u32, u32)>,
 }
@@ -139,7 +141,8 @@ impl Survey {
     }
 
     /// The states from which a run can go on for ever with no step of the analysed method, each with its next one.
-    pub(super) fn divergent(&self) -> HashMap<u32, u32> {
+    /// `leaves` says of some states that no run stays among them.
+    pub(super) fn divergent(&self, leaves: &dyn Fn(&[u32]) -> bool) -> HashMap<u32, u32> {
         let is_silent = |state: u32| {
             matches!(
                 Stored(self.graph.code(state)).kind(),
@@ -149,32 +152,30 @@ impl Survey {
         let edges = (0..)
             .zip(&self.successors)
             .flat_map(|(from, all)| all.iter().map(move |&to| (from, to)));
-        let edges = Vec::from_iter(
-            edges
-                .chain(self.entries.iter().copied())
-                .filter(|&(from, to)| is_silent(from) && is_silent(to)),
-        );
-        let (mut ways, mut before) =
-            (vec![0; self.graph.len()], vec![Vec::new(); self.graph.len()]);
-        for &(from, to) in &edges {
-            ways[from as usize] += 1;
-            before[to as usize].push(from as usize);
-        }
-        let mut ended = Vec::from_iter((0..ways.len()).filter(|&state| ways[state] == 0));
-        while let Some(state) = ended.pop() {
-            for &from in &before[state] {
-                ways[from] -= 1;
-                ended.extend((ways[from] == 0).then_some(from));
+        let edges = edges.chain(self.entries.iter().copied());
+        let graph = DiGraph::<(), ()>::from_edges(edges.filter(|&(from, to)| is_silent(from) && is_silent(to)));
+        let mut next = HashMap::new();
+        // A component comes after those that it leads to.
+        for component in kosaraju_scc(&graph) {
+            let states = Vec::from_iter(component.iter().map(|node| node.index() as u32));
+            let has_cycle = component.len() > 1 || graph.contains_edge(component[0], component[0]);
+            let members = HashSet::<_>::from_iter(states.iter().copied());
+            let targets = |state: u32| graph.neighbors(state.into()).map(|node| node.index() as u32);
+            if states.iter().flat_map(|&state| targets(state)).any(|to| next.contains_key(&to)) || has_cycle && !leaves(&states) {
+                for state in states {
+                    let to = targets(state).filter(|to| members.contains(to) || next.contains_key(to)).min();
+                    next.extend(to.map(|to| (state, to)));
+                }
             }
         }
-        edges.into_iter().filter(|&(_, to)| ways[to as usize] > 0).collect()
+        next
     }
 
     /// The runs of the analysed method. The last state of one repeats for ever, and so does the state before a call that
     /// never returns. States after those of the graph stand for such repetitions. With `stutters`, a state stands for
     /// any number of steps.
-    pub fn kripke(&self, stutters: bool) -> Kripke {
-        let (mut successors, divergent) = (self.successors.clone(), self.divergent());
+    pub fn kripke(&self, stutters: bool, leaves: &dyn Fn(&[u32]) -> bool) -> Kripke {
+        let (mut successors, divergent) = (self.successors.clone(), self.divergent(leaves));
         let mut letters = Vec::from_iter(self.states().map(|state| {
             matches!(state.kind(), Kind::Visible | Kind::End).then(|| state.letter())
         }));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use crate::base::{Budget, Name, listed};
 use crate::heaps::java::code::{Flow, Kind, Type};
 use crate::heaps::java::property::{Ltl, Proposition, RETURN, Term};
-use crate::heaps::java::shapes::{Membership, Paths};
+use crate::heaps::java::shapes::{Membership, Paths, Shapes};
 use crate::heaps::java::task::Task;
 use crate::kernel::ltl::{Kripke, Letter};
 use crate::{Error, Place};
@@ -24,6 +24,7 @@ pub(super) enum Marks {
 
 pub(crate) struct Watch<'a> {
     pub(super) task: &'a Task<'a>,
+    pub shapes: &'a Shapes,
     pub ltl: Option<&'a Ltl>,
     /// The variables of the start heap that it names. They are the first roots after the static fields.
     pub ghosts: Vec<Name>,
@@ -39,13 +40,12 @@ pub(crate) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(task: &'a Task<'a>, ltl: Option<&'a Ltl>) -> Result<Self, Error> {
+    pub fn new(task: &'a Task<'a>, shapes: &'a Shapes, ltl: Option<&'a Ltl>) -> Result<Self, Error> {
         let (ghosts, strangers, marks, flow, paths) = Default::default();
         let (counts_steps, fields) =
             (ltl.is_some_and(|ltl| ltl.formula.counts_steps()), task.selectors.clone());
         let mut this = Self {
-            task,
-            ltl,
+task, shapes, ltl,
             ghosts,
             strangers,
             marks,
@@ -123,7 +123,7 @@ impl<'a> Watch<'a> {
     }
 
     fn admit(&mut self, proposition: &Proposition, place: &Place) -> Result<(), Error> {
-        let Task { code, shapes, starts, .. } = self.task;
+        let (Task { code, starts, .. }, shapes) = (self.task, self.shapes);
         let kinds: Vec<_> =
             proposition.terms().iter().map(|term| self.admit_term(term, place)).try_collect()?;
         let (has_number, has_reference) =

@@ -1,11 +1,13 @@
 //! Folding, by the kernel's matcher.
 
-use super::Shapes;
+use smallvec::SmallVec;
+
+use super::{Shapes, Template};
 use crate::base::{Budget, Spent};
 use crate::heaps::java::code::Value;
-use crate::heaps::java::machine::{CONSTANT_ENDS, Edge, End, Memory};
+use crate::heaps::java::machine::{CONSTANT_ENDS, Edge, End, Lineage, Memory};
 use crate::kernel::graph::{Color, Host, Item, NONE};
-use crate::kernel::rewrite::Reducer;
+use crate::kernel::rewrite::{Reducer, System};
 
 /// That of an object which no rule can match.
 const NO_COLOR: Color = Color::MAX >> 1;
@@ -17,11 +19,13 @@ pub(crate) struct Folder {
     reducer: Reducer,
     /// The object and the slot of each selector in the host.
     selectors: Vec<(u32, usize)>,
+    /// That of each edge of the host, if they are followed.
+    lineages: Vec<Lineage>,
 }
 
 impl Folder {
-    /// Makes the host of a heap. A field that the grammar cannot express stays out, and pins both its ends. Says whether
-    /// there is none.
+    /// Makes the host of a heap. A field that the grammar cannot express stays out, and pins both its ends unless its
+    /// value is vague. Says whether there is none.
     pub(super) fn load(
         &mut self,
         shapes: &Shapes,
@@ -38,7 +42,7 @@ impl Folder {
         }
         let pin = |host: &mut Host, value| End::of(value).inspect(|end| host.pin(end.0));
         held.for_each(|value| _ = pin(host, value));
-        let is_held: smallvec::SmallVec<[bool; 32]> = match keeps_neighbours {
+        let is_held: SmallVec<[bool; 32]> = match keeps_neighbours {
             true => (0..memory.objects.len() as u32)
                 .map(|object| host.is_pinned(End::of_object(object).0))
                 .collect(),
@@ -50,11 +54,15 @@ impl Folder {
             for (slot, &value) in
                 memory.slots(object).iter().enumerate().filter(|own| *own.1 != Value::Absent)
             {
-                if let (Some(&label), Some(target)) =
-                    (labels.get(slot).filter(|&&label| label != NONE), End::of(value))
-                {
-                    host.add_edge(label, [End::of_object(object).0, target.0]);
+                let label = labels.get(slot).filter(|&&label| label != NONE);
+                let target = label.and_then(|_| {
+                    End::of(value).map(|end| end.0).or_else(|| Some(host.add_node(shapes.leaf(value)?, false)))
+                });
+                if let Some((&label, target)) = label.zip(target) {
+                    host.add_edge(label, [End::of_object(object).0, target]);
                     self.selectors.push((object, slot));
+                } else if value.is_vague() {
+                    is_whole = false;
                 } else {
                     is_whole = false;
                     [Value::Object(object), value]
@@ -69,19 +77,45 @@ impl Folder {
         is_whole
     }
 
-    /// Folds a heap that has no garbage. The objects that are `held` stay.
+    /// Folds a heap that has no garbage. The objects that are `held` stay. Says whether all has folded that should.
     pub fn fold(
         &mut self,
         shapes: &Shapes,
         memory: &mut Memory,
-        held: impl Iterator<Item = Value>,
+        held: impl Iterator<Item = Value> + Clone,
         keeps_neighbours: bool,
         budget: &mut Budget,
-    ) -> Result<(), Spent> {
-        let Some(system) = &shapes.system else { return Ok(()) };
-        self.load(shapes, memory, held, keeps_neighbours);
+    ) -> Result<bool, Spent> {
+        if let Some(system) = &shapes.system {
+            self.load(shapes, memory, held.clone(), keeps_neighbours);
+            self.normalize(system, memory, budget)?;
+        }
+        let Some(elimination) = &shapes.elimination else { return Ok(true) };
+        let pins = SmallVec::from_iter(held.filter_map(Value::object).map(End::of_object));
+        if elimination.candidates(memory, &pins).next().is_none() {
+            return Ok(true);
+        }
+        shapes.loose.lock().expect("nothing panics with the lock").push(Template { memory: memory.clone(), pins });
+        Ok(false)
+    }
+
+    fn normalize(&mut self, system: &System, memory: &mut Memory, budget: &mut Budget) -> Result<(), Spent> {
         let (host, before) = (&mut self.host, self.selectors.len() + memory.edges.len());
-        self.reducer.normalize(system, host, budget, |_| ())?;
+        let lineages = &mut self.lineages;
+        lineages.clear();
+        if memory.edges.iter().any(|edge| edge.lineage != Lineage::Mixed) || memory.objects.iter().any(|own| own.source.is_some()) {
+            lineages.resize(self.selectors.len(), Lineage::Empty);
+            lineages.extend(memory.edges.iter().map(|edge| edge.lineage));
+        }
+        self.reducer.normalize(system, host, budget, |fold| {
+            if !lineages.is_empty() {
+                let inner = system.rules[fold.rule].pattern.inner_nodes().map(|node| End(fold.nodes[node as usize]));
+                let objects = inner.filter_map(|end| memory.objects.get(end.object()? as usize));
+                let objects = objects.map(|own| own.source.map_or(Lineage::Mixed, |source| Lineage::Within(source, 1)));
+                let parts = fold.edges.iter().map(|&edge| lineages[edge as usize]).chain(objects);
+                lineages.push(parts.fold(Lineage::Empty, Lineage::with));
+            }
+        })?;
         if host.edge_bound() as usize == before {
             return Ok(());
         }
@@ -101,7 +135,16 @@ impl Folder {
         memory.edges.extend(edges.map(|edge| Edge {
             nonterminal: host.label(edge),
             ends: host.nodes_of(edge).map(End).collect(),
+lineage: lineages.get(edge as usize).copied().unwrap_or_default(),
         }));
         Ok(())
+    }
+}
+
+impl Shapes {
+    /// The colour of the node that stands for a value. One for any string or box stands for each.
+    fn leaf(&self, value: Value) -> Option<Color> {
+        let color = |value| self.leaves.iter().find(|own| own.0 == value).map(|own| own.1);
+        color(value).or_else(|| if let Value::Known(class, _) = value { color(Value::Opaque(class)) } else { None })
     }
 }

@@ -44,7 +44,7 @@ impl<'a> Membership<'a> {
         budget: &mut Budget,
     ) -> Result<Option<bool>, Spent> {
         if !folder.load(self.shapes, memory, std::iter::empty(), false) {
-            return Ok(memory.slots.iter().all(|value| value.origin().is_none()).then_some(false));
+            return Ok(memory.slots.iter().all(|value| !value.is_vague()).then_some(false));
         }
         let mut search = Search {
             system: &self.system,

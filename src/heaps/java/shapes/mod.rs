@@ -1,20 +1,25 @@
 //! A grammar compiled for one program: its nodes are objects, and its selectors are their fields.
 
 mod bind;
+mod cases;
 mod fold;
 mod member;
 mod paths;
 mod prepare;
 mod unfold;
 
+use std::sync::{Mutex, OnceLock};
+
 use smallvec::SmallVec;
 
 pub(super) use self::bind::Binder;
+use self::cases::Exposure;
 pub(super) use self::fold::Folder;
 pub(super) use self::member::Membership;
 pub(super) use self::paths::Paths;
 pub(crate) use self::prepare::Prepared;
-use super::code::Code;
+use super::code::{Code, Value};
+use super::learn::Elimination;
 use super::machine::{End, Memory};
 use crate::base::limits;
 use crate::heaps::grammar::Normalizer;
@@ -23,7 +28,7 @@ use crate::kernel::rewrite::System;
 use crate::{Error, Grammar, Merge};
 
 /// A right-hand side or a start heap.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Template {
     pub memory: Memory,
     /// The externals, or the targets of the variables.
@@ -40,8 +45,6 @@ struct Tentacle {
     must: Selectors,
     /// The constants that some rule demands here, one bit each.
     constants: u8,
-    /// Rules of the nonterminal that derive all its heaps, and that bring these selectors nearer.
-    cases: Vec<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -61,16 +64,25 @@ pub(crate) struct Shapes {
     classes: Vec<Option<(Color, Vec<Label>)>>,
     /// Whether a rule is taken in several ways, because a new node in it may be a constant.
     has_variants: bool,
+    /// The colour of each value that a rule has as a node of its own.
+    leaves: Vec<(Value, Color)>,
+    /// For each selector, once it is asked for.
+    exposures: Vec<OnceLock<Exposure>>,
+    /// While a grammar is learned: what should fold, and the heaps in which that has not.
+    elimination: Option<Elimination>,
+    loose: Mutex<Vec<Template>>,
 }
 
 impl Shapes {
-    pub fn new(prepared: &Prepared, binder: &Binder, code: &Code) -> Result<Self, Error> {
-        let (grammar, alphabet) = (&prepared.grammar, prepared.grammar.alphabet());
+    pub fn new(grammar: &Grammar, binder: &Binder, code: &Code) -> Result<Self, Error> {
+        let alphabet = grammar.alphabet();
         limits::SELECTORS.check(alphabet.selectors().count())?;
         let system = Some(Normalizer::new(grammar, Merge::Attestor)?.into_system());
         let mut this = Self { grammar: Some(grammar.clone()), system, ..Self::default() };
         this.classes.resize(code.classes.len(), None);
+        this.exposures.extend(alphabet.selectors().map(|_| OnceLock::new()));
         for (ty, color) in alphabet.types().zip(0..) {
+            this.leaves.extend(binder.value(ty).map(|value| (value, color)));
             let Some(class) = binder.class(ty) else { continue };
             let mut labels = vec![NONE; code.class(class).layout.len()];
             for (selector, label) in alphabet.selectors().zip(alphabet.first_selector()..) {
@@ -91,28 +103,35 @@ impl Shapes {
         this.nonterminals.extend(grammar.nonterminals().iter().map(|own| shape(own.rank)));
         grammar.fixpoint(|rule| this.learn(grammar.rules()[rule].head, &templates[rule]));
 
-        for (number, (rule, template)) in grammar.rules().iter().zip(templates).enumerate() {
+        for (rule, template) in grammar.rules().iter().zip(templates) {
             let pins = template.pins.clone();
-            let variants =
-                this.variants(template, &pins).map_err(|error| error.at(rule.place().clone()))?;
+            let variants = this.variants(template, &pins).map_err(|error| error.at(rule.place().clone()))?;
             this.has_variants |= variants.len() > 1;
-            let Shape { rules, tentacles, .. } = &mut this.nonterminals[rule.head];
-            for (position, tentacle) in tentacles.iter_mut().enumerate() {
-                if prepared
-                    .cases
-                    .get(&[rule.head, position])
-                    .is_none_or(|cases| cases.contains(&number))
-                {
-                    tentacle.cases.extend(rules.len()..rules.len() + variants.len());
-                }
-            }
-            rules.extend(variants);
+            let tidy = Vec::from_iter(variants.iter().map(|own| this.tidy(own)));
+            this.nonterminals[rule.head].rules.extend(tidy);
         }
         grammar
             .abbreviations()
             .into_iter()
             .for_each(|own| this.nonterminals[own].is_abbreviation = true);
         Ok(this)
+    }
+
+    /// The same, but that it notes each heap in which more should fold.
+    pub fn learning(self, elimination: Elimination) -> Self {
+        Self { elimination: Some(elimination), ..self }
+    }
+
+    pub fn is_learning(&self) -> bool {
+        self.elimination.is_some()
+    }
+
+    /// The heaps that were noted, the smallest first.
+    pub fn take_loose(&self) -> Vec<Template> {
+        let mut loose = std::mem::take(&mut *self.loose.lock().expect("nothing panics with the lock"));
+        loose.sort_unstable_by(|a, b| (a.memory.slots.len(), a).cmp(&(b.memory.slots.len(), b)));
+        loose.dedup();
+        loose
     }
 
     /// Adds what one rule says of the tentacles of its nonterminal. Says whether that is news.
@@ -166,8 +185,22 @@ impl Shapes {
             .slots(object)
             .iter()
             .enumerate()
-            .filter(|own| *own.1 != super::code::Value::Absent);
+            .filter(|own| *own.1 != Value::Absent);
         slots.fold(0, |all, (slot, _)| all | self.selector(memory.class(object), slot))
+    }
+
+    #[inline]
+    pub fn is_selector(&self, class: u32, slot: usize) -> bool {
+        self.selector(class, slot) != 0
+    }
+
+    /// Whether a tentacle may give this slot to an object of the class.
+    pub fn gives(&self, nonterminal: u32, position: usize, class: u32, slot: usize) -> bool {
+        self.nonterminals[nonterminal as usize].tentacles[position].may & self.selector(class, slot) != 0
+    }
+
+    pub fn has_hidden_field(&self, memory: &Memory, object: u32) -> bool {
+        self.tentacles_on(memory, End::of_object(object)).any(|own| own.1.may != 0)
     }
 
     pub fn describes(&self, class: u32) -> bool {

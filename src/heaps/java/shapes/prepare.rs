@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use hashbrown::HashMap;
 
 use crate::base::{Budget, counted};
 use crate::complete::{CompleteOptions, Language};
@@ -18,50 +17,21 @@ const STEPS_TO_SHORTEN: u64 = 50_000_000;
 #[derive(Debug)]
 pub(crate) struct Prepared {
     pub grammar: Grammar,
-    /// For a nonterminal and a tentacle, the rules by which to unfold, where those are not all.
-    pub cases: HashMap<[usize; 2], Vec<usize>>,
-    /// What was done, in sentences.
-    pub steps: Vec<String>,
+    /// What was done, in a sentence.
+    pub step: Option<String>,
 }
 
 impl Prepared {
     /// `shipped` is what a repair is known to give.
-    pub fn new(
-        grammar: &Grammar,
-        repairs: bool,
-        shipped: Option<&Grammar>,
-        budget: &Budget,
-    ) -> Result<Self, Error> {
-        let (mut grammar, mut steps) = (grammar.clone(), Vec::new());
-        if let Some(done) = shipped.filter(|_| repairs) {
-            steps.extend(
-                (done.rules().len() != grammar.rules().len()).then(|| completed(&grammar, done)),
-            );
-            return Ok(Self { cases: done.local_rules(), grammar: done.clone(), steps });
-        } else if repairs {
-            steps.extend(complete(&mut grammar, budget)?);
-        }
-        let Ok((mut cases, ends)) = grammar.case_splits(budget) else {
-            return Ok(Self { grammar, cases: HashMap::new(), steps });
+    pub fn new(grammar: &Grammar, repairs: bool, shipped: Option<&Grammar>, budget: &Budget) -> Result<Self, Error> {
+        let mut grammar = grammar.clone();
+        let step = match shipped {
+            _ if !repairs || grammar.lists_its_merges() => None,
+            Some(done) if done.rules().len() == grammar.rules().len() => None,
+            Some(done) => Some(completed(&std::mem::replace(&mut grammar, done.clone()), done)),
+            None => complete(&mut grammar, budget)?,
         };
-        if !ends && repairs {
-            match grammar
-                .local_form(budget)
-                .and_then(|local| Ok((local.case_splits(budget)?.0, local)))
-            {
-                Ok(found) => {
-                    (cases, grammar) = found;
-                    steps.push(format!(
-                        "made locally concretizable, with {}",
-                        counted(grammar.rules().len(), "rule")
-                    ));
-                }
-                Err(error) => {
-                    steps.push(format!("not made locally concretizable: {}", error.message()))
-                }
-            }
-        }
-        Ok(Self { grammar, cases, steps })
+        Ok(Self { grammar, step })
     }
 }
 
@@ -121,30 +91,9 @@ impl Grammar {
         self.rules_by_head().into_iter().enumerate().filter(is_one).map(|own| own.0).collect()
     }
 
-    /// The rules that write out all selectors of a tentacle, with no proof that they suffice.
-    fn local_rules(&self) -> HashMap<[usize; 2], Vec<usize>> {
-        let (mut cases, abbreviations) = (HashMap::new(), self.abbreviations());
-        for (head, rules) in self
-            .rules_by_head()
-            .into_iter()
-            .enumerate()
-            .filter(|own| !abbreviations.contains(&own.0))
-        {
-            for position in 0..self.nonterminals()[head].rank {
-                let written = |&rule: &usize| {
-                    let body = &self.rules()[rule].body;
-                    body.selectors
-                        .iter()
-                        .filter(|selector| selector.source == body.externals[position])
-                        .count()
-                };
-                let most = rules.iter().map(written).max().unwrap_or(0);
-                cases.insert(
-                    [head, position],
-                    rules.iter().copied().filter(|rule| written(rule) == most).collect(),
-                );
-            }
-        }
-        cases
+    /// Whether each rule says which merges fold, as in a grammar that was learned.
+    fn lists_its_merges(&self) -> bool {
+        self.rules().iter().all(|rule| rule.folding != Folding::All || rule.body.externals.len() < 2)
+            && self.rules().iter().any(|rule| matches!(rule.folding, Folding::Only(_)))
     }
 }

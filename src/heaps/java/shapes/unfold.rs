@@ -2,70 +2,49 @@
 
 use smallvec::SmallVec;
 
-use super::{Shapes, Template, Tentacle};
+use super::{Selectors, Shapes, Template, Tentacle};
 use crate::Error;
 use crate::base::limits;
 use crate::heaps::java::code::Value;
-use crate::heaps::java::machine::{CONSTANT_ENDS, Edge, End, Machine, Memory};
+use crate::heaps::java::machine::{CONSTANT_ENDS, Edge, End, Lineage, Machine, Memory};
 
-/// The most replacements to bring one field to light. A grammar that is not locally concretizable can need any number.
-const MOST_REPLACEMENTS: usize = 2000;
-const DEEPEST: u32 = 16;
+/// A tentacle that may give a field need not, and then the next one on the object is tried.
+const MOST_TENTACLES: u32 = 3;
 
 impl Shapes {
-    /// An edge that may give the object this slot, and rules by which to look.
+    /// An edge that may give the object this slot, and the position of that tentacle.
     #[inline]
-    pub fn hider(&self, memory: &Memory, object: u32, slot: usize) -> Option<(usize, &[usize])> {
-        let selector = self.selector(memory.class(object), slot);
-        let mut tentacles = self.tentacles_on(memory, End::of_object(object));
-        tentacles.find(|(_, own)| own.may & selector != 0).map(|(edge, own)| (edge, &own.cases[..]))
+    pub fn hider(&self, memory: &Memory, object: u32, slot: usize) -> Option<(usize, usize)> {
+        self.giver(memory, object, self.selector(memory.class(object), slot))
+    }
+
+    #[inline]
+    pub(super) fn giver(&self, memory: &Memory, object: u32, selector: Selectors) -> Option<(usize, usize)> {
+        memory.edges.iter().enumerate().find_map(|(number, edge)| {
+            let mut tentacles = edge.ends.iter().zip(&self.nonterminals[edge.nonterminal as usize].tentacles);
+            Some((number, tentacles.position(|(&end, own)| end == End::of_object(object) && own.may & selector != 0)?))
+        })
     }
 
     /// Adds the cases in which no edge hides the slot. Says whether those are all.
-    pub fn expose(
-        &self,
-        machine: &Machine,
-        object: u32,
-        slot: usize,
-        cases: &mut Vec<Machine>,
-    ) -> bool {
-        self.expose_within(machine, (object, slot), cases, DEEPEST, &mut MOST_REPLACEMENTS.clone())
+    pub fn expose(&self, machine: &Machine, object: u32, slot: usize, found: &mut Vec<Machine>) -> bool {
+        self.expose_within(machine, (object, slot), found, MOST_TENTACLES)
     }
 
-    fn expose_within(
-        &self,
-        machine: &Machine,
-        (object, slot): (u32, usize),
-        cases: &mut Vec<Machine>,
-        depth: u32,
-        left: &mut usize,
-    ) -> bool {
-        let Some((edge, rules)) = self.hider(&machine.memory, object, slot) else { return false };
-        let mut is_whole = true;
-        for &rule in rules {
-            if *left == 0 {
-                return false;
-            }
-            *left -= 1;
-            let Some(memory) = self.replace(&machine.memory, edge, rule) else { continue };
+    fn expose_within(&self, machine: &Machine, (object, slot): (u32, usize), found: &mut Vec<Machine>, depth: u32) -> bool {
+        let Some((edge, position)) = self.hider(&machine.memory, object, slot) else { return false };
+        let selector = self.selector(machine.memory.class(object), slot);
+        let cases = self.cases((machine.memory.edges[edge].nonterminal, position), selector);
+        let mut is_whole = !cases.has_gap;
+        for memory in cases.templates.iter().filter_map(|case| self.replace(&machine.memory, edge, case)) {
             let case = machine.with(memory);
-            if case.memory.slots(object)[slot] != Value::Absent
-                || self.hider(&case.memory, object, slot).is_none()
-            {
-                cases.push(case);
+            if case.memory.slots(object)[slot] != Value::Absent || self.hider(&case.memory, object, slot).is_none() {
+                found.push(case);
             } else {
-                is_whole &=
-                    depth > 0 && self.expose_within(&case, (object, slot), cases, depth - 1, left);
+                is_whole &= depth > 0 && self.expose_within(&case, (object, slot), found, depth - 1);
             }
         }
         is_whole
-    }
-
-    /// Rules that derive all heaps of a nonterminal, and as few of them twice as is known.
-    pub fn cover(&self, nonterminal: u32) -> Vec<usize> {
-        let shape = &self.nonterminals[nonterminal as usize];
-        let giving = shape.tentacles.iter().find(|tentacle| tentacle.may != 0);
-        giving.map_or_else(|| (0..shape.rules.len()).collect(), |tentacle| tentacle.cases.clone())
     }
 
     pub fn is_abbreviation(&self, nonterminal: u32) -> bool {
@@ -73,9 +52,8 @@ impl Shapes {
     }
 
     /// The heap with a rule in place of an edge, unless that derives no heap. The new objects and edges come last.
-    pub fn replace(&self, memory: &Memory, edge: usize, rule: usize) -> Option<Memory> {
-        let Edge { nonterminal, ends } = &memory.edges[edge];
-        let Template { memory: body, pins } = &self.nonterminals[*nonterminal as usize].rules[rule];
+    pub fn replace(&self, memory: &Memory, edge: usize, rule: &Template) -> Option<Memory> {
+        let (Edge { ends, lineage, .. }, Template { memory: body, pins }) = (&memory.edges[edge], rule);
         let mut image: SmallVec<[Option<End>; 8]> = SmallVec::from_elem(None, body.objects.len());
         for (&pin, &end) in pins.iter().zip(ends) {
             match (pin.object(), end.object()) {
@@ -93,15 +71,18 @@ impl Shapes {
             image[own as usize]
                 .get_or_insert_with(|| End::of_object(new.add(class, body.slots(own).len())));
         }
+        if let Lineage::Within(source, _) = *lineage {
+            new.objects[memory.objects.len()..].iter_mut().for_each(|own| own.source = Some(source));
+        }
         let place = |end: End| end.object().and_then(|own| image[own as usize]).unwrap_or(end);
         for (own, _) in body.present() {
-            for (slot, value) in body.slots(own).iter().enumerate() {
-                let Some(target) = End::of(*value) else { continue };
+            for (slot, &value) in body.slots(own).iter().enumerate().filter(|own| *own.1 != Value::Absent) {
+                let value = End::of(value).map_or(value, |target| place(target).value());
                 let slot = &mut new.slots_mut(place(End::of_object(own)).object()?)[slot];
-                (std::mem::replace(slot, place(target).value()) == Value::Absent).then_some(())?;
+                (std::mem::replace(slot, value) == Value::Absent).then_some(())?;
             }
         }
-        for Edge { nonterminal, ends } in &body.edges {
+        for Edge { nonterminal, ends, .. } in &body.edges {
             let ends: SmallVec<_> = ends.iter().map(|&end| place(end)).collect();
             let clashes = |(end, tentacle): (&End, &Tentacle)| {
                 tentacle.must != 0
@@ -112,7 +93,7 @@ impl Shapes {
             if ends.iter().zip(&self.nonterminals[*nonterminal as usize].tentacles).any(clashes) {
                 return None;
             }
-            new.edges.push(Edge { nonterminal: *nonterminal, ends });
+            new.edges.push(Edge { nonterminal: *nonterminal, ends, lineage: *lineage });
         }
         Some(new)
     }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::Written;
-use crate::heaps::java::{Literal, Setup};
+use crate::heaps::java::{Call, Literal, Setup};
 use crate::java::Counterexample;
 
 pub(super) const VERIFIER_SOURCE: &str = include_str!("Verifier.java");
@@ -19,8 +19,9 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", text.encode_utf16().map(unit).join(""))
 }
 
-fn literal(value: Literal) -> String {
-    match value {
+fn literal(value: &Literal) -> String {
+    match *value {
+Literal::Constant(ref class, ref text) => format!("constant({}, {})", quoted(class), quoted(text)),
         Literal::Null => "null".into(),
         Literal::Object(number) => format!("object{number}"),
         Literal::Strings(count) => format!("strings({count})"),
@@ -45,7 +46,7 @@ fn literal(value: Literal) -> String {
 impl Counterexample {
     /// The names and contents of two Java files. Compiled with the program, `java -ea GrafoldReplay` takes this run.
     pub fn java_test(&self) -> [(&'static str, Written); 2] {
-        let Setup { class, method, descriptor, objects, fields, receiver, arguments } = &self.setup;
+        let Setup { objects, fields, calls } = &self.setup;
         let mut lines = vec![format!(
             "System.setProperty(\"choices\", \"{}\");",
             self.choices.iter().join(",")
@@ -61,18 +62,19 @@ impl Counterexample {
                 "set(object{object}, {}, {}, {});",
                 quoted(class),
                 quoted(name),
-                literal(*value)
+                literal(value)
             ));
         }
-        let (receiver, arguments) = (
-            literal(receiver.unwrap_or(Literal::Null)),
-            arguments.iter().copied().map(literal).join(", "),
-        );
-        lines.push(format!(
-            "call({}, {}, {receiver}, new Object[] {{{arguments}}});",
-            quoted(class),
-            quoted(&format!("{method}{descriptor}"))
-        ));
+        for (Call { class, method, receiver, arguments }, left) in calls.iter().zip((0..calls.len()).rev()) {
+            let (class, arguments) = (quoted(class), arguments.iter().map(literal).join(", "));
+            lines.push(match method.strip_prefix("<init>") {
+                Some(descriptor) => format!("Object object0 = construct({class}, {}, new Object[] {{{arguments}}});", quoted(descriptor)),
+                None => {
+                    let how = if left == 0 { "call" } else { "attempt" };
+                    format!("{how}({class}, {}, {}, new Object[] {{{arguments}}});", quoted(method), literal(receiver))
+                }
+            });
+        }
         let replay = REPLAY_SOURCE.replace("// The run.", &lines.join("\n        "));
         [
             ("GrafoldReplay.java", Written::whole(replay)),

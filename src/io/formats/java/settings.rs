@@ -336,15 +336,9 @@ mod tests {
         for (name, rules, prepared) in PREDEFINED {
             let [given, shipped] = [rules, prepared.unwrap_or(rules)]
                 .map(|text| Grammar::parse(text, Format::Hrg, name).unwrap());
-            let [found, taken] = [None, Some(&shipped)].map(|shipped| {
-                Prepared::new(&given, true, shipped, &Budget::with_timeout(None)).unwrap()
-            });
-            let text = |own: &Prepared| own.grammar.write(Format::Hrg).unwrap().text().to_owned();
-            assert_eq!(text(&found), text(&taken));
-            for (tentacle, rules) in &taken.cases {
-                let covers = found.cases.get(tentacle).is_none_or(|own| own == rules);
-                assert!(covers, "{name}: {:?} and {:?}", found.cases, taken.cases);
-            }
+            let found = Prepared::new(&given, true, None, &Budget::with_timeout(None)).unwrap();
+            let text = |own: &Grammar| own.write(Format::Hrg).unwrap().text().to_owned();
+            assert_eq!(text(&found.grammar), text(&shipped));
         }
     }
 }

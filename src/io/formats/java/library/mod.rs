@@ -210,6 +210,7 @@ impl Call<'_, '_> {
             ("<init>", &[(_, text), (_, number)]) => {
                 self.body.emit(Op::Store(label), &[THIS, text]);
                 self.body.emit(Op::Store(ordinal), &[THIS, number]);
+                self.body.emit(Op::Freeze, &[THIS, text, number]);
                 self.give(NOTHING)
             }
             ("name" | "toString", []) => self.give_value(Op::Load(label), &[THIS]),

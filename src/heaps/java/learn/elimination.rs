@@ -1,0 +1,72 @@
+//! Which objects a learned grammar folds away.
+
+use smallvec::SmallVec;
+
+use crate::heaps::java::code::Value;
+use crate::heaps::java::machine::{End, Memory};
+
+/// With more tentacles than this, hubs included, an edge is not worth making.
+const MOST_TENTACLES: usize = 6;
+
+/// What a field is to the learner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Link {
+    /// No rule has it, so it pins both its ends, as a variable does.
+    Fixed,
+    Plain,
+    /// Many objects may point to one by it, which is then a *hub*.
+    Shared,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Elimination {
+    /// For each class that a rule can name, its fields, and whether its objects fold away.
+    pub(super) classes: Vec<Option<(Vec<Link>, bool)>>,
+    /// For each nonterminal, the tentacles that are on hubs, one bit each.
+    pub(super) hubs: Vec<u32>,
+    /// The most neighbours of an object that folds away, without its hubs.
+    pub(super) rank: usize,
+}
+
+impl Elimination {
+    pub(super) fn link(&self, class: u32, slot: usize) -> Link {
+        self.classes[class as usize].as_ref().map_or(Link::Fixed, |own| own.0[slot])
+    }
+
+    /// The objects that should fold away, each with the number of its neighbours.
+    pub fn candidates<'a>(&'a self, memory: &'a Memory, pins: &'a [End]) -> impl Iterator<Item = (u32, usize)> + 'a {
+        let may_go = |&(object, class): &(u32, u32)| {
+            !pins.contains(&End::of_object(object)) && self.classes[class as usize].as_ref().is_some_and(|own| own.1)
+        };
+        memory.present().filter(may_go).filter_map(|(object, _)| Some((object, self.neighbours(memory, object)?)))
+    }
+
+    fn neighbours(&self, memory: &Memory, object: u32) -> Option<usize> {
+        // With whether it is no hub.
+        let mut found = SmallVec::<[(u32, bool); 8]>::new();
+        let mut meet = |other: u32, counts: bool| match found.iter_mut().find(|own| own.0 == other) {
+            Some(known) => known.1 |= counts,
+            None => found.extend((other != object).then_some((other, counts))),
+        };
+        for (source, class) in memory.present() {
+            for (slot, &value) in memory.slots(source).iter().enumerate() {
+                if source != object && value != Value::Object(object) || value == Value::Absent || value.is_vague() {
+                    continue;
+                }
+                let link = self.link(class, slot);
+                if link == Link::Fixed || value == Value::Withheld || memory.objects[source as usize].is_kept {
+                    return None;
+                }
+                meet(source, true);
+                value.object().inspect(|&target| meet(target, link == Link::Plain));
+            }
+        }
+        for edge in memory.edges.iter().filter(|edge| edge.ends.contains(&End::of_object(object))) {
+            for (position, end) in edge.ends.iter().enumerate() {
+                end.object().inspect(|&other| meet(other, self.hubs[edge.nonterminal as usize] >> position & 1 == 0));
+            }
+        }
+        let fits = found.iter().filter(|own| own.1).count() <= self.rank && (1..=MOST_TENTACLES).contains(&found.len());
+        (fits && found.iter().all(|own| self.classes[memory.class(own.0) as usize].is_some())).then_some(found.len())
+    }
+}
