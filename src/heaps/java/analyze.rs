@@ -41,9 +41,10 @@ impl JavaProgram {
                 Prepared::new(grammar, options.repairs, options.shipped.as_ref(), &budget)
             })
             .transpose()?;
-        let task = Task::new(self, options, prepared.as_ref())?;
+        let task = Task::new(self, options, prepared.as_ref(), &budget)?;
         let formulas = [None].into_iter().chain(options.formulas.iter().map(Some));
-        let watches: Vec<_> = formulas.map(|ltl| Watch::new(&task, &task.shapes, ltl)).try_collect()?;
+        let watches: Vec<_> =
+            formulas.map(|ltl| Watch::new(&task, &task.shapes, ltl)).try_collect()?;
         let plan = Plan {
             aim: Aim::Standing(Standing::Error),
             max_states: options.max_states.min(Plan::MOST_STATES),
@@ -57,7 +58,8 @@ impl JavaProgram {
             options,
             plan,
             budget,
-            concrete: Precision::concrete(&self.code), samples: OnceCell::new(),
+            concrete: Precision::concrete(&self.code),
+            samples: OnceCell::new(),
         };
         analysis.require_start_heaps(&watches[0])?;
 
@@ -66,7 +68,8 @@ impl JavaProgram {
             method: subject(&task),
             judgements: Vec::new(),
             grammar: task.shapes.grammar.clone(),
-            repairs: Vec::from_iter(prepared.and_then(|prepared| prepared.step)), learned: None,
+            repairs: Vec::from_iter(prepared.and_then(|prepared| prepared.step)),
+            learned: None,
             tracked: Vec::new(),
             invariants: Vec::new(),
             lines: Vec::new(),
@@ -82,12 +85,16 @@ impl JavaProgram {
             {
                 return Err(watch.no_variable(name).at(place.clone()));
             }
-            let learned = attempt.learned.filter(|_| attempt.doubt.is_none() || judgement.verdict == Safety::Unknown);
+            let learned = attempt
+                .learned
+                .filter(|_| attempt.doubt.is_none() || judgement.verdict == Safety::Unknown);
             if watch.ltl.is_none() {
                 judgement.notes.extend(callers(&task));
                 findings.grammar = learned.as_ref().map(|own| own.0.clone()).or(findings.grammar);
             }
-            findings.learned = learned.filter(|_| attempt.doubt.is_none() || findings.learned.is_none()).or(findings.learned);
+            findings.learned = learned
+                .filter(|_| attempt.doubt.is_none() || findings.learned.is_none())
+                .or(findings.learned);
             if watch.ltl.is_none() && attempt.doubt.is_none() {
                 [findings.invariants, findings.lines] = attempt.invariants;
                 let fields = own
@@ -105,7 +112,10 @@ impl JavaProgram {
             findings.repairs.push("made locally concretizable".to_owned());
         }
         findings.repairs.extend(findings.learned.as_ref().map(|own| match options.grammar {
-            Some(_) => format!("too weak, so it was extended by {} from the program", counted(own.1, "rule")),
+            Some(_) => format!(
+                "too weak, so it was extended by {} from the program",
+                counted(own.1, "rule")
+            ),
             None => format!("learned from the program, and has {}", counted(own.1, "rule")),
         }));
         Ok(findings)
@@ -116,15 +126,25 @@ impl JavaProgram {
 fn subject(Task { code, scope, driver, .. }: &Task) -> String {
     let method = scope.focus.map_or(&scope.entry, |focus| scope.method(focus));
     let class = code.class(method.class).full_name();
-    if driver.is_some() && scope.focus.is_none() { class } else { format!("{class}.{}", method.name) }
+    if driver.is_some() && scope.focus.is_none() {
+        class
+    } else {
+        format!("{class}.{}", method.name)
+    }
 }
 
 /// Which calls were made, if that is not one call of the subject.
 fn callers(Task { code, scope, driver, .. }: &Task) -> Option<String> {
     let Some(driver) = driver else {
         let class = code.class(scope.entry.class).short_name();
-        return scope.focus.map(|_| format!("this is about the calls that a run of `{class}.main` makes"));
+        return scope
+            .focus
+            .map(|_| format!("this is about the calls that a run of `{class}.main` makes"));
     };
-    let names = Vec::from_iter(driver.methods.iter().map(|&method| &scope.method(method).name).unique());
-    Some(format!("this is about any sequence of calls on a new object, of {}", listed(names.iter())))
+    let names =
+        Vec::from_iter(driver.methods.iter().map(|&method| &scope.method(method).name).unique());
+    Some(format!(
+        "this is about any sequence of calls on a new object, of {}",
+        listed(names.iter())
+    ))
 }

@@ -4,7 +4,7 @@ use super::decide::Analysis;
 use super::invariants::{invariants, lines};
 use super::learn::{Census, Learner, Style};
 use super::machine::{Obstacle, Precision, Want};
-use super::reasons::{broken_by, explain, growth};
+use super::reasons::{broken_by, explain, growth, has_many_cutpoints};
 use super::search::{Kind, Search, Survey, Watch};
 use super::{Invariant, Ltl, Snapshot};
 use crate::base::{Budget, Spent};
@@ -32,6 +32,7 @@ pub(super) struct Attempt {
     pub is_cut_short: bool,
     /// If so, a heap that shows why.
     pub heap: Option<Snapshot>,
+    pub has_many_cutpoints: bool,
     pub is_vacuous: bool,
     pub has_end: bool,
     /// For a proof of the built-in property, the heaps at the heads of loops and at all lines.
@@ -47,7 +48,13 @@ impl Attempt {
 }
 
 impl Analysis<'_> {
-    pub fn attempt(&self, watch: &Watch, Setting { precision, style }: &Setting, plan: &Plan, budget: &Budget) -> Attempt {
+    pub fn attempt(
+        &self,
+        watch: &Watch,
+        Setting { precision, style }: &Setting,
+        plan: &Plan,
+        budget: &Budget,
+    ) -> Attempt {
         let Some(style) = *style else {
             let search = Search { plan, budget, ..self.search(watch, precision) };
             return self.conclude(&search, search.abstract_survey());
@@ -55,37 +62,53 @@ impl Analysis<'_> {
         let census = Census { code: self.task.code, samples: self.samples(), precision };
         let (mut learner, mut work) = (Learner::new(self.task, &census, style), 0);
         let mut round = || -> Result<Option<Attempt>, Error> {
-            let shapes = learner.shapes()?;
+            let shapes = learner.shapes(budget)?;
             let watch = Watch::new(self.task, &shapes, watch.ltl)?;
             let search = Search { plan, budget, ..self.search(&watch, precision) };
             let (survey, count) = (search.abstract_survey(), learner.rule_count());
             // More rules cannot take any other obstacle away.
             let may_go_on = survey.iter().all(|survey| {
                 work += survey.graph.len();
-                survey.graph.halt.is_none() && survey.obstacles().all(|own| matches!(own.0, Obstacle::Loose | Obstacle::Hidden(_)))
+                survey.graph.halt.is_none()
+                    && survey
+                        .obstacles()
+                        .all(|own| matches!(own.0, Obstacle::Loose | Obstacle::Hidden(_)))
             });
-            let has_room = count < MOST_RULES && work / MOST_WORK < plan.max_states && budget.check_time().is_ok();
-            if std::env::var_os("GD").is_some_and(|v| v == "2") { eprintln!("    round {count} rules, work {work}"); }
+            let has_room = count < MOST_RULES
+                && work / MOST_WORK < plan.max_states
+                && budget.check_time().is_ok();
+            if std::env::var_os("GD").is_some_and(|v| v == "2") {
+                eprintln!("    round {count} rules, work {work}");
+            }
             if may_go_on && has_room && learner.learn(shapes.take_loose()) {
                 return Ok(None);
             }
-            let learned = shapes.grammar.clone().filter(|_| count > 0).map(|grammar| (grammar, count));
+            let learned =
+                shapes.grammar.clone().filter(|_| count > 0).map(|grammar| (grammar, count));
             Ok(Some(Attempt { learned, ..self.conclude(&search, survey) }))
         };
         loop {
             match round() {
                 Ok(None) => {}
                 Ok(Some(last)) => return last,
-                Err(error) => return Attempt::cut_short(&format!("the grammar that was learned is refused: {}", error.message())),
+                Err(error) => {
+                    return Attempt::cut_short(&format!(
+                        "the grammar that was learned is refused: {}",
+                        error.message()
+                    ));
+                }
             }
         }
     }
 
     fn conclude(&self, search: &Search, survey: Result<Survey, Spent>) -> Attempt {
-        let (world, survey) = match survey {
-            Ok(survey) => (&search.world, survey),
-            Err(spent) => return Attempt::cut_short(spent.reason("the grammar cannot fold a start heap that has a mark on one of its objects")),
-        };
+        let (world, survey) =
+            match survey {
+                Ok(survey) => (&search.world, survey),
+                Err(spent) => return Attempt::cut_short(spent.reason(
+                    "the grammar cannot fold a start heap that has a mark on one of its objects",
+                )),
+            };
         let mut found = Attempt {
             states: survey.count(),
             halt: survey.graph.halt,
@@ -93,13 +116,23 @@ impl Analysis<'_> {
             has_end: survey.states().any(|state| state.kind() == Kind::End),
             ..Attempt::default()
         };
-        let is_loose = |own| own == Obstacle::Loose || world.shapes.is_learning() && matches!(own, Obstacle::Hidden(_));
-        let obstacle = survey.obstacles().min_by_key(|own| (is_loose(own.0), matches!(own.0, Obstacle::Failure(_))));
-        if survey.graph.halt.is_some() || survey.graph.found.is_some() || obstacle.is_some_and(|own| is_loose(own.0)) {
+        let is_loose = |own| {
+            own == Obstacle::Loose
+                || world.shapes.is_learning() && matches!(own, Obstacle::Hidden(_))
+        };
+        let obstacle = survey
+            .obstacles()
+            .min_by_key(|own| (is_loose(own.0), matches!(own.0, Obstacle::Failure(_))));
+        if survey.graph.halt.is_some()
+            || survey.graph.found.is_some()
+            || obstacle.is_some_and(|own| is_loose(own.0))
+        {
             let (why, heap) = growth(search, &survey);
             (found.doubt, found.is_cut_short, found.heap) = (Some(why), true, heap);
+found.has_many_cutpoints = has_many_cutpoints(world, &survey);
         } else if let Some((obstacle, site)) = obstacle {
-            found.doubt = Some(format!("{}: {}", world.line(site), explain(world, obstacle, &found.wants)));
+            found.doubt =
+                Some(format!("{}: {}", world.line(site), explain(world, obstacle, &found.wants)));
         } else if let Some(Ltl { formula, .. }) = search.watch.ltl {
             let (stutters, mut budget) = (world.precision.asks_only_at_end, search.budget.clone());
             let kripke = survey.kripke(stutters, &|_| false);
@@ -108,7 +141,8 @@ impl Analysis<'_> {
             found.is_vacuous = lasso == Ok(None) && formula.without_conclusions().iter().any(holds);
             if lasso.iter().flatten().any(|own| !own.cycle.is_empty()) {
                 let leaves = |states: &[u32]| search.leaves(&survey, states);
-                lasso = survey.kripke(stutters, &leaves).refute_unless(formula, &leaves, &mut budget);
+                lasso =
+                    survey.kripke(stutters, &leaves).refute_unless(formula, &leaves, &mut budget);
             }
             found.doubt = match lasso {
                 Ok(lasso) => lasso.map(|lasso| broken_by(world, &survey, &lasso)),
@@ -116,7 +150,9 @@ impl Analysis<'_> {
             };
         } else {
             found.invariants[0] = invariants(search, &survey);
-            found.invariants[1].extend(self.options.for_report.then(|| lines(search, &survey)).into_iter().flatten());
+            found.invariants[1].extend(
+                self.options.for_report.then(|| lines(search, &survey)).into_iter().flatten(),
+            );
         }
         found
     }

@@ -45,7 +45,8 @@ impl Analysis<'_> {
 
     pub fn samples(&self) -> &Samples {
         self.samples.get_or_init(|| {
-            let watch = Watch::new(self.task, &self.task.shapes, None).expect("only a formula can be refused");
+            let watch = Watch::new(self.task, &self.task.shapes, None)
+                .expect("only a formula can be refused");
             self.search(&watch, &self.concrete).sample()
         })
     }
@@ -72,8 +73,10 @@ impl Analysis<'_> {
 
     /// Returns the last attempt at a proof too, and leaves in `precision` what that had.
     pub fn decide(&self, watch: &Watch, precision: &mut Precision) -> (Judgement, Attempt) {
-        let (concrete, budget) = (self.search(watch, &self.concrete), self.budget.with_share(SHARE));
-        let within = |most: usize| Plan { max_states: self.plan.max_states.min(most), ..self.plan.clone() };
+        let (concrete, budget) =
+            (self.search(watch, &self.concrete), self.budget.with_share(SHARE));
+        let within =
+            |most: usize| Plan { max_states: self.plan.max_states.min(most), ..self.plan.clone() };
         let mut setting = Setting { precision: precision.clone(), style: None };
         let mut attempt = self.climb(watch, &mut setting, &within(BRIEF_STATES[0]), &budget);
         let mut searched = (Searched::Open([true; 2]), 0);
@@ -88,24 +91,33 @@ impl Analysis<'_> {
             let learns = self.options.repairs && !watch.asks_language();
             let (has_grammar, mut most) = (self.task.shapes.grammar.is_some(), BRIEF_STATES[0]);
             let mut go_on = |attempt: &mut Attempt, setting: &mut Setting, more: usize| {
-                if attempt.halt == Some(Halt::States) && (has_grammar || !learns) && most < more.min(self.plan.max_states) {
+                if attempt.halt == Some(Halt::States)
+                    && (has_grammar || !learns)
+                    && most < more.min(self.plan.max_states)
+                {
                     (*attempt, most) = (self.climb(watch, setting, &within(more), &budget), more);
                 }
             };
             go_on(&mut attempt, &mut setting, if learns { BRIEF_STATES[1] } else { usize::MAX });
-            if learns && attempt.doubt.is_some() && (watch.ltl.is_some() || !self.samples().has_failure) {
+            if learns
+                && attempt.doubt.is_some()
+                && (watch.ltl.is_some() || !self.samples().has_failure)
+            {
                 let mut learning = self.first_to_learn(precision);
                 let learned = self.climb(watch, &mut learning, &self.plan, &budget);
                 if learned.doubt.is_some() {
                     go_on(&mut attempt, &mut setting, usize::MAX);
                 }
-                if attempt.doubt.is_some() && (learned.doubt.is_none() || !learned.is_cut_short || attempt.is_cut_short) {
+                if attempt.doubt.is_some()
+                    && (learned.doubt.is_none() || !learned.is_cut_short || attempt.is_cut_short)
+                {
                     (attempt, setting) = (learned, learning);
                 }
             }
         }
         refute(Depth::THOROUGH, &attempt);
-        if let (Searched::Open([true, _] | [_, true]), None, Some(_)) = (&searched.0, watch.ltl, &attempt.doubt)
+        if let (Searched::Open([true, _] | [_, true]), None, Some(_)) =
+            (&searched.0, watch.ltl, &attempt.doubt)
             && let Some(run) = concrete.refute_at_random()
         {
             searched.0 = Searched::Broken(run.into());
@@ -119,16 +131,29 @@ impl Analysis<'_> {
     }
 
     fn first_to_learn(&self, precision: &Precision) -> Setting {
-        let precision = Precision { back: self.samples().back(), keeps_neighbours: false, ..precision.clone() };
+        let precision =
+            Precision { back: self.samples().back(), keeps_neighbours: false, ..precision.clone() };
         Setting { precision, style: Some(Style::default()) }
     }
 
     /// Why a proof about the callers that were run says less than was asked.
     fn gap(&self) -> Option<String> {
         let Task { code, scope, driver, .. } = self.task;
-        let name = |&method: &u32| format!("`{}`", code.methods[method as usize].name.replace("<init>", code.class(scope.entry.class).short_name()));
-        if let Some(focus) = scope.focus.filter(|&focus| !self.samples().places.contains_key(&(focus, 0))) {
-            return Some(format!("no run was found that calls {}; give it a start heap with --initial", name(&focus)));
+        let name = |&method: &u32| {
+            format!(
+                "`{}`",
+                code.methods[method as usize]
+                    .name
+                    .replace("<init>", code.class(scope.entry.class).short_name())
+            )
+        };
+        if let Some(focus) =
+            scope.focus.filter(|&focus| !self.samples().places.contains_key(&(focus, 0)))
+        {
+            return Some(format!(
+                "no run was found that calls {}; give it a start heap with --initial",
+                name(&focus)
+            ));
         }
         let left_out = driver.as_ref().map(|own| &own.left_out).filter(|own| !own.is_empty())?;
         Some(format!(
@@ -150,16 +175,24 @@ fn judge(watch: &Watch, attempt: &Attempt, (searched, states): (Searched, usize)
         notes: Vec::from_iter(attempt.is_vacuous.then(|| VACUOUS.to_owned())),
     };
     match (&attempt.doubt, searched) {
-        (None, _) => found.notes.extend((!attempt.has_end && watch.ltl.is_none()).then(|| "no run comes to an end".to_owned())),
+        (None, _) => found.notes.extend(
+            (!attempt.has_end && watch.ltl.is_none()).then(|| "no run comes to an end".to_owned()),
+        ),
         (_, Searched::Broken(run)) => {
-            (found.verdict, found.states, found.counterexample) = (Safety::Unsafe, states, Some(*run));
+            (found.verdict, found.states, found.counterexample) =
+                (Safety::Unsafe, states, Some(*run));
             found.notes.extend(absence(watch));
         }
         (_, Searched::Exhausted) => {
             found.states = states;
-            found.notes.push("the program has so few states that all its runs were followed".to_owned());
+            found
+                .notes
+                .push("the program has so few states that all its runs were followed".to_owned());
         }
-        (doubt, Searched::Open(_)) => (found.verdict, found.reason, found.heap) = (Safety::Unknown, doubt.clone(), attempt.heap.clone()),
+        (doubt, Searched::Open(_)) => {
+            (found.verdict, found.reason, found.heap) =
+                (Safety::Unknown, doubt.clone(), attempt.heap.clone())
+        }
     }
     found
 }

@@ -19,20 +19,50 @@ impl Entry {
     pub fn find(program: &JavaProgram, options: &AnalyzeOptions) -> Result<Self, Error> {
         let code = &*program.code;
         let driven = |class: u32, focus| {
-            Driver::new(code, class).map(|driver| Self { method: driver.method(code), driver: Some(driver), focus })
+            Driver::new(code, class).map(|driver| Self {
+                method: driver.method(code),
+                driver: Some(driver),
+                focus,
+            })
         };
-        let direct = |number: u32, focus| Self { method: code.methods[number as usize].clone(), driver: None, focus };
-        let class = options.class.as_ref().or(program.main_class.as_ref()).map(|name| code.classes_called(name));
-        let number = match (find_method(program, options.class.as_deref(), options.method.as_deref().unwrap_or("main")), class.as_deref()) {
-            (Err(_), Some(&[class])) if options.method.is_none() && options.starts.is_empty() && !has_main(program, class) => return driven(class, None),
+        let direct = |number: u32, focus| Self {
+            method: code.methods[number as usize].clone(),
+            driver: None,
+            focus,
+        };
+        let class = options
+            .class
+            .as_ref()
+            .or(program.main_class.as_ref())
+            .map(|name| code.classes_called(name));
+        let number = match (
+            find_method(
+                program,
+                options.class.as_deref(),
+                options.method.as_deref().unwrap_or("main"),
+            ),
+            class.as_deref(),
+        ) {
+            (Err(_), Some(&[class]))
+                if options.method.is_none()
+                    && options.starts.is_empty()
+                    && !has_main(program, class) =>
+            {
+                return driven(class, None);
+            }
             (found, _) => found?,
         };
         let own = &code.methods[number as usize];
-        let takes_objects = !own.is_static || own.parameters.iter().any(|&ty| ty.is_reference() && ty != Type::Class(known::STRINGS));
+        let takes_objects = !own.is_static
+            || own
+                .parameters
+                .iter()
+                .any(|&ty| ty.is_reference() && ty != Type::Class(known::STRINGS));
         if !takes_objects || !options.starts.is_empty() || !options.formulas.is_empty() {
             return Ok(direct(number, None));
         }
-        let main = find_method(program, options.class.as_deref(), "main").or_else(|_| find_method(program, None, "main"));
+        let main = find_method(program, options.class.as_deref(), "main")
+            .or_else(|_| find_method(program, None, "main"));
         Ok(match main {
             Ok(main) if main != number => direct(main, Some(number)),
             _ => driven(own.class, Some(number)).unwrap_or_else(|_| direct(number, None)),
@@ -96,7 +126,10 @@ fn find_method(program: &JavaProgram, class: Option<&str>, wanted: &str) -> Resu
         [method] if method.name.starts_with('<') => {
             fail("a constructor or an initialiser cannot be analysed alone".into())
         }
-        [method] => Ok(code.methods.iter().position(|own| std::ptr::eq(own, method)).unwrap_or_default() as u32),
+        [method] => {
+            Ok(code.methods.iter().position(|own| std::ptr::eq(own, method)).unwrap_or_default()
+                as u32)
+        }
         [] => {
             let all = own()
                 .map(|own| &own.name)
@@ -115,4 +148,3 @@ fn find_method(program: &JavaProgram, class: Option<&str>, wanted: &str) -> Resu
         }
     }
 }
-

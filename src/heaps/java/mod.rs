@@ -26,8 +26,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::options::AnalyzeOptions;
-pub use self::outcome::{Counterexample, Findings, Invariant, Judgement, Line, RunStep, Snapshot};
 pub(crate) use self::outcome::{Call, Literal, Setup};
+pub use self::outcome::{Counterexample, Findings, Invariant, Judgement, Line, RunStep, Snapshot};
 pub use self::property::Ltl;
 #[cfg(test)]
 pub(crate) use self::shapes::Prepared;

@@ -2,7 +2,7 @@
 
 use super::Snapshot;
 use super::code::{Kind, Origin, known};
-use super::machine::{Machine, Obstacle, Want, World};
+use super::machine::{ENTRY, Machine, Obstacle, Want, World};
 use super::property::{Proposition, RETURN, Term};
 use super::search::{Search, Stored, Survey, Watch};
 use super::view::snapshot;
@@ -14,7 +14,9 @@ const MANY: usize = 6;
 
 pub(super) fn explain(world: &World, obstacle: Obstacle, wants: &[Want]) -> String {
     let code = world.code;
-    let is_number = |own: Origin| own.field().map_or(own == Origin::WIDENED, |field| !code.field(field).ty.is_reference());
+    let is_number = |own: Origin| {
+        own.field().map_or(own == Origin::WIDENED, |field| !code.field(field).ty.is_reference())
+    };
     let help = match wants.iter().any(|want| is_number(want.1)) {
         true => "if that rests on a count or on the order of keys, test for the case in the code",
         false => "a grammar that tells more heaps apart may help",
@@ -29,6 +31,12 @@ pub(super) fn explain(world: &World, obstacle: Obstacle, wants: &[Want]) -> Stri
     }
 }
 
+/// Whether one of the last states has.
+pub(super) fn has_many_cutpoints(world: &World, survey: &Survey) -> bool {
+    let last = survey.states().rev().filter(|state| state.only_frame().is_some_and(|frame| frame.method != ENTRY)).take(100);
+    last.map(|state| state.machine(world).roots.len()).any(|roots| roots > world.scope.statics.len() + MANY)
+}
+
 /// Why a search was cut short, and where the heaps are largest.
 pub(super) fn growth(search: &Search, survey: &Survey) -> (String, Option<Snapshot>) {
     let world = &search.world;
@@ -36,17 +44,20 @@ pub(super) fn growth(search: &Search, survey: &Survey) -> (String, Option<Snapsh
     let largest = machines.max_by_key(|state| state.0.len()).map(|state| state.machine(world));
     let site = survey
         .obstacles()
-        .filter(|own| matches!(own.0, Obstacle::Growth | Obstacle::Loose)).min_by_key(|own| own.0 == Obstacle::Loose)
+        .filter(|own| matches!(own.0, Obstacle::Growth | Obstacle::Loose))
+        .min_by_key(|own| own.0 == Obstacle::Loose)
         .map(|own| own.1)
         .or(largest.as_ref().map(Machine::frame));
-    let count = |has: &dyn Fn(&Machine) -> usize| largest.as_ref().map_or(0, has);
-    let arrays = count(&|own| own.memory.present().filter(|own| matches!(world.code.class(own.1).kind, Kind::Array(_))).count());
+    let objects = largest.iter().flat_map(|own| own.memory.present());
+    let arrays = objects.filter(|own| matches!(world.code.class(own.1).kind, Kind::Array(_))).count();
     let help = match &world.shapes.grammar {
-        _ if count(&|own| own.roots.len() - world.scope.statics.len()) > MANY => {
+        _ if has_many_cutpoints(world, survey) => {
             "each call leaves one more object that a caller still points to, which a loop would not"
         }
         _ if arrays > MANY => "no grammar folds arrays, so fields in their place would help",
-        _ if world.shapes.is_learning() => "no grammar was found that folds them, but one may be given with --grammar",
+        _ if world.shapes.is_learning() => {
+            "no grammar was found that folds them, but one may be given with --grammar"
+        }
         Some(_) => "the grammar does not fold them",
         None => "give a grammar that folds them, with --grammar",
     };

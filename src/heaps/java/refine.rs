@@ -17,23 +17,70 @@ const COUNTS: [i64; 3] = [1, 16, 130];
 
 impl Analysis<'_> {
     /// Tries finer and finer settings, until one gives a proof or none is left. Leaves in `setting` that of its result.
-    pub fn climb(&self, watch: &Watch, setting: &mut Setting, plan: &Plan, budget: &Budget) -> Attempt {
+    pub fn climb(
+        &self,
+        watch: &Watch,
+        setting: &mut Setting,
+        plan: &Plan,
+        budget: &Budget,
+    ) -> Attempt {
         let attempt = |setting: &Setting| {
-let t = std::time::Instant::now();
-let found = self.attempt(watch, setting, plan, budget);
-if std::env::var_os("GD").is_some() { eprintln!("{:?} {:?} n{} c{} b{:?} {:?}: {} states, {} rules, {:?}", t.elapsed(), setting.precision.tracked.ones().filter(|&f| !self.task.code.field(f as u32).is_internal).map(|f| self.task.code.field(f as u32).name.to_string()).join(","), setting.precision.keeps_neighbours, setting.precision.counts_to, setting.precision.back, setting.style.map(|s| (s.detail, s.boldness, s.replaces_given)), found.states, found.learned.as_ref().map_or(0, |l| l.1), found.doubt.as_ref().map(|d| &d[..d.len().min(70)])); }
-found };
-        let (mut last, mut tried, mut guesses) = (attempt(setting), vec![setting.clone()], Vec::new());
-        let is_too_brief = |own: &Attempt| own.halt == Some(Halt::States) && plan.max_states < self.plan.max_states;
-        while last.doubt.is_some() && !is_too_brief(&last) && tried.len() < MOST_ATTEMPTS && budget.check_time().is_ok() {
-            let needed = Some(tracking(setting, &self.wanted(&last, Use::Followed))).filter(|own| own != setting);
-            let untried = || self.refinements(setting, &last).into_iter().find(|own| !tried.contains(own));
-            let Some(finer) = needed.clone().or_else(untried) else { break };
-            let next = attempt(&finer);
+            let t = std::time::Instant::now();
+            let found = self.attempt(watch, setting, plan, budget);
+            if std::env::var_os("GD").is_some() {
+                eprintln!(
+                    "{:?} {:?} n{} c{} b{:?} {:?}: {} states, {} rules, {:?}",
+                    t.elapsed(),
+                    setting
+                        .precision
+                        .tracked
+                        .ones()
+                        .filter(|&f| !self.task.code.field(f as u32).is_internal)
+                        .map(|f| self.task.code.field(f as u32).name.to_string())
+                        .join(","),
+                    setting.precision.keeps_neighbours,
+                    setting.precision.counts_to,
+                    setting.precision.back,
+                    setting.style.map(|s| (s.detail, s.boldness, s.replaces_given)),
+                    found.states,
+                    found.learned.as_ref().map_or(0, |l| l.1),
+                    found.doubt.as_ref().map(|d| &d[..d.len().min(70)])
+                );
+            }
+            found
+        };
+        let (mut last, mut tried, mut guesses) =
+            (attempt(setting), vec![setting.clone()], Vec::new());
+        let is_too_brief = |own: &Attempt| {
+            own.halt == Some(Halt::States) && plan.max_states < self.plan.max_states
+        };
+        while last.doubt.is_some()
+            && !is_too_brief(&last)
+            && tried.len() < MOST_ATTEMPTS
+            && budget.check_time().is_ok()
+        {
+            let needed = Some(tracking(setting, &self.wanted(&last, Use::Followed)))
+                .filter(|own| own != setting);
+            let untried =
+                || self.refinements(setting, &last).into_iter().find(|own| !tried.contains(own));
+            let Some(mut finer) = needed.clone().or_else(untried) else { break };
+            let mut next = attempt(&finer);
             tried.push(finer.clone());
+            // Heaps that grow say nothing against what was added, so their growth is treated first.
+            while let Some(cure) = self.cures(&finer, &next).into_iter().find(|own| !tried.contains(own)).filter(|_| !is_too_brief(&next) && next.halt != Some(Halt::Time)) {
+                finer = cure;
+                next = attempt(&finer);
+                tried.push(finer.clone());
+            }
             if needed.is_some() || !next.is_cut_short || is_too_brief(&next) {
-                let new = finer.precision.tracked.difference(&setting.precision.tracked).filter(|_| needed.is_none());
-                guesses.push(Vec::from_iter(new.filter(|&field| self.task.code.fields[field].slot.is_some())));
+                let new = finer
+                    .precision
+                    .tracked
+                    .difference(&setting.precision.tracked)
+                    .filter(|_| needed.is_none());
+                guesses.push(Vec::from_iter(
+                    new.filter(|&field| self.task.code.fields[field].slot.is_some()),
+                ));
                 (last, *setting) = (next, finer);
             }
         }
@@ -42,7 +89,9 @@ found };
         for field in guesses.into_iter().flatten().filter(|_| watch.ltl.is_none()) {
             let mut coarser = setting.clone();
             coarser.precision.tracked.remove(field);
-            if let Some(next) = last.doubt.is_none().then(|| attempt(&coarser)).filter(|own| own.doubt.is_none()) {
+            if let Some(next) =
+                last.doubt.is_none().then(|| attempt(&coarser)).filter(|own| own.doubt.is_none())
+            {
                 (last, *setting) = (next, coarser);
             }
         }
@@ -50,8 +99,27 @@ found };
     }
 
     fn wanted(&self, attempt: &Attempt, purpose: Use) -> Vec<u32> {
-        let fields = attempt.wants.iter().filter(|want| want.0 == purpose).filter_map(|want| want.1.field());
-        fields.filter(|&field| !matches!(self.task.code.field(field).ty, Type::Primitive(b'F' | b'D'))).sorted().collect()
+        let fields =
+            attempt.wants.iter().filter(|want| want.0 == purpose).filter_map(|want| want.1.field());
+        fields
+            .filter(|&field| {
+                !matches!(self.task.code.field(field).ty, Type::Primitive(b'F' | b'D'))
+            })
+            .sorted()
+            .collect()
+    }
+
+    /// The settings under which heaps that keep growing might not.
+    fn cures(&self, Setting { precision, style }: &Setting, attempt: &Attempt) -> Vec<Setting> {
+        let with = |precision: Precision| Setting { precision, style: *style };
+        let mut found = Vec::new();
+        if attempt.has_many_cutpoints {
+            let back = Precision { back: self.samples().back(), ..precision.clone() };
+            found.extend([back.clone(), Precision { forgets_cutpoints: true, ..back }].map(with));
+        } else if attempt.is_cut_short && attempt.halt.is_none() {
+            found.extend(style.and_then(Style::bolder).map(|bolder| Setting { precision: precision.clone(), style: Some(bolder) }));
+        }
+        found
     }
 
     /// The settings to try next, the likeliest first.
@@ -59,33 +127,50 @@ found };
         let (Setting { precision, style }, code) = (setting, self.task.code);
         let with = |precision: Precision| Setting { precision, style: *style };
         let styled = |style: Style| Setting { precision: precision.clone(), style: Some(style) };
-        let (references, numbers): (Vec<_>, Vec<_>) =
-            self.wanted(attempt, Use::Tested).into_iter().partition(|&field| code.field(field).ty.is_reference());
-        let is_flag = |&field: &u32| style.is_none() || Census { code, samples: self.samples(), precision }.is_flag(field);
+        let (references, numbers): (Vec<_>, Vec<_>) = self
+            .wanted(attempt, Use::Tested)
+            .into_iter()
+            .partition(|&field| code.field(field).ty.is_reference());
+        let is_flag = |&field: &u32| {
+            style.is_none() || Census { code, samples: self.samples(), precision }.is_flag(field)
+        };
         let (flags, others): (Vec<_>, Vec<_>) = numbers.into_iter().partition(is_flag);
-        let replacing = style.filter(|_| self.task.shapes.grammar.is_some()).map(|style| styled(Style { replaces_given: true, ..style }));
+        let replacing = style
+            .filter(|_| self.task.shapes.grammar.is_some())
+            .map(|style| styled(Style { replaces_given: true, ..style }));
 
         let mut finer = Vec::new();
-        match style {
-            None if self.task.shapes.grammar.is_some() => finer.push(with(Precision { keeps_neighbours: true, ..precision.clone() })),
-            None if attempt.is_cut_short && self.options.repairs => return finer,
-            Some(style) if attempt.is_cut_short => finer.extend(replacing.iter().cloned().chain(std::iter::successors(style.bolder(), |own| own.bolder()).map(styled))),
-            _ => {}
+        if style.is_none() && self.task.shapes.grammar.is_some() {
+            finer.push(with(Precision { keeps_neighbours: true, ..precision.clone() }));
+        } else if style.is_none() && attempt.is_cut_short && self.options.repairs {
+            return finer;
         }
-        if attempt.is_cut_short && self.task.scope.has_recursion() {
-            finer.push(with(Precision { back: self.samples().back(), ..precision.clone() }));
-        }
+        finer.extend(replacing.iter().filter(|_| attempt.is_cut_short).cloned());
+        finer.extend(self.cures(setting, attempt));
         finer.extend([&references, &flags].map(|fields| tracking(setting, fields)));
-        let watching = (!attempt.is_cut_short).then(|| with(Precision { asks_only_at_end: false, ..precision.clone() }));
+        let watching = (!attempt.is_cut_short)
+            .then(|| with(Precision { asks_only_at_end: false, ..precision.clone() }));
         if let Some(style) = style.filter(|_| !attempt.is_cut_short) {
-            finer.extend(watching.iter().cloned().chain(replacing).chain(style.finer().map(styled)));
+            finer
+                .extend(watching.iter().cloned().chain(replacing).chain(style.finer().map(styled)));
         }
         // Numbers multiply the states, so they do not come on top of all detail.
-        let plainer = Setting { precision: precision.clone(), style: style.map(|own| Style { detail: own.detail.min(Detail::Contents), ..own }) };
-        finer.extend(others.iter().any(|&field| !precision.tracks(field)).then(|| tracking(&plainer, &others)));
+        let plainer = Setting {
+            precision: precision.clone(),
+            style: style.map(|own| Style { detail: own.detail.min(Detail::Contents), ..own }),
+        };
+        finer.extend(
+            others
+                .iter()
+                .any(|&field| !precision.tracks(field))
+                .then(|| tracking(&plainer, &others)),
+        );
         if attempt.wants.iter().any(|want| want.1 == Origin::WIDENED) {
             let next = COUNTS.into_iter().find(|&most| most > precision.counts_to);
-            finer.extend(next.map(|counts_to| Setting { precision: Precision { counts_to, ..precision.clone() }, ..plainer }));
+            finer.extend(next.map(|counts_to| Setting {
+                precision: Precision { counts_to, ..precision.clone() },
+                ..plainer
+            }));
         }
         if let Some(watching) = watching {
             finer.push(watching);

@@ -9,7 +9,7 @@ use super::entry::Entry;
 use super::machine::{ENTRY, End, Machine, Memory, Precision, Scope};
 use super::shapes::{Binder, Prepared, Shapes};
 use super::{AnalyzeOptions, JavaProgram};
-use crate::base::{Name, sounds_null};
+use crate::base::{Budget, Name, sounds_null};
 use crate::kernel::graph::NONE;
 use crate::{Error, Heap};
 
@@ -53,7 +53,7 @@ impl<'a> Task<'a> {
     pub fn new(
         program: &'a JavaProgram,
         options: &AnalyzeOptions,
-        prepared: Option<&Prepared>,
+        prepared: Option<&Prepared>, budget: &Budget,
     ) -> Result<Self, Error> {
         let code = &*program.code;
         let Entry { method, driver, focus } = Entry::find(program, options)?;
@@ -63,7 +63,7 @@ impl<'a> Task<'a> {
         let heaps = Vec::from_iter(bodies.chain(&options.starts));
         let binder = Binder::new(code, &heaps)?;
         let shapes = prepared
-            .map(|prepared| Shapes::new(&prepared.grammar, &binder, code))
+            .map(|prepared| Shapes::new(&prepared.grammar, &binder, code, budget))
             .transpose()?
             .unwrap_or_default();
         let mut selectors = FixedBitSet::with_capacity(code.fields.len());
@@ -110,7 +110,11 @@ impl<'a> Task<'a> {
             flow,
             shapes,
             starts,
-            classes: binder.classes().collect(), selectors, binder, driver })
+            classes: binder.classes().collect(),
+            selectors,
+            binder,
+            driver,
+        })
     }
 
     /// A machine that is about to run the method. Its roots are the static fields, and then these ghosts.

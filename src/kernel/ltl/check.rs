@@ -46,7 +46,12 @@ impl Kripke {
     }
 
     /// The same, but a path does not count that stays for ever among states of which `leaves` says that none can.
-    pub fn refute_unless(&self, formula: &Formula, leaves: &dyn Fn(&[u32]) -> bool, budget: &mut Budget) -> Result<Option<Lasso>, Spent> {
+    pub fn refute_unless(
+        &self,
+        formula: &Formula,
+        leaves: &dyn Fn(&[u32]) -> bool,
+        budget: &mut Budget,
+    ) -> Result<Option<Lasso>, Spent> {
         let mut automaton = Automaton::against(formula);
         let mut pairs: IndexSet<_, hashbrown::DefaultHashBuilder> =
             self.starts.iter().map(|&start| (start, 0)).collect();
@@ -92,7 +97,8 @@ impl Kripke {
             members.iter().for_each(|member| component[member.index()] = number);
             let edges = members.iter().flat_map(|&member| product.edges(member));
             let inner = edges.filter(|edge| component[edge.target().index()] == number);
-            let states = || Vec::from_iter(members.iter().map(|member| pairs[member.index()].0).unique());
+            let states =
+                || Vec::from_iter(members.iter().map(|member| pairs[member.index()].0).unique());
             if inner.fold(u64::MAX, |open, edge| open & edge.weight()) == 0 && !leaves(&states()) {
                 nearest = members.iter().copied().chain(nearest).min();
             }

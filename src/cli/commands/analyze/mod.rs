@@ -161,10 +161,14 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     })?;
     save_each(&reports, |format| findings.report(format, &ReportOptions::new()))?;
     // A grammar that has proved nothing replaces no file.
-    let is_kept = |path: &PathBuf| findings.verdict() == Safety::Safe || findings.last_grammar().is_some() && !path.exists();
+    let is_kept = |path: &PathBuf| {
+        findings.verdict() == Safety::Safe || findings.last_grammar().is_some() && !path.exists()
+    };
     let written = arguments.output.as_ref().filter(|path| is_kept(path));
     let empty = Grammar::parse("empty", Format::Hrg, "<none>")?;
-    save_each(&grammars[..usize::from(written.is_some())], |format| findings.last_grammar().unwrap_or(&empty).write(format))?;
+    save_each(&grammars[..usize::from(written.is_some())], |format| {
+        findings.last_grammar().unwrap_or(&empty).write(format)
+    })?;
     if let (Some(path), None) = (&arguments.output, written) {
         warn(&[format!("{} was not written, as there is no proof", path.display())]);
     }

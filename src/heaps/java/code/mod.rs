@@ -9,7 +9,9 @@ mod value;
 
 pub(crate) use self::arithmetic::{Comparison, Number, Operator};
 pub(crate) use self::flow::Flow;
-pub(crate) use self::instruction::{Access, Choice, Handler, Instruction, Local, Method, Op, Operand};
+pub(crate) use self::instruction::{
+    Access, Choice, Handler, Instruction, Local, Method, Op, Operand,
+};
 pub(crate) use self::value::{Origin, Value};
 use crate::base::Name;
 

@@ -1,5 +1,6 @@
 //! Which objects a learned grammar folds away.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::heaps::java::code::Value;
@@ -18,12 +19,28 @@ pub(super) enum Link {
     Shared,
 }
 
+/// How a neighbour is tied to what folds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Side {
+    pub is_hub: bool,
+    /// Its slots that lead there, one bit each.
+    pub slots: u64,
+}
+
+impl Side {
+    pub fn of_slots(slots: impl IntoIterator<Item = usize>) -> Self {
+        Self { is_hub: false, slots: slots.into_iter().fold(0, |all, slot| all | 1 << (slot % 64)) }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Elimination {
     /// For each class that a rule can name, its fields, and whether its objects fold away.
     pub(super) classes: Vec<Option<(Vec<Link>, bool)>>,
-    /// For each nonterminal, the tentacles that are on hubs, one bit each.
-    pub(super) hubs: Vec<u32>,
+    /// For each nonterminal, what it is to the object on each tentacle.
+    pub(super) tentacles: Vec<Vec<Side>>,
+    /// Whether an object stays to which two lead by the same fields. An edge could not tell those two apart.
+    pub(super) keeps_joins: bool,
     /// The most neighbours of an object that folds away, without its hubs.
     pub(super) rank: usize,
 }
@@ -34,39 +51,56 @@ impl Elimination {
     }
 
     /// The objects that should fold away, each with the number of its neighbours.
-    pub fn candidates<'a>(&'a self, memory: &'a Memory, pins: &'a [End]) -> impl Iterator<Item = (u32, usize)> + 'a {
+    pub fn candidates<'a>(
+        &'a self,
+        memory: &'a Memory,
+        pins: &'a [End],
+    ) -> impl Iterator<Item = (u32, usize)> + 'a {
         let may_go = |&(object, class): &(u32, u32)| {
-            !pins.contains(&End::of_object(object)) && self.classes[class as usize].as_ref().is_some_and(|own| own.1)
+            !pins.contains(&End::of_object(object))
+                && self.classes[class as usize].as_ref().is_some_and(|own| own.1)
         };
-        memory.present().filter(may_go).filter_map(|(object, _)| Some((object, self.neighbours(memory, object)?)))
+        memory
+            .present()
+            .filter(may_go)
+            .filter_map(|(object, _)| Some((object, self.neighbours(memory, object)?)))
     }
 
     fn neighbours(&self, memory: &Memory, object: u32) -> Option<usize> {
-        // With whether it is no hub.
-        let mut found = SmallVec::<[(u32, bool); 8]>::new();
-        let mut meet = |other: u32, counts: bool| match found.iter_mut().find(|own| own.0 == other) {
-            Some(known) => known.1 |= counts,
-            None => found.extend((other != object).then_some((other, counts))),
+        let mut found = SmallVec::<[(u32, Side); 8]>::new();
+        let mut meet = |other: u32, side: Side| match found.iter_mut().find(|own| own.0 == other) {
+            Some((_, own)) => *own = Side { is_hub: own.is_hub && side.is_hub, slots: own.slots | side.slots },
+            None => found.extend((other != object).then_some((other, side))),
         };
         for (source, class) in memory.present() {
             for (slot, &value) in memory.slots(source).iter().enumerate() {
-                if source != object && value != Value::Object(object) || value == Value::Absent || value.is_vague() {
+                if source != object && value != Value::Object(object)
+                    || value == Value::Absent
+                    || value.is_vague()
+                {
                     continue;
                 }
                 let link = self.link(class, slot);
-                if link == Link::Fixed || value == Value::Withheld || memory.objects[source as usize].is_kept {
+                if link == Link::Fixed
+                    || value == Value::Withheld
+                    || memory.objects[source as usize].is_kept
+                {
                     return None;
                 }
-                meet(source, true);
-                value.object().inspect(|&target| meet(target, link == Link::Plain));
+                meet(source, Side::of_slots([slot]));
+                value.object().inspect(|&target| meet(target, Side { is_hub: link == Link::Shared, slots: 0 }));
             }
         }
         for edge in memory.edges.iter().filter(|edge| edge.ends.contains(&End::of_object(object))) {
             for (position, end) in edge.ends.iter().enumerate() {
-                end.object().inspect(|&other| meet(other, self.hubs[edge.nonterminal as usize] >> position & 1 == 0));
+                let side = self.tentacles[edge.nonterminal as usize].get(position).copied();
+end.object().inspect(|&other| meet(other, side.unwrap_or_default()));
             }
         }
-        let fits = found.iter().filter(|own| own.1).count() <= self.rank && (1..=MOST_TENTACLES).contains(&found.len());
-        (fits && found.iter().all(|own| self.classes[memory.class(own.0) as usize].is_some())).then_some(found.len())
+        let mut leading = found.iter().filter(|own| own.1.slots != 0).map(|own| (memory.class(own.0), own.1.slots));
+let fits = (!self.keeps_joins || leading.all_unique()) && found.iter().filter(|own| !own.1.is_hub).count() <= self.rank
+            && (1..=MOST_TENTACLES).contains(&found.len());
+        (fits && found.iter().all(|own| self.classes[memory.class(own.0) as usize].is_some()))
+            .then_some(found.len())
     }
 }

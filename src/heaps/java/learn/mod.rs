@@ -56,7 +56,9 @@ pub(super) struct Style {
 
 impl Style {
     pub fn finer(self) -> Option<Self> {
-        let detail = [Detail::Contents, Detail::Ends, Detail::Length].into_iter().find(|&own| own > self.detail)?;
+        let detail = [Detail::Contents, Detail::Ends, Detail::Length]
+            .into_iter()
+            .find(|&own| own > self.detail)?;
         Some(Self { detail, ..self })
     }
 
@@ -98,21 +100,28 @@ impl<'a> Learner<'a> {
             let own = code.class(class);
             let folds = style.boldness > 0 || plentiful.contains(&class);
             let link = |&field: &u32| match code.field(field) {
-                own if !folds || own.is_internal || matches!(own.ty, Type::Primitive(b'F' | b'D')) => Link::Fixed,
+                own if !folds
+                    || own.is_internal
+                    || matches!(own.ty, Type::Primitive(b'F' | b'D')) =>
+                {
+                    Link::Fixed
+                }
                 own if code.field_called(class, &own.name) != Some(field) => Link::Fixed,
                 _ if shared.contains(&field) => Link::Shared,
                 _ => Link::Plain,
             };
-            (matches!(own.kind, Kind::Given | Kind::Lambda) || class == known::OBJECT).then(|| (own.layout.iter().map(link).collect(), folds))
+            (matches!(own.kind, Kind::Given | Kind::Lambda) || class == known::OBJECT)
+                .then(|| (own.layout.iter().map(link).collect(), folds))
         };
         let given = task.shapes.grammar.as_ref().map_or(0, |grammar| grammar.nonterminals().len());
         let classes = (0..code.classes.len() as u32).map(describe).collect();
-        let features = (style.detail >= Detail::Contents).then(|| census.features(plentiful, style.detail >= Detail::Ends));
+        let features = (style.detail >= Detail::Contents)
+            .then(|| census.features(plentiful, style.detail >= Detail::Ends));
         let (signatures, names, rules, pieces) = Default::default();
         Self {
             task,
             style,
-            elimination: Elimination { classes, hubs: vec![0; given], rank },
+            elimination: Elimination { classes, tentacles: vec![Vec::new(); given], keeps_joins: style.detail >= Detail::Ends && style.boldness == 0 && rank == *RANKS.start(), rank },
             features: features.unwrap_or_default(),
             given: given as u32,
             signatures,
@@ -133,9 +142,13 @@ impl<'a> Learner<'a> {
             loop {
                 let ways = self.elimination.candidates(&memory, &pins).min_set_by_key(|own| own.1);
                 let ways = ways.into_iter().map(|(object, _)| self.rule_for(&memory, object));
-                let Some((signature, objects, rule)) = ways.min_by_key(|own| !self.rules.contains(&own.2)) else { break };
-                if rule.head as usize == self.elimination.hubs.len() {
-                    self.elimination.hubs.push(signature.hubs());
+                let Some((signature, objects, rule)) =
+                    ways.min_by_key(|own| !self.rules.contains(&own.2))
+                else {
+                    break;
+                };
+                if rule.head as usize == self.elimination.tentacles.len() {
+                    self.elimination.tentacles.push(signature.sides(self.task.code));
                     self.signatures.insert(signature);
                 }
                 apply(&mut memory, rule.head, &objects);
@@ -151,19 +164,39 @@ impl<'a> Learner<'a> {
         let mut selectors = Vec::new();
         for (source, class) in memory.present() {
             let slots = memory.slots(source).iter().zip(&code.class(class).layout);
-            let near = slots.filter(|(value, _)| (source == object || **value == own) && **value != Value::Absent && !value.is_vague());
-            selectors.extend(near.map(|(&value, &field)| (source, field, kind(code, value, |same| same))));
+            let near = slots.filter(|(value, _)| {
+                (source == object || **value == own)
+                    && **value != Value::Absent
+                    && !value.is_vague()
+            });
+            selectors.extend(
+                near.map(|(&value, &field)| (source, field, kind(code, value, |same| same))),
+            );
         }
-        let edges = Vec::from_iter(memory.edges.iter().filter(|edge| edge.ends.contains(&End::of_object(object))));
+        let edges = Vec::from_iter(
+            memory.edges.iter().filter(|edge| edge.ends.contains(&End::of_object(object))),
+        );
         let (signature, mut objects) = self.signature(memory, object, &selectors, &edges);
         objects.push(object);
-        let place = |own: u32| objects.iter().position(|&known| known == own).unwrap_or_default() as u32;
+        let place =
+            |own: u32| objects.iter().position(|&known| known == own).unwrap_or_default() as u32;
         let placed = |value: Value| value.object().map_or(value, |own| Value::Object(place(own)));
         let rule = Rule {
-            head: self.given + self.signatures.get_index_of(&signature).unwrap_or(self.signatures.len()) as u32,
+            head: self.given
+                + self.signatures.get_index_of(&signature).unwrap_or(self.signatures.len()) as u32,
             classes: objects.iter().map(|&own| memory.class(own)).collect(),
-            selectors: selectors.iter().map(|own| (place(own.0), own.1, placed(own.2))).sorted().collect(),
-            edges: edges.iter().map(|edge| (edge.nonterminal, edge.ends.iter().map(|end| placed(end.value())).collect())).sorted().collect(),
+            selectors: selectors
+                .iter()
+                .map(|own| (place(own.0), own.1, placed(own.2)))
+                .sorted()
+                .collect(),
+            edges: edges
+                .iter()
+                .map(|edge| {
+                    (edge.nonterminal, edge.ends.iter().map(|end| placed(end.value())).collect())
+                })
+                .sorted()
+                .collect(),
         };
         (signature, objects, rule)
     }
@@ -172,7 +205,11 @@ impl<'a> Learner<'a> {
 /// Folds the last of the objects away.
 fn apply(memory: &mut Memory, nonterminal: u32, objects: &[u32]) {
     let Some((&object, others)) = objects.split_last() else { return };
-    memory.slots.iter_mut().filter(|value| **value == Value::Object(object)).for_each(|value| *value = Value::Absent);
+    memory
+        .slots
+        .iter_mut()
+        .filter(|value| **value == Value::Object(object))
+        .for_each(|value| *value = Value::Absent);
     memory.edges.retain(|edge| !edge.ends.contains(&End::of_object(object)));
     memory.remove(object);
     memory.edges.push(Edge::new(nonterminal, others.iter().copied().map(End::of_object).collect()));

@@ -66,7 +66,9 @@ impl Lineage {
     pub fn with(self, other: Self) -> Self {
         match (self, other) {
             (Self::Empty, own) | (own, Self::Empty) => own,
-            (Self::Within(a, m), Self::Within(b, n)) if a == b => Self::Within(a, m.saturating_add(n)),
+            (Self::Within(a, m), Self::Within(b, n)) if a == b => {
+                Self::Within(a, m.saturating_add(n))
+            }
             _ => Self::Mixed,
         }
     }
@@ -112,7 +114,13 @@ impl Memory {
     pub fn add(&mut self, class: u32, length: usize) -> u32 {
         let first = self.slots.len() as u32;
         self.slots.resize(first as usize + length, Value::Absent);
-        self.objects.push(Object { class, first, length: length as u32, is_kept: false, source: None });
+        self.objects.push(Object {
+            class,
+            first,
+            length: length as u32,
+            is_kept: false,
+            source: None,
+        });
         self.objects.len() as u32 - 1
     }
 
@@ -134,7 +142,7 @@ impl Memory {
     pub fn remove(&mut self, object: u32) {
         self.slots_mut(object).fill(Value::Absent);
         let own = &mut self.objects[object as usize];
-*own = Object { class: NONE, first: 0, length: 0, is_kept: false, ..*own };
+        *own = Object { class: NONE, first: 0, length: 0, is_kept: false, ..*own };
     }
 
     #[inline]

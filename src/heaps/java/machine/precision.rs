@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::{Machine, World};
+use super::{Memory, World};
 use crate::heaps::java::code::{Code, Kind, Origin, Value, known};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub(crate) struct Precision {
     pub asks_only_at_end: bool,
     /// The fields that lead back to where a recursion has come from. A callee gets the object there, but not what lies behind it.
     pub back: Vec<u32>,
+    /// Whether a caller forgets where its own callers point into the heap that it passes on.
+    pub forgets_cutpoints: bool,
     pub is_concrete: bool,
 }
 
@@ -37,7 +39,8 @@ impl Precision {
         tracked.extend((0..code.fields.len()).filter(|&field| code.fields[field].is_internal));
         Self {
             tracked,
-            counts_to: 1, back: Vec::new(),
+            counts_to: 1,
+            back: Vec::new(), forgets_cutpoints: false,
             keeps_neighbours: false,
             asks_only_at_end: false,
             is_concrete: false,
@@ -57,10 +60,7 @@ impl Precision {
 }
 
 impl World<'_> {
-    /// Leaves finitely many numbers.
-    pub fn widen(&self, machine: &mut Machine) {
-        machine.held_mut().for_each(|value| self.widen_value(value));
-        let memory = &mut machine.memory;
+    pub fn widen_fields(&self, memory: &mut Memory) {
         if memory
             .slots
             .iter()
@@ -76,13 +76,14 @@ impl World<'_> {
                 let has_elements = is_array && slots[0] == Value::Int(slots.len() as i64 - 1);
                 slots[usize::from(has_elements)..]
                     .iter_mut()
-                    .for_each(|value| self.widen_value(value));
+                    .for_each(|value| self.widen(value));
             }
         }
     }
 
+    /// Leaves finitely many numbers.
     #[inline]
-    fn widen_value(&self, value: &mut Value) {
+    pub fn widen(&self, value: &mut Value) {
         let most = self.precision.counts_to;
         let is_kept = |number: i64| {
             (-most..=most).contains(&number) || self.scope.constants.binary_search(&number).is_ok()
@@ -98,7 +99,9 @@ impl World<'_> {
                 Value::Any(Origin::WIDENED)
             }
             Value::Known(class, content)
-                if ![known::STRING, known::CLASS].contains(&class) && !is_kept(content) && self.code.constant(*value).is_none() =>
+                if ![known::STRING, known::CLASS].contains(&class)
+                    && !is_kept(content)
+                    && self.code.constant(*value).is_none() =>
             {
                 Value::Opaque(class)
             }

@@ -20,7 +20,8 @@ pub(crate) fn same(code: &Code, memory: &Memory, a: Value, b: Value) -> Option<b
         (Known(class, content), Known(..)) if a == b => {
             let is_real = ["Float", "Double"].contains(&code.class(class).short_name());
             let is_cached = (-128..128).contains(&content) && !is_real;
-            let is_constant = [known::STRING, known::CLASS].contains(&class) || code.constant(a).is_some();
+            let is_constant =
+                [known::STRING, known::CLASS].contains(&class) || code.constant(a).is_some();
             (is_constant || is_cached).then_some(true)
         }
         (Known(..), Known(..)) => Some(false),
@@ -99,10 +100,15 @@ impl Stepper<'_> {
     ) -> Result<Value, Early> {
         let code = self.world.code;
         Ok(match self.require_object(machine, base)? {
-            own @ Value::Known(class, ordinal) if code.constant(own).is_some() => match code.field(field).slot {
-                Some(0) => Value::Known(known::STRING, code.class(class).constants[ordinal as usize].into()),
-                _ => Value::Int(ordinal),
-            },
+            own @ Value::Known(class, ordinal) if code.constant(own).is_some() => {
+                match code.field(field).slot {
+                    Some(0) => Value::Known(
+                        known::STRING,
+                        code.class(class).constants[ordinal as usize].into(),
+                    ),
+                    _ => Value::Int(ordinal),
+                }
+            }
             _ if !self.world.precision.tracks(field) => Value::Any(Origin::of_field(field)),
             Value::Object(object) => {
                 let slot = self.expose(machine, object, field)?;
@@ -125,7 +131,9 @@ impl Stepper<'_> {
             Value::Object(object) => {
                 let slot = self.expose(machine, object, field)?;
                 let value = machine.get(inputs[1]);
-                if std::mem::replace(&mut machine.memory.slots_mut(object)[slot], value) == Value::Withheld {
+                if std::mem::replace(&mut machine.memory.slots_mut(object)[slot], value)
+                    == Value::Withheld
+                {
                     return Err(Step::Stuck(Obstacle::BlindWrite(field)));
                 }
                 // A fold would forget where it came from.
@@ -140,10 +148,14 @@ impl Stepper<'_> {
 
     /// No object refers to the constant yet, as its constructor has only just begun.
     pub(super) fn freeze(&self, machine: &mut Machine, [own, name, ordinal]: [Value; 3]) -> Value {
-        if let (Some(class), Value::Known(_, name), Value::Int(ordinal)) = (machine.class_of(own), name, ordinal)
+        if let (Some(class), Value::Known(_, name), Value::Int(ordinal)) =
+            (machine.class_of(own), name, ordinal)
             && self.world.code.class(class).constants.get(ordinal as usize) == Some(&(name as u32))
         {
-            machine.held_mut().filter(|value| **value == own).for_each(|value| *value = Value::Known(class, ordinal));
+            machine
+                .held_mut()
+                .filter(|value| **value == own)
+                .for_each(|value| *value = Value::Known(class, ordinal));
         }
         Value::Absent
     }

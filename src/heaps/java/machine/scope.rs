@@ -41,8 +41,15 @@ impl<'a> Scope<'a> {
     pub fn new(code: &'a Code, entry: Method) -> Self {
         let facts = code.methods.iter().map(|_| Facts::default()).collect();
         let places = vec![NONE; code.fields.len()];
-        let mut this =
-            Self { code, entry, focus: None, facts, statics: Vec::new(), places, constants: Vec::new() };
+        let mut this = Self {
+            code,
+            entry,
+            focus: None,
+            facts,
+            statics: Vec::new(),
+            places,
+            constants: Vec::new(),
+        };
         let (mut methods, mut calls) = (IndexSet::from([ENTRY]), IndexSet::new());
         let (mut statics, mut constants, mut caller) = (IndexSet::new(), Vec::new(), 0);
         while let Some(&method) = methods.get_index(caller) {
@@ -74,12 +81,13 @@ impl<'a> Scope<'a> {
             let members = || group.iter().map(|node| methods[node.index()]);
             let callees = group.iter().flat_map(|&node| graph.neighbors(node));
             let (mut statics, mut size) = (FixedBitSet::with_capacity(this.statics.len()), 0);
-            let (mut fields, mut is_recursive) = (FixedBitSet::with_capacity(code.fields.len()), false);
+            let (mut fields, mut is_recursive) =
+                (FixedBitSet::with_capacity(code.fields.len()), false);
             for callee in callees {
                 let facts = &this.facts[methods[callee.index()] as usize];
                 statics.union_with(&facts.statics);
-fields.union_with(&facts.fields);
-is_recursive |= group.contains(&callee);
+                fields.union_with(&facts.fields);
+                is_recursive |= group.contains(&callee);
                 size = size.max(if group.contains(&callee) {
                     SHORT
                 } else {
@@ -87,11 +95,13 @@ is_recursive |= group.contains(&callee);
                 });
             }
             for instruction in members().flat_map(|method| &this.method(method).code) {
-match instruction.op {
-Op::LoadStatic(field) | Op::StoreStatic(field) => statics.insert(this.place(field)),
-Op::Load(field) | Op::Store(field) => fields.insert(field as usize),
-_ => {}
-}
+                match instruction.op {
+                    Op::LoadStatic(field) | Op::StoreStatic(field) => {
+                        statics.insert(this.place(field))
+                    }
+                    Op::Load(field) | Op::Store(field) => fields.insert(field as usize),
+                    _ => {}
+                }
             }
             for method in members() {
                 let own = this.method(method);
@@ -104,7 +114,7 @@ _ => {}
                 let size =
                     own.code.len() + calls * size + if flow.heads.is_clear() { 0 } else { SHORT };
                 let (statics, fields) = (statics.clone(), fields.clone());
-this.facts[method as usize] = Facts { flow, statics, fields, is_recursive, size };
+                this.facts[method as usize] = Facts { flow, statics, fields, is_recursive, size };
             }
         }
         this
@@ -134,10 +144,6 @@ this.facts[method as usize] = Facts { flow, statics, fields, is_recursive, size 
 
     pub fn is_recursive(&self, method: u32) -> bool {
         self.facts.get(method as usize).is_some_and(|facts| facts.is_recursive)
-    }
-
-    pub fn has_recursion(&self) -> bool {
-        self.facts.iter().any(|facts| facts.is_recursive)
     }
 
     /// Whether the entry may lead to a call of it.

@@ -325,7 +325,9 @@ impl<'a> Stepper<'a> {
                 }
             }
         }
-        if self.world.scope.focus == Some(frame.method) && let Some((obstacle, _)) = self.world.failure(machine) {
+        if self.world.scope.focus == Some(frame.method)
+            && let Some((obstacle, _)) = self.world.failure(machine)
+        {
             return Step::Stuck(obstacle);
         } else if machine.frames.len() == 1 {
             return Step::Left;
@@ -344,14 +346,20 @@ impl World<'_> {
     /// How the exception that the machine throws may break the built-in property, and where it was thrown.
     pub fn failure(&self, machine: &Machine) -> Option<(Obstacle, Frame)> {
         let class = machine.is_throwing.then(|| machine.class_of(machine.result))?;
-        let is_bad = |class| [known::NULL_POINTER, known::ASSERTION].map(|bad| self.code.is_instance(class, bad));
+        let is_bad = |class| {
+            [known::NULL_POINTER, known::ASSERTION].map(|bad| self.code.is_instance(class, bad))
+        };
         let obstacle = match class.map(|class| (class, is_bad(class))) {
             Some((_, [Some(false), Some(false)])) => return None,
             Some((class, found)) if found.contains(&Some(true)) => Obstacle::Failure(class),
             _ if self.precision.is_concrete => Obstacle::Open,
             _ => Obstacle::Failure(known::THROWABLE),
         };
-        let slots = if let Value::Object(object) = machine.result { machine.memory.slots(object) } else { &[] };
+        let slots = if let Value::Object(object) = machine.result {
+            machine.memory.slots(object)
+        } else {
+            &[]
+        };
         Some(match *slots {
             [Value::Site(method, at), ..] => (obstacle, Frame { method, at, base: 0 }),
             _ => (obstacle, machine.frame()),

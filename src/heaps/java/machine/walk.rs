@@ -38,7 +38,9 @@ impl Walk {
 
     /// Forbids to enter an edge by the tentacles that `is_shut` picks by object, nonterminal and position.
     pub fn shut(&mut self, is_shut: impl Fn(u32, u32, usize) -> bool) {
-        self.doors.retain(|&(object, (nonterminal, position), _)| !is_shut(object, nonterminal, position));
+        self.doors.retain(|&(object, (nonterminal, position), _)| {
+            !is_shut(object, nonterminal, position)
+        });
     }
 
     #[inline]

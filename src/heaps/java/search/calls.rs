@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 
 use super::Runner;
 use crate::base::{Budget, Spent};
-use crate::heaps::java::code::Value;
-use crate::heaps::java::machine::{Machine, Memory, Walk, World};
+use crate::heaps::java::code::{Origin, Value};
+use crate::heaps::java::machine::{ENTRY, End, Machine, Memory, Walk, World};
 
 impl Runner<'_> {
     /// Splits a machine that has just entered a method into the caller and the callee. The last roots of both are the cutpoints.
@@ -41,10 +41,23 @@ impl Runner<'_> {
             behind.clear();
         }
 
+        if world.precision.forgets_cutpoints {
+            let (statics, outer) = caller.roots.split_at_mut(world.scope.statics.len());
+            let own = caller.registers.iter().chain(&*statics).chain(&callee.registers).copied();
+            let is_needed = |value: Value| own.clone().any(|own| own == value);
+            for root in outer.iter_mut().filter(|_| caller.frames[0].method != ENTRY) {
+                if root.object().is_some_and(|object| walk.has(object)) && !is_needed(*root) {
+                    *root = Value::Something(Origin::INPUT);
+                }
+            }
+        }
+
         let (memory, mut cutpoints) = (&mut caller.memory, SmallVec::<[u32; 8]>::new());
         for &object in &walk.objects {
             let mut has_kept = false;
-            for (own, &given) in memory.slots_mut(object).iter_mut().zip(callee.memory.slots(object)) {
+            for (own, &given) in
+                memory.slots_mut(object).iter_mut().zip(callee.memory.slots(object))
+            {
                 has_kept |= *own != given;
                 *own = match *own {
                     same if same == given => Value::Absent,
@@ -73,7 +86,9 @@ impl Runner<'_> {
 
         let first = callee.roots.len();
         callee.roots.extend(cutpoints.iter().copied().map(Value::Object));
-        if !self.shrink(&mut callee, budget)? { return Ok(None); }
+        if !self.shrink(&mut callee, budget)? {
+            return Ok(None);
+        }
         callee.roots.truncate(first);
         self.walk.start(&callee.memory, world.shapes);
         self.walk.go_from(&callee.memory, callee.held());
@@ -81,30 +96,55 @@ impl Runner<'_> {
         for machine in [&mut caller, &mut callee] {
             machine.roots.extend(cutpoints.iter().copied().map(Value::Object));
         }
-        Ok(Some([caller, callee]))
+        Ok(self.fold(&mut caller, budget)?.then_some([caller, callee]))
     }
 }
 
 /// The objects that the arguments of a recursive call lead back to.
 fn behind(world: &World, memory: &Memory, callee: &Machine) -> SmallVec<[u32; 2]> {
     let is_recursive = world.scope.is_recursive(callee.frame().method);
-    let arguments = callee.registers.iter().filter_map(|value| value.object()).filter(|_| is_recursive);
-    let fields = arguments.flat_map(|object| memory.slots(object).iter().zip(&world.code.class(memory.class(object)).layout));
-    let leads_back = |(value, field): &(&Value, &u32)| world.precision.back.contains(field) && !callee.registers.contains(value);
+    let arguments =
+        callee.registers.iter().filter_map(|value| value.object()).filter(|_| is_recursive);
+    let fields = arguments.flat_map(|object| {
+        memory.slots(object).iter().zip(&world.code.class(memory.class(object)).layout)
+    });
+    let leads_back = |(value, field): &(&Value, &u32)| {
+        world.precision.back.contains(field) && !callee.registers.contains(value)
+    };
     fields.filter(leads_back).filter_map(|own| own.0.object()).collect()
 }
 
 /// Gives the callee its part of the heap, which the walk has then come to. Fails if an edge of that part has a field
 /// of an object that is `behind`.
-fn hand_over(world: &World, whole: &Memory, callee: &mut Machine, behind: &[u32], walk: &mut Walk) -> bool {
+fn hand_over(
+    world: &World,
+    whole: &Memory,
+    callee: &mut Machine,
+    behind: &[u32],
+    walk: &mut Walk,
+) -> bool {
     let (World { code, scope, shapes, .. }, method) = (*world, callee.frame().method);
-    let (mut memory, is_argument) = (whole.clone(), |object| callee.registers.contains(&Value::Object(object)));
+    let (mut memory, is_argument) =
+        (whole.clone(), |object| callee.registers.contains(&Value::Object(object)));
     for (object, class) in whole.present() {
-        for (slot, (value, &field)) in memory.slots_mut(object).iter_mut().zip(&code.class(class).layout).enumerate() {
+        for (slot, (value, &field)) in
+            memory.slots_mut(object).iter_mut().zip(&code.class(class).layout).enumerate()
+        {
             match *value {
-                Value::Absent if behind.contains(&object) && shapes.hider(whole, object, slot).is_some() => *value = Value::Withheld,
-                Value::Object(target) if behind.contains(&object) && !is_argument(target) => *value = Value::Withheld,
-                Value::Object(_) if !scope.uses_field(method, field) && (is_argument(object) || !shapes.is_selector(class, slot)) => *value = Value::Absent,
+                Value::Absent
+                    if behind.contains(&object) && shapes.hider(whole, object, slot).is_some() =>
+                {
+                    *value = Value::Withheld
+                }
+                Value::Object(target) if behind.contains(&object) && !is_argument(target) => {
+                    *value = Value::Withheld
+                }
+                Value::Object(_)
+                    if !scope.uses_field(method, field)
+                        && (is_argument(object) || !shapes.is_selector(class, slot)) =>
+                {
+                    *value = Value::Absent
+                }
                 _ => {}
             }
         }
@@ -112,8 +152,11 @@ fn hand_over(world: &World, whole: &Memory, callee: &mut Machine, behind: &[u32]
     walk.start(whole, shapes);
     walk.shut(|object, nonterminal, position| {
         let class = whole.class(object);
-        let is_used = |(slot, &field): (usize, &u32)| scope.uses_field(method, field) && shapes.gives(nonterminal, position, class, slot);
-        behind.contains(&object) || is_argument(object) && !code.class(class).layout.iter().enumerate().any(is_used)
+        let is_used = |(slot, &field): (usize, &u32)| {
+            scope.uses_field(method, field) && shapes.gives(nonterminal, position, class, slot)
+        };
+        behind.contains(&object)
+            || is_argument(object) && !code.class(class).layout.iter().enumerate().any(is_used)
     });
     walk.go_from(&memory, callee.held());
     walk.sweep(&mut memory);
@@ -121,8 +164,8 @@ fn hand_over(world: &World, whole: &Memory, callee: &mut Machine, behind: &[u32]
     behind.iter().all(|&object| !shapes.has_hidden_field(&callee.memory, object))
 }
 
-/// The caller, after the callee has left.
-pub(super) fn resume(world: &World, mut caller: Machine, mut callee: Machine) -> Machine {
+/// The caller, after the callee has left. `None` if that has forgotten a cutpoint of which the caller has a part.
+pub(super) fn resume(world: &World, mut caller: Machine, mut callee: Machine) -> Option<Machine> {
     let shift = caller.memory.append(std::mem::take(&mut callee.memory));
     for value in callee.held_mut() {
         if let Value::Object(object) = value {
@@ -135,16 +178,16 @@ pub(super) fn resume(world: &World, mut caller: Machine, mut callee: Machine) ->
     let renew =
         |value: Value| old.iter().position(|&own| own == value).map_or(value, |at| cutpoints[at]);
     caller.held_mut().for_each(|value| *value = renew(*value));
-    caller.memory.renumber(|object| {
-        if let Value::Object(new) = renew(Value::Object(object)) { new } else { object }
-    });
+    caller.memory.slots.iter_mut().for_each(|value| *value = renew(*value));
+    for end in caller.memory.edges.iter_mut().flat_map(|edge| &mut edge.ends) {
+        *end = End::of(renew(end.value())).filter(|new| new.object().is_some() == end.object().is_some())?;
+    }
     for pair in old.into_iter().zip(cutpoints.iter().copied()) {
         let (Value::Object(old), new) = pair else { continue };
         for slot in 0..caller.memory.slots(old).len() {
-            match (caller.memory.slots(old)[slot], new) {
-                (Value::Withheld, Value::Object(new)) => caller.memory.slots_mut(new)[slot] = Value::Absent,
-                (kept, Value::Object(new)) if kept != Value::Absent => caller.memory.slots_mut(new)[slot] = kept,
-                _ => {}
+            let kept = caller.memory.slots(old)[slot];
+            if kept != Value::Absent {
+                caller.memory.slots_mut(new.object()?)[slot] = if kept == Value::Withheld { Value::Absent } else { kept };
             }
         }
         caller.memory.remove(old);
@@ -159,5 +202,5 @@ pub(super) fn resume(world: &World, mut caller: Machine, mut callee: Machine) ->
         true => caller.throw(callee.result),
         false => caller.finish(world.instruction(caller.frame()), callee.result),
     }
-    caller
+    Some(caller)
 }

@@ -43,11 +43,17 @@ impl Choices {
     pub fn values(&self, choice: Choice) -> impl Iterator<Item = i64> {
         let (low, high) = match choice {
             Choice::Length => (0, LONGEST_ARRAY),
-            Choice::Verifier(b'J') | Choice::Argument(b'J') | Choice::Call(b'J') => (i64::MIN, i64::MAX),
+            Choice::Verifier(b'J') | Choice::Argument(b'J') | Choice::Call(b'J') => {
+                (i64::MIN, i64::MAX)
+            }
             _ => choice.bounds().unwrap_or((i32::MIN.into(), i32::MAX.into())),
         };
         // An argument is chosen only once, so all values are worth a try.
-        let width = if matches!(choice, Choice::Verifier(_) | Choice::Call(_)) { self.width } else { Self::MOST };
+        let width = if matches!(choice, Choice::Verifier(_) | Choice::Call(_)) {
+            self.width
+        } else {
+            Self::MOST
+        };
         self.values.iter().copied().filter(move |value| (low..=high).contains(value)).take(width)
     }
 }

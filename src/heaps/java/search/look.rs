@@ -157,7 +157,8 @@ impl Watch<'_> {
                     };
                     let slot = look.stepper.expose(machine, object, field)?;
                     Some(machine.memory.slots(object)[slot])
-                        .filter(|&value| value != Value::Absent).unwrap_or(Value::ANY)
+                        .filter(|&value| value != Value::Absent)
+                        .unwrap_or(Value::ANY)
                 }
                 _ => value.origin().map_or(Value::Absent, Value::Any),
             };

@@ -56,7 +56,9 @@ impl Search<'_> {
                     .graph
                     .found
                     .map(|state| Lasso { stem: survey.graph.path(state), cycle: Vec::new() }),
-                Some(ltl) => survey.kripke(false, &|_| false).refute(&ltl.formula, &mut self.budget.clone())?,
+                Some(ltl) => survey
+                    .kripke(false, &|_| false)
+                    .refute(&ltl.formula, &mut self.budget.clone())?,
             };
             if let Some(found) =
                 lasso.and_then(|lasso| self.replay(&script(&survey, lasso, &machines), &choices))

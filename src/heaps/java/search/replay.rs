@@ -38,7 +38,10 @@ impl Search<'_> {
         let mut observer = |machine: &Machine| {
             let (frame, mut record) = (machine.frame(), note());
             let instruction = world.instruction(frame);
-            if !instruction.starts_step || !world.scope.method(frame.method).is_given || is_idle(&world, frame.method) {
+            if !instruction.starts_step
+                || !world.scope.method(frame.method).is_given
+                || is_idle(&world, frame.method)
+            {
                 return;
             }
             // The statements of one line are one step, unless a loop comes back to it.
@@ -128,11 +131,14 @@ impl Search<'_> {
             exception,
         })
     }
-
 }
 
 /// Whether it is a constructor that does nothing of its own, as the one that `javac` adds to a class.
 fn is_idle(world: &World, method: u32) -> bool {
     let own = world.scope.method(method);
-    own.name == "<init>" && own.code.iter().all(|step| step.line == own.code[0].line && matches!(step.op, Op::Move | Op::Call(_) | Op::RequireObject | Op::Return))
+    own.name == "<init>"
+        && own.code.iter().all(|step| {
+            step.line == own.code[0].line
+                && matches!(step.op, Op::Move | Op::Call(_) | Op::RequireObject | Op::Return)
+        })
 }

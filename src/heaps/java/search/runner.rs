@@ -185,12 +185,22 @@ impl<'a> Runner<'a> {
     }
 
     /// Drops dead variables and garbage, widens numbers and folds. Says whether the grammar had the rules for that.
-    pub(super) fn shrink(&mut self, machine: &mut Machine, budget: &mut Budget) -> Result<bool, Spent> {
+    pub(super) fn shrink(
+        &mut self,
+        machine: &mut Machine,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
         let world = self.stepper.world;
         machine.forget_dead(&world, false);
         self.walk.survey(&world, machine);
         self.walk.sweep(&mut machine.memory);
-        world.widen(machine);
+        machine.held_mut().for_each(|value| world.widen(value));
+        self.fold(machine, budget)
+    }
+
+    pub(super) fn fold(&mut self, machine: &mut Machine, budget: &mut Budget) -> Result<bool, Spent> {
+        let world = self.stepper.world;
+        world.widen_fields(&mut machine.memory);
         let mut memory = std::mem::take(&mut machine.memory);
         let outcome = self.folder.fold(
             world.shapes,
@@ -207,4 +217,3 @@ impl<'a> Runner<'a> {
 pub(super) fn stuck(obstacle: Obstacle, site: Frame) -> Stop {
     Stop::Stuck(obstacle, site.method, site.at)
 }
-

@@ -8,6 +8,9 @@ use crate::heaps::java::machine::{Machine, Obstacle, Writer};
 use crate::kernel::ltl::Letter;
 use crate::kernel::search::{Moves, Space, Standing, Walker};
 
+/// For the bound on growth, a cutpoint counts as so many objects.
+const CUTPOINT_SIZE: usize = 4;
+
 pub(super) struct Program<'a> {
     pub search: Search<'a>,
     pub choices: &'a Choices,
@@ -40,6 +43,9 @@ impl Walker for Expander<'_> {
         let Some(machine) = state.running(&world) else {
             if state.kind() == Kind::Call {
                 moves.add_code(0, state.halves().1)?;
+            } else if state.kind() == Kind::Resume {
+                let site = world.site(&state.machine(&world));
+                moves.add_code(0, self.writer.obstacle(Obstacle::Growth, site.method, site.at))?;
             }
             return Ok(match state.obstacle() {
                 Some((Obstacle::Growth, _)) => Standing::Error,
@@ -76,7 +82,13 @@ impl<'a> Expander<'a> {
         Self { program, runner: Runner::new(&program.search), writer, stops }
     }
 
-    fn advance(&mut self, machine: Machine, rule: u32, moves: &mut Moves, budget: &mut Budget) -> Result<(), Spent> {
+    fn advance(
+        &mut self,
+        machine: Machine,
+        rule: u32,
+        moves: &mut Moves,
+        budget: &mut Budget,
+    ) -> Result<(), Spent> {
         let mut stops = std::mem::take(&mut self.stops);
         self.runner.run(machine, &mut stops, budget)?;
         for (stop, machine) in stops.drain(..) {
@@ -109,7 +121,11 @@ impl<'a> Expander<'a> {
             }
             Stop::Between(is_visible) => {
                 machine.forget_dead(&world, false);
-                add(writer.state(if is_visible { Kind::Visible } else { Kind::Silent }, &world, &machine))?;
+                add(writer.state(
+                    if is_visible { Kind::Visible } else { Kind::Silent },
+                    &world,
+                    &machine,
+                ))?;
                 let frame = machine.frame();
                 (world.site(&machine), world.flow(frame.method).heads.contains(frame.at as usize))
             }
@@ -132,6 +148,9 @@ impl<'a> Expander<'a> {
                 code.extend_from_slice(writer.state(Kind::Silent, &world, &callee));
                 code.push(length);
                 add(&code)?;
+                if callee.roots.len() > world.scope.statics.len() + self.program.most_size / CUTPOINT_SIZE {
+                    return add(writer.obstacle(Obstacle::Growth, site.method, site.at));
+                }
                 (world.site(&caller), true)
             }
         };

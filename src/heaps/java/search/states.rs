@@ -67,12 +67,12 @@ impl<'a> Stored<'a> {
         code
     }
 
-    /// The machine that runs on from this state.
+    /// The machine that runs on from this state. A `Resume` has none if its halves no longer fit.
     pub fn running(self, world: &World) -> Option<Machine> {
         match self.kind() {
             Kind::Silent | Kind::Visible => Some(self.machine(world)),
             Kind::Resume => {
-                Some(resume(world, self.machine(world), Stored(self.halves().1).machine(world)))
+                resume(world, self.machine(world), Stored(self.halves().1).machine(world))
             }
             _ => None,
         }
@@ -124,11 +124,10 @@ impl Writer {
             Senseless => [4, 0],
             Growth => [5, 0],
             Open => [6, 0],
-Loose => [7, 0],
+            Loose => [7, 0],
         };
         numbers.into_iter().for_each(|number| self.put(number));
         self.frame(Frame { method, at, base: 0 });
         self.finish()
     }
 }
-

@@ -153,17 +153,24 @@ impl Survey {
             .zip(&self.successors)
             .flat_map(|(from, all)| all.iter().map(move |&to| (from, to)));
         let edges = edges.chain(self.entries.iter().copied());
-        let graph = DiGraph::<(), ()>::from_edges(edges.filter(|&(from, to)| is_silent(from) && is_silent(to)));
+        let graph = DiGraph::<(), ()>::from_edges(
+            edges.filter(|&(from, to)| is_silent(from) && is_silent(to)),
+        );
         let mut next = HashMap::new();
         // A component comes after those that it leads to.
         for component in kosaraju_scc(&graph) {
             let states = Vec::from_iter(component.iter().map(|node| node.index() as u32));
             let has_cycle = component.len() > 1 || graph.contains_edge(component[0], component[0]);
             let members = HashSet::<_>::from_iter(states.iter().copied());
-            let targets = |state: u32| graph.neighbors(state.into()).map(|node| node.index() as u32);
-            if states.iter().flat_map(|&state| targets(state)).any(|to| next.contains_key(&to)) || has_cycle && !leaves(&states) {
+            let targets =
+                |state: u32| graph.neighbors(state.into()).map(|node| node.index() as u32);
+            if states.iter().flat_map(|&state| targets(state)).any(|to| next.contains_key(&to))
+                || has_cycle && !leaves(&states)
+            {
                 for state in states {
-                    let to = targets(state).filter(|to| members.contains(to) || next.contains_key(to)).min();
+                    let to = targets(state)
+                        .filter(|to| members.contains(to) || next.contains_key(to))
+                        .min();
                     next.extend(to.map(|to| (state, to)));
                 }
             }

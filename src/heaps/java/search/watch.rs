@@ -40,12 +40,18 @@ pub(crate) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(task: &'a Task<'a>, shapes: &'a Shapes, ltl: Option<&'a Ltl>) -> Result<Self, Error> {
+    pub fn new(
+        task: &'a Task<'a>,
+        shapes: &'a Shapes,
+        ltl: Option<&'a Ltl>,
+    ) -> Result<Self, Error> {
         let (ghosts, strangers, marks, flow, paths) = Default::default();
         let (counts_steps, fields) =
             (ltl.is_some_and(|ltl| ltl.formula.counts_steps()), task.selectors.clone());
         let mut this = Self {
-task, shapes, ltl,
+            task,
+            shapes,
+            ltl,
             ghosts,
             strangers,
             marks,

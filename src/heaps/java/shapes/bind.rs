@@ -56,16 +56,26 @@ impl<'a> Binder<'a> {
 
     /// The type for an object of a class: one that is in use, or the shortest that is clear.
     pub fn type_of_class(&self, class: u32) -> Name {
-        let (own, known) = (self.code.class(class), self.classes.iter().find(|own| *own.1 == class));
-        let is_clear = classes_for(self.code, own.short_name()) == [class] && !is_constant(own.short_name()) && value_for(self.code, own.short_name()).is_none();
-        known.map_or_else(|| if is_clear { own.short_name().into() } else { own.full_name().into() }, |own| own.0.clone())
+        let (own, known) =
+            (self.code.class(class), self.classes.iter().find(|own| *own.1 == class));
+        let is_clear = classes_for(self.code, own.short_name()) == [class]
+            && !is_constant(own.short_name())
+            && value_for(self.code, own.short_name()).is_none();
+        known.map_or_else(
+            || if is_clear { own.short_name().into() } else { own.full_name().into() },
+            |own| own.0.clone(),
+        )
     }
 
     /// The type for a value that is no object.
     pub fn type_of_value(&self, value: Value) -> Name {
         match (value, self.code.constant(value)) {
-            (Value::Known(class, _), Some(name)) => format!("{}.{name}", self.type_of_class(class)).into(),
-            (Value::Known(class, _) | Value::Opaque(class), _) => self.code.class(class).full_name().into(),
+            (Value::Known(class, _), Some(name)) => {
+                format!("{}.{name}", self.type_of_class(class)).into()
+            }
+            (Value::Known(class, _) | Value::Opaque(class), _) => {
+                self.code.class(class).full_name().into()
+            }
             (Value::Int(number), _) => format!("int_{number}").into(),
             _ => CONSTANTS[0].0.into(),
         }
@@ -91,15 +101,26 @@ impl<'a> Binder<'a> {
         let (code, mut template) = (self.code, Template::default());
         let (memory, mut values) = (&mut template.memory, Vec::new());
         for node in &heap.nodes {
-            let object = self.class(&node.ty).map(|class| Value::Object(memory.add(class, code.class(class).layout.len())));
+            let object = self
+                .class(&node.ty)
+                .map(|class| Value::Object(memory.add(class, code.class(class).layout.len())));
             let constant = CONSTANTS.iter().position(|own| own.0 == node.ty && own.0 != "bool");
-            let value = object.or(self.value(&node.ty)).or(constant.map(|at| End(at as u32).value()));
-            values.push(value.ok_or_else(|| Error::unsupported("the constant `bool` means nothing in Java; use int_0 and int_1"))?);
+            let value =
+                object.or(self.value(&node.ty)).or(constant.map(|at| End(at as u32).value()));
+            values.push(value.ok_or_else(|| {
+                Error::unsupported("the constant `bool` means nothing in Java; use int_0 and int_1")
+            })?);
         }
-        let misplaced = |node: usize| Error::invalid(format!("a node of the type `{}` is a value, so only a field can point to it", heap.nodes[node].ty));
+        let misplaced = |node: usize| {
+            Error::invalid(format!(
+                "a node of the type `{}` is a value, so only a field can point to it",
+                heap.nodes[node].ty
+            ))
+        };
         let end = |node: usize| End::of(values[node]).ok_or_else(|| misplaced(node));
         for selector in &heap.selectors {
-            let object = values[selector.source].object().ok_or_else(|| misplaced(selector.source))?;
+            let object =
+                values[selector.source].object().ok_or_else(|| misplaced(selector.source))?;
             let (class, value) = (memory.class(object), values[selector.target]);
             let field =
                 code.field_called(class, &selector.label).expect("the class was chosen to have it");
@@ -107,12 +128,15 @@ impl<'a> Binder<'a> {
                 (Type::Class(wanted), Value::Object(target)) => {
                     code.is_instance(memory.class(target), wanted) != Some(false)
                 }
-                (Type::Class(wanted), Value::Known(class, _) | Value::Opaque(class)) => code.is_instance(class, wanted) != Some(false),
+                (Type::Class(wanted), Value::Known(class, _) | Value::Opaque(class)) => {
+                    code.is_instance(class, wanted) != Some(false)
+                }
                 (Type::Class(_), other) => other == Value::Null,
                 (Type::Primitive(letter), Value::Int(number)) => {
-let whole = if letter == b'J' { (i64::MIN, i64::MAX) } else { Value::ANY.bounds() };
-let (low, high) = Choice::Argument(letter).bounds().unwrap_or(whole);
-!b"FD".contains(&letter) && (low..=high).contains(&number)
+                    let whole =
+                        if letter == b'J' { (i64::MIN, i64::MAX) } else { Value::ANY.bounds() };
+                    let (low, high) = Choice::Argument(letter).bounds().unwrap_or(whole);
+                    !b"FD".contains(&letter) && (low..=high).contains(&number)
                 }
                 (Type::Primitive(_), _) => false,
             };
@@ -142,18 +166,26 @@ fn value_for(code: &Code, ty: &str) -> Option<Value> {
     }
     let (owner, name) = ty.rsplit_once('.')?;
     if owner == "java.lang" && IMMUTABLE.split(' ').any(|own| own == name) {
-        return (0..).zip(&code.classes).find(|own| own.1.full_name() == ty).map(|own| Value::Opaque(own.0));
+        return (0..)
+            .zip(&code.classes)
+            .find(|own| own.1.full_name() == ty)
+            .map(|own| Value::Opaque(own.0));
     }
     let [class] = code.classes_called(owner)[..] else { return None };
-    let ordinal = code.class(class).constants.iter().position(|&text| code.texts[text as usize] == name)?;
+    let ordinal =
+        code.class(class).constants.iter().position(|&text| code.texts[text as usize] == name)?;
     Some(Value::Known(class, ordinal as i64))
 }
 
 /// The given classes that a type may mean, or else the lambda or `Object`.
 fn classes_for(code: &Code, ty: &str) -> Vec<u32> {
-    let is_meant = |&(class, own): &(u32, &Class)| (class == known::OBJECT || own.kind == Kind::Lambda) && own.is_called(ty);
+    let is_meant = |&(class, own): &(u32, &Class)| {
+        (class == known::OBJECT || own.kind == Kind::Lambda) && own.is_called(ty)
+    };
     match code.classes_called(ty) {
-        none if none.is_empty() => (0..).zip(&code.classes).filter(is_meant).map(|own| own.0).collect(),
+        none if none.is_empty() => {
+            (0..).zip(&code.classes).filter(is_meant).map(|own| own.0).collect()
+        }
         found => found,
     }
 }

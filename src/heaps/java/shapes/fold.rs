@@ -56,7 +56,9 @@ impl Folder {
             {
                 let label = labels.get(slot).filter(|&&label| label != NONE);
                 let target = label.and_then(|_| {
-                    End::of(value).map(|end| end.0).or_else(|| Some(host.add_node(shapes.leaf(value)?, false)))
+                    End::of(value)
+                        .map(|end| end.0)
+                        .or_else(|| Some(host.add_node(shapes.leaf(value)?, false)))
                 });
                 if let Some((&label, target)) = label.zip(target) {
                     host.add_edge(label, [End::of_object(object).0, target]);
@@ -95,23 +97,39 @@ impl Folder {
         if elimination.candidates(memory, &pins).next().is_none() {
             return Ok(true);
         }
-        shapes.loose.lock().expect("nothing panics with the lock").push(Template { memory: memory.clone(), pins });
+        shapes
+            .loose
+            .lock()
+            .expect("nothing panics with the lock")
+            .push(Template { memory: memory.clone(), pins });
         Ok(false)
     }
 
-    fn normalize(&mut self, system: &System, memory: &mut Memory, budget: &mut Budget) -> Result<(), Spent> {
+    fn normalize(
+        &mut self,
+        system: &System,
+        memory: &mut Memory,
+        budget: &mut Budget,
+    ) -> Result<(), Spent> {
         let (host, before) = (&mut self.host, self.selectors.len() + memory.edges.len());
         let lineages = &mut self.lineages;
         lineages.clear();
-        if memory.edges.iter().any(|edge| edge.lineage != Lineage::Mixed) || memory.objects.iter().any(|own| own.source.is_some()) {
+        if memory.edges.iter().any(|edge| edge.lineage != Lineage::Mixed)
+            || memory.objects.iter().any(|own| own.source.is_some())
+        {
             lineages.resize(self.selectors.len(), Lineage::Empty);
             lineages.extend(memory.edges.iter().map(|edge| edge.lineage));
         }
         self.reducer.normalize(system, host, budget, |fold| {
             if !lineages.is_empty() {
-                let inner = system.rules[fold.rule].pattern.inner_nodes().map(|node| End(fold.nodes[node as usize]));
+                let inner = system.rules[fold.rule]
+                    .pattern
+                    .inner_nodes()
+                    .map(|node| End(fold.nodes[node as usize]));
                 let objects = inner.filter_map(|end| memory.objects.get(end.object()? as usize));
-                let objects = objects.map(|own| own.source.map_or(Lineage::Mixed, |source| Lineage::Within(source, 1)));
+                let objects = objects.map(|own| {
+                    own.source.map_or(Lineage::Mixed, |source| Lineage::Within(source, 1))
+                });
                 let parts = fold.edges.iter().map(|&edge| lineages[edge as usize]).chain(objects);
                 lineages.push(parts.fold(Lineage::Empty, Lineage::with));
             }
@@ -135,7 +153,7 @@ impl Folder {
         memory.edges.extend(edges.map(|edge| Edge {
             nonterminal: host.label(edge),
             ends: host.nodes_of(edge).map(End).collect(),
-lineage: lineages.get(edge as usize).copied().unwrap_or_default(),
+            lineage: lineages.get(edge as usize).copied().unwrap_or_default(),
         }));
         Ok(())
     }
@@ -145,6 +163,8 @@ impl Shapes {
     /// The colour of the node that stands for a value. One for any string or box stands for each.
     fn leaf(&self, value: Value) -> Option<Color> {
         let color = |value| self.leaves.iter().find(|own| own.0 == value).map(|own| own.1);
-        color(value).or_else(|| if let Value::Known(class, _) = value { color(Value::Opaque(class)) } else { None })
+        color(value).or_else(|| {
+            if let Value::Known(class, _) = value { color(Value::Opaque(class)) } else { None }
+        })
     }
 }

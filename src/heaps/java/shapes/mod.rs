@@ -13,7 +13,7 @@ use std::sync::{Mutex, OnceLock};
 use smallvec::SmallVec;
 
 pub(super) use self::bind::Binder;
-use self::cases::Exposure;
+use self::cases::Cases;
 pub(super) use self::fold::Folder;
 pub(super) use self::member::Membership;
 pub(super) use self::paths::Paths;
@@ -21,7 +21,7 @@ pub(crate) use self::prepare::Prepared;
 use super::code::{Code, Value};
 use super::learn::Elimination;
 use super::machine::{End, Memory};
-use crate::base::limits;
+use crate::base::{Budget, limits};
 use crate::heaps::grammar::Normalizer;
 use crate::kernel::graph::{Color, Label, NONE};
 use crate::kernel::rewrite::System;
@@ -45,6 +45,8 @@ struct Tentacle {
     must: Selectors,
     /// The constants that some rule demands here, one bit each.
     constants: u8,
+    /// For each selector that it may give, once that is asked for.
+    cases: Vec<OnceLock<Cases>>,
 }
 
 #[derive(Debug, Default)]
@@ -66,21 +68,21 @@ pub(crate) struct Shapes {
     has_variants: bool,
     /// The colour of each value that a rule has as a node of its own.
     leaves: Vec<(Value, Color)>,
-    /// For each selector, once it is asked for.
-    exposures: Vec<OnceLock<Exposure>>,
+    /// When to give up the search for cases.
+    deadline: Option<Budget>,
     /// While a grammar is learned: what should fold, and the heaps in which that has not.
     elimination: Option<Elimination>,
     loose: Mutex<Vec<Template>>,
 }
 
 impl Shapes {
-    pub fn new(grammar: &Grammar, binder: &Binder, code: &Code) -> Result<Self, Error> {
+    pub fn new(grammar: &Grammar, binder: &Binder, code: &Code, budget: &Budget) -> Result<Self, Error> {
         let alphabet = grammar.alphabet();
         limits::SELECTORS.check(alphabet.selectors().count())?;
         let system = Some(Normalizer::new(grammar, Merge::Attestor)?.into_system());
         let mut this = Self { grammar: Some(grammar.clone()), system, ..Self::default() };
         this.classes.resize(code.classes.len(), None);
-        this.exposures.extend(alphabet.selectors().map(|_| OnceLock::new()));
+        this.deadline = Some(budget.clone());
         for (ty, color) in alphabet.types().zip(0..) {
             this.leaves.extend(binder.value(ty).map(|value| (value, color)));
             let Some(class) = binder.class(ty) else { continue };
@@ -103,9 +105,13 @@ impl Shapes {
         this.nonterminals.extend(grammar.nonterminals().iter().map(|own| shape(own.rank)));
         grammar.fixpoint(|rule| this.learn(grammar.rules()[rule].head, &templates[rule]));
 
+        for own in this.nonterminals.iter_mut().flat_map(|shape| &mut shape.tentacles) {
+ own.cases.resize_with(own.may.count_ones() as usize, OnceLock::new);
+}
         for (rule, template) in grammar.rules().iter().zip(templates) {
             let pins = template.pins.clone();
-            let variants = this.variants(template, &pins).map_err(|error| error.at(rule.place().clone()))?;
+            let variants =
+                this.variants(template, &pins).map_err(|error| error.at(rule.place().clone()))?;
             this.has_variants |= variants.len() > 1;
             let tidy = Vec::from_iter(variants.iter().map(|own| this.tidy(own)));
             this.nonterminals[rule.head].rules.extend(tidy);
@@ -128,7 +134,8 @@ impl Shapes {
 
     /// The heaps that were noted, the smallest first.
     pub fn take_loose(&self) -> Vec<Template> {
-        let mut loose = std::mem::take(&mut *self.loose.lock().expect("nothing panics with the lock"));
+        let mut loose =
+            std::mem::take(&mut *self.loose.lock().expect("nothing panics with the lock"));
         loose.sort_unstable_by(|a, b| (a.memory.slots.len(), a).cmp(&(b.memory.slots.len(), b)));
         loose.dedup();
         loose
@@ -181,11 +188,7 @@ impl Shapes {
 
     /// The selectors that an object has in its own slots.
     fn written(&self, memory: &Memory, object: u32) -> Selectors {
-        let slots = memory
-            .slots(object)
-            .iter()
-            .enumerate()
-            .filter(|own| *own.1 != Value::Absent);
+        let slots = memory.slots(object).iter().enumerate().filter(|own| *own.1 != Value::Absent);
         slots.fold(0, |all, (slot, _)| all | self.selector(memory.class(object), slot))
     }
 
@@ -196,7 +199,8 @@ impl Shapes {
 
     /// Whether a tentacle may give this slot to an object of the class.
     pub fn gives(&self, nonterminal: u32, position: usize, class: u32, slot: usize) -> bool {
-        self.nonterminals[nonterminal as usize].tentacles[position].may & self.selector(class, slot) != 0
+        self.nonterminals[nonterminal as usize].tentacles[position].may & self.selector(class, slot)
+            != 0
     }
 
     pub fn has_hidden_field(&self, memory: &Memory, object: u32) -> bool {

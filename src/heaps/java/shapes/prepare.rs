@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-
 use crate::base::{Budget, counted};
 use crate::complete::{CompleteOptions, Language};
 use crate::entail::Validity;
@@ -23,7 +22,12 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     /// `shipped` is what a repair is known to give.
-    pub fn new(grammar: &Grammar, repairs: bool, shipped: Option<&Grammar>, budget: &Budget) -> Result<Self, Error> {
+    pub fn new(
+        grammar: &Grammar,
+        repairs: bool,
+        shipped: Option<&Grammar>,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
         let mut grammar = grammar.clone();
         let step = match shipped {
             _ if !repairs || grammar.lists_its_merges() => None,
@@ -93,7 +97,9 @@ impl Grammar {
 
     /// Whether each rule says which merges fold, as in a grammar that was learned.
     fn lists_its_merges(&self) -> bool {
-        self.rules().iter().all(|rule| rule.folding != Folding::All || rule.body.externals.len() < 2)
+        self.rules()
+            .iter()
+            .all(|rule| rule.folding != Folding::All || rule.body.externals.len() < 2)
             && self.rules().iter().any(|rule| matches!(rule.folding, Folding::Only(_)))
     }
 }

@@ -19,29 +19,59 @@ impl Shapes {
     }
 
     #[inline]
-    pub(super) fn giver(&self, memory: &Memory, object: u32, selector: Selectors) -> Option<(usize, usize)> {
+    pub(super) fn giver(
+        &self,
+        memory: &Memory,
+        object: u32,
+        selector: Selectors,
+    ) -> Option<(usize, usize)> {
         memory.edges.iter().enumerate().find_map(|(number, edge)| {
-            let mut tentacles = edge.ends.iter().zip(&self.nonterminals[edge.nonterminal as usize].tentacles);
-            Some((number, tentacles.position(|(&end, own)| end == End::of_object(object) && own.may & selector != 0)?))
+            let mut tentacles =
+                edge.ends.iter().zip(&self.nonterminals[edge.nonterminal as usize].tentacles);
+            Some((
+                number,
+                tentacles.position(|(&end, own)| {
+                    end == End::of_object(object) && own.may & selector != 0
+                })?,
+            ))
         })
     }
 
     /// Adds the cases in which no edge hides the slot. Says whether those are all.
-    pub fn expose(&self, machine: &Machine, object: u32, slot: usize, found: &mut Vec<Machine>) -> bool {
+    pub fn expose(
+        &self,
+        machine: &Machine,
+        object: u32,
+        slot: usize,
+        found: &mut Vec<Machine>,
+    ) -> bool {
         self.expose_within(machine, (object, slot), found, MOST_TENTACLES)
     }
 
-    fn expose_within(&self, machine: &Machine, (object, slot): (u32, usize), found: &mut Vec<Machine>, depth: u32) -> bool {
-        let Some((edge, position)) = self.hider(&machine.memory, object, slot) else { return false };
+    fn expose_within(
+        &self,
+        machine: &Machine,
+        (object, slot): (u32, usize),
+        found: &mut Vec<Machine>,
+        depth: u32,
+    ) -> bool {
+        let Some((edge, position)) = self.hider(&machine.memory, object, slot) else {
+            return false;
+        };
         let selector = self.selector(machine.memory.class(object), slot);
         let cases = self.cases((machine.memory.edges[edge].nonterminal, position), selector);
         let mut is_whole = !cases.has_gap;
-        for memory in cases.templates.iter().filter_map(|case| self.replace(&machine.memory, edge, case)) {
+        for memory in
+            cases.templates.iter().filter_map(|case| self.replace(&machine.memory, edge, case))
+        {
             let case = machine.with(memory);
-            if case.memory.slots(object)[slot] != Value::Absent || self.hider(&case.memory, object, slot).is_none() {
+            if case.memory.slots(object)[slot] != Value::Absent
+                || self.hider(&case.memory, object, slot).is_none()
+            {
                 found.push(case);
             } else {
-                is_whole &= depth > 0 && self.expose_within(&case, (object, slot), found, depth - 1);
+                is_whole &=
+                    depth > 0 && self.expose_within(&case, (object, slot), found, depth - 1);
             }
         }
         is_whole
@@ -53,7 +83,8 @@ impl Shapes {
 
     /// The heap with a rule in place of an edge, unless that derives no heap. The new objects and edges come last.
     pub fn replace(&self, memory: &Memory, edge: usize, rule: &Template) -> Option<Memory> {
-        let (Edge { ends, lineage, .. }, Template { memory: body, pins }) = (&memory.edges[edge], rule);
+        let (Edge { ends, lineage, .. }, Template { memory: body, pins }) =
+            (&memory.edges[edge], rule);
         let mut image: SmallVec<[Option<End>; 8]> = SmallVec::from_elem(None, body.objects.len());
         for (&pin, &end) in pins.iter().zip(ends) {
             match (pin.object(), end.object()) {
@@ -72,11 +103,15 @@ impl Shapes {
                 .get_or_insert_with(|| End::of_object(new.add(class, body.slots(own).len())));
         }
         if let Lineage::Within(source, _) = *lineage {
-            new.objects[memory.objects.len()..].iter_mut().for_each(|own| own.source = Some(source));
+            new.objects[memory.objects.len()..]
+                .iter_mut()
+                .for_each(|own| own.source = Some(source));
         }
         let place = |end: End| end.object().and_then(|own| image[own as usize]).unwrap_or(end);
         for (own, _) in body.present() {
-            for (slot, &value) in body.slots(own).iter().enumerate().filter(|own| *own.1 != Value::Absent) {
+            for (slot, &value) in
+                body.slots(own).iter().enumerate().filter(|own| *own.1 != Value::Absent)
+            {
                 let value = End::of(value).map_or(value, |target| place(target).value());
                 let slot = &mut new.slots_mut(place(End::of_object(own)).object()?)[slot];
                 (std::mem::replace(slot, value) == Value::Absent).then_some(())?;

@@ -13,7 +13,9 @@ use super::body::Body;
 use super::{hierarchy, lower};
 use crate::Error;
 use crate::base::{Name, limits};
-use crate::heaps::java::code::{Access, Class, Code, Field, Kind, Method, Number, Op, Type, Value, known};
+use crate::heaps::java::code::{
+    Access, Class, Code, Field, Kind, Method, Number, Op, Type, Value, known,
+};
 
 /// A class, and the name and descriptor of a method.
 pub(super) type Member = (u32, Name, Name);
@@ -253,10 +255,13 @@ impl Linker<'_> {
                 }
             }
         }
-        let has_fields = file.fields.iter().any(|own| !own.access_flags.contains(FieldAccessFlags::STATIC));
+        let has_fields =
+            file.fields.iter().any(|own| !own.access_flags.contains(FieldAccessFlags::STATIC));
         if file.super_class.as_deref() == Some("java/lang/Enum") && !has_fields {
-            let constants = file.fields.iter().filter(|own| own.access_flags.contains(FieldAccessFlags::ENUM));
-            self.code.classes[class as usize].constants = constants.map(|own| self.text(&own.name)).collect();
+            let constants =
+                file.fields.iter().filter(|own| own.access_flags.contains(FieldAccessFlags::ENUM));
+            self.code.classes[class as usize].constants =
+                constants.map(|own| self.text(&own.name)).collect();
         }
         for method in &file.methods {
             let (name, descriptor) =
@@ -266,13 +271,16 @@ impl Linker<'_> {
                 .insert((class, name.clone(), descriptor.clone()), (number, method.access_flags));
             let is_static = method.access_flags.contains(MethodAccessFlags::STATIC);
             let ((parameters, result), is_given) = (self.signature(&descriptor), true);
-            let hiding = MethodAccessFlags::PRIVATE | MethodAccessFlags::ABSTRACT | MethodAccessFlags::SYNTHETIC;
+            let hiding = MethodAccessFlags::PRIVATE
+                | MethodAccessFlags::ABSTRACT
+                | MethodAccessFlags::SYNTHETIC;
             let access = match method.access_flags {
                 flags if flags.intersects(hiding) => Access::Hidden,
                 flags if flags.contains(MethodAccessFlags::PUBLIC) => Access::Public,
                 _ => Access::Package,
             };
-            let own = Method { access,
+            let own = Method {
+                access,
                 class,
                 name,
                 descriptor,

@@ -21,7 +21,9 @@ fn quoted(text: &str) -> String {
 
 fn literal(value: &Literal) -> String {
     match *value {
-Literal::Constant(ref class, ref text) => format!("constant({}, {})", quoted(class), quoted(text)),
+        Literal::Constant(ref class, ref text) => {
+            format!("constant({}, {})", quoted(class), quoted(text))
+        }
         Literal::Null => "null".into(),
         Literal::Object(number) => format!("object{number}"),
         Literal::Strings(count) => format!("strings({count})"),
@@ -65,13 +67,22 @@ impl Counterexample {
                 literal(value)
             ));
         }
-        for (Call { class, method, receiver, arguments }, left) in calls.iter().zip((0..calls.len()).rev()) {
+        for (Call { class, method, receiver, arguments }, left) in
+            calls.iter().zip((0..calls.len()).rev())
+        {
             let (class, arguments) = (quoted(class), arguments.iter().map(literal).join(", "));
             lines.push(match method.strip_prefix("<init>") {
-                Some(descriptor) => format!("Object object0 = construct({class}, {}, new Object[] {{{arguments}}});", quoted(descriptor)),
+                Some(descriptor) => format!(
+                    "Object object0 = construct({class}, {}, new Object[] {{{arguments}}});",
+                    quoted(descriptor)
+                ),
                 None => {
                     let how = if left == 0 { "call" } else { "attempt" };
-                    format!("{how}({class}, {}, {}, new Object[] {{{arguments}}});", quoted(method), literal(receiver))
+                    format!(
+                        "{how}({class}, {}, {}, new Object[] {{{arguments}}});",
+                        quoted(method),
+                        literal(receiver)
+                    )
                 }
             });
         }
