@@ -1,11 +1,13 @@
 //! One attempt at a proof: a search on abstract heaps, or one for each round while a grammar is learned.
 
+use itertools::Itertools;
+
 use super::decide::Analysis;
 use super::invariants::{invariants, lines};
 use super::learn::{Census, Learner, Style};
 use super::machine::{Obstacle, Precision, Want};
 use super::reasons::{broken_by, explain, growth, has_many_cutpoints};
-use super::search::{Kind, Search, Survey, Watch};
+use super::search::{Kind, Search, Stored, Survey, Watch};
 use super::{Invariant, Ltl, Snapshot};
 use crate::base::{Budget, Spent};
 use crate::kernel::search::{Halt, Plan};
@@ -33,6 +35,8 @@ pub(super) struct Attempt {
     /// If so, a heap that shows why.
     pub heap: Option<Snapshot>,
     pub has_many_cutpoints: bool,
+    /// The recursion that most of its last states are in.
+    pub recursion: Option<u32>,
     pub is_vacuous: bool,
     pub has_end: bool,
     /// For a proof of the built-in property, the heaps at the heads of loops and at all lines.
@@ -129,7 +133,9 @@ impl Analysis<'_> {
         {
             let (why, heap) = growth(search, &survey);
             (found.doubt, found.is_cut_short, found.heap) = (Some(why), true, heap);
-found.has_many_cutpoints = has_many_cutpoints(world, &survey);
+            found.has_many_cutpoints = has_many_cutpoints(world, &survey);
+let last = survey.states().rev().filter_map(Stored::only_frame).take(1000).map(|frame| world.scope.recursion(frame.method));
+found.recursion = last.sorted().dedup_with_count().max().and_then(|own| own.1);
         } else if let Some((obstacle, site)) = obstacle {
             found.doubt =
                 Some(format!("{}: {}", world.line(site), explain(world, obstacle, &found.wants)));

@@ -33,8 +33,13 @@ pub(super) fn explain(world: &World, obstacle: Obstacle, wants: &[Want]) -> Stri
 
 /// Whether one of the last states has.
 pub(super) fn has_many_cutpoints(world: &World, survey: &Survey) -> bool {
-    let last = survey.states().rev().filter(|state| state.only_frame().is_some_and(|frame| frame.method != ENTRY)).take(100);
-    last.map(|state| state.machine(world).roots.len()).any(|roots| roots > world.scope.statics.len() + MANY)
+    let last = survey
+        .states()
+        .rev()
+        .filter(|state| state.only_frame().is_some_and(|frame| frame.method != ENTRY))
+        .take(100);
+    last.map(|state| state.machine(world).roots.len())
+        .any(|roots| roots > world.scope.statics.len() + MANY)
 }
 
 /// Why a search was cut short, and where the heaps are largest.
@@ -49,7 +54,8 @@ pub(super) fn growth(search: &Search, survey: &Survey) -> (String, Option<Snapsh
         .map(|own| own.1)
         .or(largest.as_ref().map(Machine::frame));
     let objects = largest.iter().flat_map(|own| own.memory.present());
-    let arrays = objects.filter(|own| matches!(world.code.class(own.1).kind, Kind::Array(_))).count();
+    let arrays =
+        objects.filter(|own| matches!(world.code.class(own.1).kind, Kind::Array(_))).count();
     let help = match &world.shapes.grammar {
         _ if has_many_cutpoints(world, survey) => {
             "each call leaves one more object that a caller still points to, which a loop would not"

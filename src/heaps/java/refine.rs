@@ -67,7 +67,12 @@ impl Analysis<'_> {
             let mut next = attempt(&finer);
             tried.push(finer.clone());
             // Heaps that grow say nothing against what was added, so their growth is treated first.
-            while let Some(cure) = self.cures(&finer, &next).into_iter().find(|own| !tried.contains(own)).filter(|_| !is_too_brief(&next) && next.halt != Some(Halt::Time)) {
+            while let Some(cure) = self
+                .cures(&finer, &next)
+                .into_iter()
+                .find(|own| !tried.contains(own))
+                .filter(|_| !is_too_brief(&next) && next.halt != Some(Halt::Time))
+            {
                 finer = cure;
                 next = attempt(&finer);
                 tried.push(finer.clone());
@@ -113,11 +118,14 @@ impl Analysis<'_> {
     fn cures(&self, Setting { precision, style }: &Setting, attempt: &Attempt) -> Vec<Setting> {
         let with = |precision: Precision| Setting { precision, style: *style };
         let mut found = Vec::new();
-        if attempt.has_many_cutpoints {
+        if let Some(recursion) = attempt.recursion {
             let back = Precision { back: self.samples().back(), ..precision.clone() };
-            found.extend([back.clone(), Precision { forgets_cutpoints: true, ..back }].map(with));
-        } else if attempt.is_cut_short && attempt.halt.is_none() {
-            found.extend(style.and_then(Style::bolder).map(|bolder| Setting { precision: precision.clone(), style: Some(bolder) }));
+            let forgetful = precision.forgetful.iter().copied().chain([recursion]).unique().collect();
+            found.extend([back.clone(), Precision { forgetful, ..back }].map(with));
+        }
+        if attempt.is_cut_short && attempt.halt.is_none() && !attempt.has_many_cutpoints {
+            let bolder = style.and_then(Style::bolder).map(|bolder| Setting { precision: precision.clone(), style: Some(bolder) });
+            found.splice(..0, bolder);
         }
         found
     }

@@ -53,7 +53,8 @@ impl<'a> Task<'a> {
     pub fn new(
         program: &'a JavaProgram,
         options: &AnalyzeOptions,
-        prepared: Option<&Prepared>, budget: &Budget,
+        prepared: Option<&Prepared>,
+        budget: &Budget,
     ) -> Result<Self, Error> {
         let code = &*program.code;
         let Entry { method, driver, focus } = Entry::find(program, options)?;

@@ -52,7 +52,8 @@ pub fn rules(json: &Value) -> Vec<(String, Heap)> {
     all.flat_map(rules).collect()
 }
 
-/// `numbers` are what `Probe.see` notes after the line, and `fields` are those that the grammar has.
+/// `numbers` are what `Probe.see` notes after the line, and `fields` are those that are tracked. A variable that
+/// the abstract heap leaves out may be anything.
 pub fn stands_for(
     rules: &[(String, Heap)],
     heap: &Heap,
@@ -60,19 +61,19 @@ pub fn stands_for(
     fields: &[&str],
 ) -> bool {
     let (variables, slots) = numbers.split_at(VARIABLES.len());
-    let selectors = (1..).zip(slots.chunks(2)).flat_map(|(object, own)| {
-        fields
-            .iter()
-            .zip(own)
-            .map(move |(&field, &target)| (field.to_owned(), vec![object, target]))
-    });
+    let known = VARIABLES.iter().zip(variables);
+    let known = Vec::from_iter(known.filter_map(|(name, &target)| Some((heap.variables.iter().find(|own| own.0 == *name)?.1, target))));
+    let (mut pending, mut selectors) = (Vec::from_iter(known.iter().map(|own| own.1)), Vec::<Edge>::new());
+    while let Some(object) = pending.pop() {
+        if object != 0 && selectors.iter().all(|own| own.1[0] != object) {
+            let own = fields.iter().zip(&slots[2 * object - 2..]);
+            pending.extend(own.clone().map(|own| own.1));
+            selectors.extend(own.map(|(&field, &target)| (field.to_owned(), vec![object, target])));
+        }
+    }
     let mut image = vec![None; heap.nodes];
     image[0] = Some(0);
-    let agrees = |(name, &target): (&&str, &usize)| {
-        heap.variables.iter().any(|own| own.0 == *name && assign(&mut image, own.1, target))
-    };
-    VARIABLES.iter().zip(variables).all(agrees)
-        && derives(rules, heap.edges.clone(), image, selectors.collect())
+    known.iter().all(|&(node, target)| assign(&mut image, node, target)) && derives(rules, heap.edges.clone(), image, selectors)
 }
 
 /// No two nodes stand for one object.

@@ -129,6 +129,20 @@ impl Census<'_> {
         largest.map(least).max().unwrap_or(*RANKS.start())
     }
 
+    /// Whether a sample has more joins than its variables account for.
+    pub(super) fn has_many_joins(&self, shared: &BTreeSet<u32>) -> bool {
+        self.samples.all().any(|sample| {
+            let objects = self.reached(sample, &sample.roots);
+            let links = objects.iter().flat_map(|&source| {
+                let plain = self.fields(sample, source).filter(|own| !shared.contains(&own.0));
+                plain.filter_map(move |own| Some((own.1.object()?, source)))
+            });
+            let is_one_way = |&(target, source): &(u32, u32)| self.fields(sample, target).all(|own| own.1 != Value::Object(source));
+            let targets = links.filter(is_one_way).sorted_unstable().dedup().map(|own| own.0);
+            targets.dedup_with_count().filter(|own| own.0 > 1).count() >= PLENTY
+        })
+    }
+
     /// Whether a field holds a reference, or a number that takes few values.
     pub fn is_flag(&self, field: u32) -> bool {
         let own = self.code.field(field);

@@ -1,6 +1,5 @@
 //! Which objects a learned grammar folds away.
 
-use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::heaps::java::code::Value;
@@ -23,14 +22,8 @@ pub(super) enum Link {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Side {
     pub is_hub: bool,
-    /// Its slots that lead there, one bit each.
-    pub slots: u64,
-}
-
-impl Side {
-    pub fn of_slots(slots: impl IntoIterator<Item = usize>) -> Self {
-        Self { is_hub: false, slots: slots.into_iter().fold(0, |all, slot| all | 1 << (slot % 64)) }
-    }
+    /// Whether nothing there points to it.
+    pub is_source: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -39,7 +32,8 @@ pub(crate) struct Elimination {
     pub(super) classes: Vec<Option<(Vec<Link>, bool)>>,
     /// For each nonterminal, what it is to the object on each tentacle.
     pub(super) tentacles: Vec<Vec<Side>>,
-    /// Whether an object stays to which two lead by the same fields. An edge could not tell those two apart.
+    /// Whether a *join* stays: an object that two others lead to, and that leads back to neither. Within an edge, it would
+    /// keep one of them from becoming garbage.
     pub(super) keeps_joins: bool,
     /// The most neighbours of an object that folds away, without its hubs.
     pub(super) rank: usize,
@@ -69,7 +63,9 @@ impl Elimination {
     fn neighbours(&self, memory: &Memory, object: u32) -> Option<usize> {
         let mut found = SmallVec::<[(u32, Side); 8]>::new();
         let mut meet = |other: u32, side: Side| match found.iter_mut().find(|own| own.0 == other) {
-            Some((_, own)) => *own = Side { is_hub: own.is_hub && side.is_hub, slots: own.slots | side.slots },
+            Some((_, own)) => {
+                *own = Side { is_hub: own.is_hub && side.is_hub, is_source: own.is_source && side.is_source }
+            }
             None => found.extend((other != object).then_some((other, side))),
         };
         for (source, class) in memory.present() {
@@ -87,18 +83,21 @@ impl Elimination {
                 {
                     return None;
                 }
-                meet(source, Side::of_slots([slot]));
-                value.object().inspect(|&target| meet(target, Side { is_hub: link == Link::Shared, slots: 0 }));
+                meet(source, Side { is_hub: false, is_source: true });
+                value.object().inspect(|&target| {
+                    meet(target, Side { is_hub: link == Link::Shared, is_source: false })
+                });
             }
         }
         for edge in memory.edges.iter().filter(|edge| edge.ends.contains(&End::of_object(object))) {
             for (position, end) in edge.ends.iter().enumerate() {
                 let side = self.tentacles[edge.nonterminal as usize].get(position).copied();
-end.object().inspect(|&other| meet(other, side.unwrap_or_default()));
+                end.object().inspect(|&other| meet(other, side.unwrap_or_default()));
             }
         }
-        let mut leading = found.iter().filter(|own| own.1.slots != 0).map(|own| (memory.class(own.0), own.1.slots));
-let fits = (!self.keeps_joins || leading.all_unique()) && found.iter().filter(|own| !own.1.is_hub).count() <= self.rank
+        let is_join = found.iter().filter(|own| own.1.is_source).count() > 1;
+        let fits = !(self.keeps_joins && is_join)
+            && found.iter().filter(|own| !own.1.is_hub).count() <= self.rank
             && (1..=MOST_TENTACLES).contains(&found.len());
         (fits && found.iter().all(|own| self.classes[memory.class(own.0) as usize].is_some()))
             .then_some(found.len())

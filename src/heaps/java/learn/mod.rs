@@ -48,7 +48,7 @@ pub(super) enum Detail {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Style {
     pub detail: Detail,
-    /// By how much to go beyond the samples: 1 folds objects of every class, and each more allows another neighbour.
+    /// By how much to go beyond the samples: 1 folds joins and objects of every class, and 2 allows another neighbour.
     pub boldness: usize,
     /// Whether the rules of the given grammar only unfold.
     pub replaces_given: bool,
@@ -121,7 +121,12 @@ impl<'a> Learner<'a> {
         Self {
             task,
             style,
-            elimination: Elimination { classes, tentacles: vec![Vec::new(); given], keeps_joins: style.detail >= Detail::Ends && style.boldness == 0 && rank == *RANKS.start(), rank },
+            elimination: Elimination {
+                classes,
+                tentacles: vec![Vec::new(); given],
+                keeps_joins: style.boldness == 0 && !census.has_many_joins(shared),
+                rank,
+            },
             features: features.unwrap_or_default(),
             given: given as u32,
             signatures,
@@ -148,7 +153,7 @@ impl<'a> Learner<'a> {
                     break;
                 };
                 if rule.head as usize == self.elimination.tentacles.len() {
-                    self.elimination.tentacles.push(signature.sides(self.task.code));
+                    self.elimination.tentacles.push(signature.sides());
                     self.signatures.insert(signature);
                 }
                 apply(&mut memory, rule.head, &objects);

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::census::{RANKS, kind};
 use super::elimination::{Link, Side};
 use super::{Detail, Learner};
-use crate::heaps::java::code::{Code, Value};
+use crate::heaps::java::code::Value;
 use crate::heaps::java::machine::{Edge, Memory};
 
 /// How the inside of an edge is tied to an object that it joins.
@@ -35,10 +35,10 @@ pub(super) struct Signature {
 }
 
 impl Signature {
-    pub fn sides(&self, code: &Code) -> Vec<Side> {
-        let side = |(ties, _): &(BTreeSet<Tie>, u32)| {
-            let slots = ties.iter().filter_map(|tie| code.field(tie.given()?).slot).map(|slot| slot as usize);
-            Side { is_hub: ties.iter().all(|tie| matches!(tie, Tie::Shares(_))), ..Side::of_slots(slots) }
+    pub fn sides(&self) -> Vec<Side> {
+        let side = |(ties, _): &(BTreeSet<Tie>, u32)| Side {
+            is_hub: ties.iter().all(|tie| matches!(tie, Tie::Shares(_))),
+            is_source: !ties.iter().any(|tie| matches!(tie, Tie::Shares(_) | Tie::Points(_))),
         };
         self.tentacles.iter().map(side).collect()
     }

@@ -57,7 +57,8 @@ impl Learner<'_> {
             self.task.code,
             &Vec::from_iter(grammar.rules().iter().map(|rule| &rule.body)),
         )?;
-        Ok(Shapes::new(&grammar, &binder, self.task.code, budget)?.learning(self.elimination.clone()))
+        Ok(Shapes::new(&grammar, &binder, self.task.code, budget)?
+            .learning(self.elimination.clone()))
     }
 
     /// Such as `NodeNext` for all that lies behind a `next`, and `NodeNextTo` for a piece that leads on to another object.
@@ -71,7 +72,7 @@ impl Learner<'_> {
         };
         let ties = signature.tentacles.iter().flat_map(|own| &own.0);
         let fields = ties.filter_map(Tie::given).map(|field| word(&code.field(field).name));
-        let leads_on = signature.sides(code).iter().filter(|side| !side.is_hub).count() > 1;
+        let leads_on = signature.sides().iter().filter(|side| !side.is_hub).count() > 1;
         let class = word(code.class(signature.tentacles[0].1).short_name());
         let stem =
             format!("{class}{}{}", fields.unique().join(""), if leads_on { "To" } else { "" });

@@ -17,8 +17,8 @@ pub(crate) struct Precision {
     pub asks_only_at_end: bool,
     /// The fields that lead back to where a recursion has come from. A callee gets the object there, but not what lies behind it.
     pub back: Vec<u32>,
-    /// Whether a caller forgets where its own callers point into the heap that it passes on.
-    pub forgets_cutpoints: bool,
+    /// The recursions in which a caller forgets where its fields and its own callers point into the heap that it passes on.
+    pub forgetful: Vec<u32>,
     pub is_concrete: bool,
 }
 
@@ -40,7 +40,8 @@ impl Precision {
         Self {
             tracked,
             counts_to: 1,
-            back: Vec::new(), forgets_cutpoints: false,
+            back: Vec::new(),
+            forgetful: Vec::new(),
             keeps_neighbours: false,
             asks_only_at_end: false,
             is_concrete: false,
@@ -74,9 +75,7 @@ impl World<'_> {
                     .is_some_and(|class| matches!(class.kind, Kind::Array(_)));
                 let slots = memory.slots_mut(object);
                 let has_elements = is_array && slots[0] == Value::Int(slots.len() as i64 - 1);
-                slots[usize::from(has_elements)..]
-                    .iter_mut()
-                    .for_each(|value| self.widen(value));
+                slots[usize::from(has_elements)..].iter_mut().for_each(|value| self.widen(value));
             }
         }
     }

@@ -20,7 +20,7 @@ struct Facts {
     statics: FixedBitSet,
     /// The fields of objects that they use.
     fields: FixedBitSet,
-    is_recursive: bool,
+    recursion: Option<u32>,
     size: usize,
 }
 
@@ -114,7 +114,7 @@ impl<'a> Scope<'a> {
                 let size =
                     own.code.len() + calls * size + if flow.heads.is_clear() { 0 } else { SHORT };
                 let (statics, fields) = (statics.clone(), fields.clone());
-                this.facts[method as usize] = Facts { flow, statics, fields, is_recursive, size };
+                this.facts[method as usize] = Facts { flow, statics, fields, recursion: members().min().filter(|_| is_recursive), size };
             }
         }
         this
@@ -142,8 +142,9 @@ impl<'a> Scope<'a> {
         self.facts[method as usize].fields.contains(field as usize)
     }
 
-    pub fn is_recursive(&self, method: u32) -> bool {
-        self.facts.get(method as usize).is_some_and(|facts| facts.is_recursive)
+    /// The first of the methods that may call this one and be called by it.
+    pub fn recursion(&self, method: u32) -> Option<u32> {
+        self.facts.get(method as usize)?.recursion
     }
 
     /// Whether the entry may lead to a call of it.

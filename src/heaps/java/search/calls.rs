@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::Runner;
 use crate::base::{Budget, Spent};
 use crate::heaps::java::code::{Origin, Value};
-use crate::heaps::java::machine::{ENTRY, End, Machine, Memory, Walk, World};
+use crate::heaps::java::machine::{End, Machine, Memory, Walk, World};
 
 impl Runner<'_> {
     /// Splits a machine that has just entered a method into the caller and the callee. The last roots of both are the cutpoints.
@@ -41,17 +41,6 @@ impl Runner<'_> {
             behind.clear();
         }
 
-        if world.precision.forgets_cutpoints {
-            let (statics, outer) = caller.roots.split_at_mut(world.scope.statics.len());
-            let own = caller.registers.iter().chain(&*statics).chain(&callee.registers).copied();
-            let is_needed = |value: Value| own.clone().any(|own| own == value);
-            for root in outer.iter_mut().filter(|_| caller.frames[0].method != ENTRY) {
-                if root.object().is_some_and(|object| walk.has(object)) && !is_needed(*root) {
-                    *root = Value::Something(Origin::INPUT);
-                }
-            }
-        }
-
         let (memory, mut cutpoints) = (&mut caller.memory, SmallVec::<[u32; 8]>::new());
         for &object in &walk.objects {
             let mut has_kept = false;
@@ -70,6 +59,11 @@ impl Runner<'_> {
         }
         let mut edges = 0..;
         memory.edges.retain(|_| edges.next().is_some_and(|edge| !walk.edges.contains(&edge)));
+        let recursion = world.scope.recursion(caller.frame().method);
+        if recursion.is_some_and(|own| world.precision.forgetful.contains(&own)) && recursion == world.scope.recursion(frame.method) {
+            let outer = caller.roots.iter_mut().skip(world.scope.statics.len()).chain(&mut caller.memory.slots);
+            outer.filter(|value| value.object().is_some_and(|own| walk.has(own))).for_each(|value| *value = Value::Something(Origin::INPUT));
+        }
         let ends = caller.memory.edges.iter().flat_map(|edge| &edge.ends).map(|end| end.value());
         for value in caller.held().chain(caller.memory.slots.iter().copied()).chain(ends) {
             if let Value::Object(object) = value
@@ -102,7 +96,7 @@ impl Runner<'_> {
 
 /// The objects that the arguments of a recursive call lead back to.
 fn behind(world: &World, memory: &Memory, callee: &Machine) -> SmallVec<[u32; 2]> {
-    let is_recursive = world.scope.is_recursive(callee.frame().method);
+    let is_recursive = world.scope.recursion(callee.frame().method).is_some();
     let arguments =
         callee.registers.iter().filter_map(|value| value.object()).filter(|_| is_recursive);
     let fields = arguments.flat_map(|object| {
@@ -180,14 +174,16 @@ pub(super) fn resume(world: &World, mut caller: Machine, mut callee: Machine) ->
     caller.held_mut().for_each(|value| *value = renew(*value));
     caller.memory.slots.iter_mut().for_each(|value| *value = renew(*value));
     for end in caller.memory.edges.iter_mut().flat_map(|edge| &mut edge.ends) {
-        *end = End::of(renew(end.value())).filter(|new| new.object().is_some() == end.object().is_some())?;
+        *end = End::of(renew(end.value()))
+            .filter(|new| new.object().is_some() == end.object().is_some())?;
     }
     for pair in old.into_iter().zip(cutpoints.iter().copied()) {
         let (Value::Object(old), new) = pair else { continue };
         for slot in 0..caller.memory.slots(old).len() {
             let kept = caller.memory.slots(old)[slot];
             if kept != Value::Absent {
-                caller.memory.slots_mut(new.object()?)[slot] = if kept == Value::Withheld { Value::Absent } else { kept };
+                caller.memory.slots_mut(new.object()?)[slot] =
+                    if kept == Value::Withheld { Value::Absent } else { kept };
             }
         }
         caller.memory.remove(old);

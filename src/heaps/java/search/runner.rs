@@ -198,7 +198,11 @@ impl<'a> Runner<'a> {
         self.fold(machine, budget)
     }
 
-    pub(super) fn fold(&mut self, machine: &mut Machine, budget: &mut Budget) -> Result<bool, Spent> {
+    pub(super) fn fold(
+        &mut self,
+        machine: &mut Machine,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
         let world = self.stepper.world;
         world.widen_fields(&mut machine.memory);
         let mut memory = std::mem::take(&mut machine.memory);

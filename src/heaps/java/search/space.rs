@@ -148,7 +148,9 @@ impl<'a> Expander<'a> {
                 code.extend_from_slice(writer.state(Kind::Silent, &world, &callee));
                 code.push(length);
                 add(&code)?;
-                if callee.roots.len() > world.scope.statics.len() + self.program.most_size / CUTPOINT_SIZE {
+                if callee.roots.len()
+                    > world.scope.statics.len() + self.program.most_size / CUTPOINT_SIZE
+                {
                     return add(writer.obstacle(Obstacle::Growth, site.method, site.at));
                 }
                 (world.site(&caller), true)

@@ -55,7 +55,9 @@ impl Shapes {
     pub fn has_derived_cases(&self) -> bool {
         self.nonterminals.iter().filter(|shape| !shape.is_abbreviation).any(|shape| {
             let all = shape.tentacles.iter().flat_map(|own| &own.cases).filter_map(OnceLock::get);
-            all.filter(|own| !own.has_gap).flat_map(|own| &own.templates).any(|case| !shape.rules.contains(case))
+            all.filter(|own| !own.has_gap)
+                .flat_map(|own| &own.templates)
+                .any(|case| !shape.rules.contains(case))
         })
     }
 
@@ -87,7 +89,8 @@ impl Shapes {
         };
         all.insert(first, begin(first, &mut pending));
         let size = |own: &Template| own.memory.present().count() + own.memory.edges.len();
-        let largest = GROWTH + self.nonterminals.iter().flat_map(|own| &own.rules).map(size).max().unwrap_or(0);
+        let largest = GROWTH
+            + self.nonterminals.iter().flat_map(|own| &own.rules).map(size).max().unwrap_or(0);
         let deadline = self.deadline.clone().unwrap_or(Budget::with_timeout(None));
         let (mut folder, mut budget) = (Folder::default(), deadline.with_steps(STEPS));
         let (mut gaps, mut count) = (Vec::new(), 0);
@@ -105,7 +108,10 @@ impl Shapes {
                 hidden.and_then(|object| self.giver(&own.memory, object, selector))
             {
                 let inner = (own.memory.edges[edge].nonterminal, position);
-                let ((cases, users), user) = (all.entry(inner).or_insert_with(|| begin(inner, &mut pending)), (key, own, edge));
+                let ((cases, users), user) = (
+                    all.entry(inner).or_insert_with(|| begin(inner, &mut pending)),
+                    (key, own, edge),
+                );
                 pending.extend(cases.templates.iter().filter_map(|case| fill(&user, case)));
                 gaps.extend(cases.has_gap.then_some(key));
                 users.push(user);

@@ -76,7 +76,12 @@ pub(crate) struct Shapes {
 }
 
 impl Shapes {
-    pub fn new(grammar: &Grammar, binder: &Binder, code: &Code, budget: &Budget) -> Result<Self, Error> {
+    pub fn new(
+        grammar: &Grammar,
+        binder: &Binder,
+        code: &Code,
+        budget: &Budget,
+    ) -> Result<Self, Error> {
         let alphabet = grammar.alphabet();
         limits::SELECTORS.check(alphabet.selectors().count())?;
         let system = Some(Normalizer::new(grammar, Merge::Attestor)?.into_system());
@@ -106,8 +111,8 @@ impl Shapes {
         grammar.fixpoint(|rule| this.learn(grammar.rules()[rule].head, &templates[rule]));
 
         for own in this.nonterminals.iter_mut().flat_map(|shape| &mut shape.tentacles) {
- own.cases.resize_with(own.may.count_ones() as usize, OnceLock::new);
-}
+            own.cases.resize_with(own.may.count_ones() as usize, OnceLock::new);
+        }
         for (rule, template) in grammar.rules().iter().zip(templates) {
             let pins = template.pins.clone();
             let variants =
