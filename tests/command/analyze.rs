@@ -65,3 +65,13 @@ fn the_command_that_is_printed_fails_on_the_jvm() {
         assert!(String::from_utf8(output.stderr).unwrap().contains(exception), "{line}");
     }
 }
+
+#[test]
+fn a_grammar_that_has_proved_nothing_replaces_no_file() {
+    let folder = Scratch::new();
+    let found = folder.run("analyze examples/java/Queue.class -o ~/out.hrg --json").json();
+    assert!(found["learned_rules"].as_u64().unwrap() > 0 && found["output"].is_string());
+    let learned = folder.read("out.hrg");
+    let found = folder.run("analyze examples/java/QueueSlip.class -o ~/out.hrg --json").json();
+    assert!(found["output"].is_null() && folder.read("out.hrg") == learned);
+}

@@ -1,6 +1,7 @@
 //! `analyze` on the class files of the examples, which needs no JDK.
 
 mod jdk;
+mod learn;
 
 use grafold::java::{AnalyzeOptions, Findings, JavaProgram, Ltl, Safety, Settings};
 use grafold::{Error, Format, Grammar, Heap, ReportOptions};
@@ -27,7 +28,7 @@ fn lists(method: &str, start: &str, formula: Option<&str>) -> Result<Findings, E
 fn the_queue_is_proved_only_with_the_repair() {
     let options = AnalyzeOptions::new().grammar(&hrg(TEXTBOOK)).max_states(3000);
     let found = analyze("Queue", &options).unwrap();
-    assert_eq!((found.verdict(), found.repairs().len()), (Safety::Safe, 1));
+    assert_eq!((found.verdict(), found.repairs().len(), found.learned_rules()), (Safety::Safe, 1, 0));
     let [invariant] = found.invariants() else { panic!("{found:?}") };
     assert_eq!(invariant.line().to_string(), "Queue.java:7");
     assert!(invariant.heaps().iter().any(|heap| heap.to_string().contains("L(a,b)")));
@@ -67,14 +68,15 @@ fn a_start_heap_stands_for_its_whole_language() {
 
 #[test]
 fn formulas_have_their_meaning() {
-    use Safety::{Safe, Unknown, Unsafe};
+    use Safety::{Safe, Unsafe};
     for (method, formula, verdict) in [
         ("reverse", "G ({terminated} -> {L(L)})", Safe),
         ("reverse", "G ({terminated} -> {isReachable(return, null, [next])})", Safe),
         ("reverse", "G ({terminated} -> {return.next == null})", Unsafe),
         ("reverse", "G {L(L)}", Unsafe),
         ("reverse", "G ({terminated} -> {identicNeighbours})", Unsafe),
-        ("reverse", "F {terminated}", Unknown),
+        ("reverse", "F {terminated}", Safe),
+("count", "F {visited(at)}", Safe),
         ("reverse", "{list != null} U {done == null}", Safe),
         ("count", "G {identicNeighbours}", Safe),
         ("count", "G ({terminated} -> {return == 1})", Unsafe),
@@ -91,9 +93,17 @@ fn formulas_have_their_meaning() {
 }
 
 #[test]
-fn a_run_that_never_ends_breaks_termination() {
-    let found = lists("count", "@list=a L(a,a)", Some("F {terminated}")).unwrap();
-    assert_ne!(found.properties()[1].verdict(), Safety::Safe);
+fn a_method_ends_if_each_round_consumes_a_cell() {
+    for (method, start, ends) in [
+        ("count", "@list=a L(a,a)", false),
+        ("count", "@list=a L(a,b) L(b,b)", false),
+        ("append", "@front=a @back=null L(a,a)", false),
+        ("append", "@front=a @back=b L(a,null) L(b,b)", true),
+        ("reverse", "@list=a L(a,b) L(b,null)", true),
+    ] {
+        let found = lists(method, start, Some("F {terminated}")).unwrap();
+        assert_eq!(found.properties()[1].verdict() == Safety::Safe, ends, "{method} {start}");
+    }
     let options = AnalyzeOptions::new().ltl(Ltl::parse("F {terminated}", "formula").unwrap());
     assert_eq!(analyze("Queue", &options.max_states(3000)).unwrap().verdict(), Safety::Unsafe);
 }

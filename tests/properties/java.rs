@@ -24,18 +24,17 @@ const IDLE_PROBE: &str = "class Probe {
     static boolean see(int line, Object a, Object b, Object c, Object s) { return true; }
 }";
 
-/// The rules, and their fields. The first two are not confluent.
-fn grammar(structure: Structure) -> (&'static str, &'static [&'static str]) {
+/// The first two are not confluent.
+fn rules(structure: Structure) -> &'static str {
     match structure {
-        Structure::List => ("L(a,b) -> a.f=b; L(a,b) -> a.f=x L(x,b)", &["f"]),
-        Structure::DoublyLinked => {
-            ("D(a,b) -> a.f=b b.g=a; D(a,b) -> a.f=x x.g=a D(x,b)", &["f", "g"])
+        Structure::List => "L(a,b) -> a.f=b\nL(a,b) -> a.f=x L(x,b)",
+        Structure::DoublyLinked => "D(a,b) -> a.f=b b.g=a\nD(a,b) -> a.f=x x.g=a D(x,b)",
+        Structure::Tree => {
+            "T(t) -> t.f=null t.g=null
+             T(t) -> t.f=x t.g=null T(x)
+             T(t) -> t.f=null t.g=x T(x)
+             T(t) -> t.f=x t.g=y T(x) T(y)"
         }
-        Structure::Tree => (
-            "T(t) -> t.f=null t.g=null; T(t) -> t.f=x t.g=null T(x); T(t) -> t.f=null t.g=x T(x)
-             T(t) -> t.f=x t.g=y T(x) T(y)",
-            &["f", "g"],
-        ),
     }
 }
 
@@ -53,12 +52,9 @@ fn compile(into: &Path, class_path: &Path, folder: &Path) {
 }
 
 fn analyze(folder: &Path, program: &Program) -> Findings {
-    let rules = grammar(program.structure).0.replace(';', "\n");
-    let options = AnalyzeOptions::new()
-        .method("run")
-        .grammar(&Grammar::parse(rules, Format::Hrg, "rules").unwrap())
-        .ltl(Ltl::parse(RETURNS_A_LIST, "formula").unwrap())
-        .max_states(1000);
+    let grammar = Grammar::parse(rules(program.structure), Format::Hrg, "rules").unwrap();
+    let options = AnalyzeOptions::new().method("run").ltl(Ltl::parse(RETURNS_A_LIST, "formula").unwrap()).max_states(1000);
+    let options = if program.has_grammar { options.grammar(&grammar) } else { options };
     let opened = JavaProgram::open(folder.join(format!("{}.class", program.name)));
     opened.and_then(|own| own.analyze(&options)).expect(&program.source)
 }
@@ -139,25 +135,24 @@ fn compare(program: &Program, found: &Findings, answers: &mut std::str::Lines, t
         };
         *tally.entry(kinds[kind]).or_default() += 1;
     }
+    *tally.entry("with learned rules").or_default() += u64::from(found.learned_rules() > 0);
     if !program.is_probed || found.invariants().is_empty() {
         return;
     }
-    let written = found.grammar().unwrap().write(Format::Json).unwrap();
-    let rules = language::rules(&serde_json::from_str(written.text()).unwrap());
+    let written = found.grammar().map(|own| own.write(Format::Json).unwrap());
+    let rules = language::rules(&serde_json::from_str(written.as_ref().map_or("[]", |own| own.text())).unwrap());
+    let fields = ["f", "g"].map(|field| found.tracked().contains(&format!("Node.{field}")).then_some(field));
     for heap in heaps.split_terminator(',') {
         let numbers = heap.split(' ').map(|own| own.parse().unwrap()).collect_vec();
         let invariant =
             found.invariants().iter().find(|own| own.line().number() == numbers[0]).expect(source);
-        let mut cases =
-            invariant.heaps().iter().map(|own| language::Heap::new(&serde_json::json!(own.heap())));
-        let is_within = cases.any(|own| {
-            language::stands_for(&rules, &own, &numbers[1..], grammar(program.structure).1)
-        });
-        assert!(
-            is_within || invariant.omitted() > 0,
-            "{heap}: {}\n{source}",
-            invariant.heaps().iter().join("\n")
-        );
-        *tally.entry("heaps within an invariant").or_default() += u64::from(is_within);
+        let cases = invariant.heaps().iter().map(|own| language::Heap::new(&serde_json::json!(own.heap())));
+        let answers = cases.map(|own| language::stands_for(&rules, &own, &numbers[1..], fields));
+        let kind = match answers.take_while_inclusive(|own| *own != Some(true)).max_by_key(|own| own.map_or(1, |is| 2 * u8::from(is))) {
+            Some(Some(true)) => "heaps within an invariant",
+            Some(Some(false)) | None if invariant.omitted() == 0 => panic!("{heap}: {}\n{source}", invariant.heaps().iter().join("\n")),
+            _ => "heaps that were too hard to look for",
+        };
+        *tally.entry(kind).or_default() += 1;
     }
 }

@@ -27,6 +27,7 @@ pub(super) struct Setting {
 #[derive(Default)]
 pub(super) struct Attempt {
     pub states: usize,
+    /// The bound that it has reached.
     pub halt: Option<Halt>,
     pub wants: Vec<Want>,
     /// Why it is no proof.
@@ -115,7 +116,7 @@ impl Analysis<'_> {
             };
         let mut found = Attempt {
             states: survey.count(),
-            halt: survey.graph.halt,
+            halt: survey.graph.halt.filter(|own| matches!(own, Halt::Time | Halt::Memory | Halt::States)),
             wants: survey.wants().collect(),
             has_end: survey.states().any(|state| state.kind() == Kind::End),
             ..Attempt::default()
@@ -134,8 +135,13 @@ impl Analysis<'_> {
             let (why, heap) = growth(search, &survey);
             (found.doubt, found.is_cut_short, found.heap) = (Some(why), true, heap);
             found.has_many_cutpoints = has_many_cutpoints(world, &survey);
-let last = survey.states().rev().filter_map(Stored::only_frame).take(1000).map(|frame| world.scope.recursion(frame.method));
-found.recursion = last.sorted().dedup_with_count().max().and_then(|own| own.1);
+            let last = survey
+                .states()
+                .rev()
+                .filter_map(Stored::only_frame)
+                .take(1000)
+                .map(|frame| world.scope.recursion(frame.method));
+            found.recursion = last.sorted().dedup_with_count().max().and_then(|own| own.1);
         } else if let Some((obstacle, site)) = obstacle {
             found.doubt =
                 Some(format!("{}: {}", world.line(site), explain(world, obstacle, &found.wants)));

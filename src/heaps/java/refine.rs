@@ -67,15 +67,14 @@ impl Analysis<'_> {
             let mut next = attempt(&finer);
             tried.push(finer.clone());
             // Heaps that grow say nothing against what was added, so their growth is treated first.
-            while let Some(cure) = self
-                .cures(&finer, &next)
-                .into_iter()
-                .find(|own| !tried.contains(own))
-                .filter(|_| !is_too_brief(&next) && next.halt != Some(Halt::Time))
+            while let Some(cure) = self.cures(&finer, &next).into_iter().find(|own| !tried.contains(own))
+                && (cure.style.is_some() || !is_too_brief(&next))
             {
-                finer = cure;
-                next = attempt(&finer);
-                tried.push(finer.clone());
+                let cured = attempt(&cure);
+                tried.push(cure.clone());
+                if next.halt.is_none() || cured.doubt.is_none() {
+                    (finer, next) = (cure, cured);
+                }
             }
             if needed.is_some() || !next.is_cut_short || is_too_brief(&next) {
                 let new = finer
@@ -118,13 +117,18 @@ impl Analysis<'_> {
     fn cures(&self, Setting { precision, style }: &Setting, attempt: &Attempt) -> Vec<Setting> {
         let with = |precision: Precision| Setting { precision, style: *style };
         let mut found = Vec::new();
-        if let Some(recursion) = attempt.recursion {
+        if attempt.halt == Some(Halt::Time) || self.task.shapes.grammar.is_none() && style.is_none() {
+return found;
+} else if let Some(recursion) = attempt.recursion {
             let back = Precision { back: self.samples().back(), ..precision.clone() };
-            let forgetful = precision.forgetful.iter().copied().chain([recursion]).unique().collect();
+            let forgetful =
+                precision.forgetful.iter().copied().chain([recursion]).unique().collect();
             found.extend([back.clone(), Precision { forgetful, ..back }].map(with));
         }
-        if attempt.is_cut_short && attempt.halt.is_none() && !attempt.has_many_cutpoints {
-            let bolder = style.and_then(Style::bolder).map(|bolder| Setting { precision: precision.clone(), style: Some(bolder) });
+        if attempt.is_cut_short && (attempt.halt.is_none() || attempt.recursion.is_none()) && !attempt.has_many_cutpoints {
+            let bolder = style
+                .and_then(Style::bolder)
+                .map(|bolder| Setting { precision: precision.clone(), style: Some(bolder) });
             found.splice(..0, bolder);
         }
         found

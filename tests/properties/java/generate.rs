@@ -14,6 +14,7 @@ pub struct Program {
     pub name: String,
     pub source: String,
     pub structure: Structure,
+    pub has_grammar: bool,
     /// Whether all its references are in the four variables and the two fields that `Probe.see` notes.
     pub is_probed: bool,
 }
@@ -40,7 +41,7 @@ pub fn program(seed: u64) -> Program {
     let mut writer =
         Writer { rng, lines: Vec::new(), structure, is_plain, is_top: false, loops: 0, names: 0 };
     writer.class(&name);
-    Program { name, source: writer.lines.join("\n"), structure, is_probed: is_plain }
+    Program { name, source: writer.lines.join("\n"), structure, has_grammar: seed % 2 == 0, is_probed: is_plain }
 }
 
 impl Writer<'_> {

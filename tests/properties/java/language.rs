@@ -4,6 +4,10 @@ use serde_json::Value;
 
 use super::generate::VARIABLES;
 
+const FUEL: usize = 3000;
+/// An abstract heap may have so many edges of garbage.
+const MOST_GARBAGE: usize = 2;
+
 /// A label and nodes, where 0 is `null`. Labels in lower case are selectors.
 type Edge = (String, Vec<usize>);
 
@@ -53,27 +57,30 @@ pub fn rules(json: &Value) -> Vec<(String, Heap)> {
 }
 
 /// `numbers` are what `Probe.see` notes after the line, and `fields` are those that are tracked. A variable that
-/// the abstract heap leaves out may be anything.
+/// the abstract heap leaves out may be anything. `None` if the search takes too long.
 pub fn stands_for(
     rules: &[(String, Heap)],
     heap: &Heap,
-    numbers: &[usize],
-    fields: &[&str],
-) -> bool {
+    numbers: &[usize], fields: [Option<&str>; 2]) -> Option<bool> {
     let (variables, slots) = numbers.split_at(VARIABLES.len());
     let known = VARIABLES.iter().zip(variables);
-    let known = Vec::from_iter(known.filter_map(|(name, &target)| Some((heap.variables.iter().find(|own| own.0 == *name)?.1, target))));
-    let (mut pending, mut selectors) = (Vec::from_iter(known.iter().map(|own| own.1)), Vec::<Edge>::new());
+    let known = Vec::from_iter(known.filter_map(|(name, &target)| {
+        Some((heap.variables.iter().find(|own| own.0 == *name)?.1, target))
+    }));
+    let (mut pending, mut selectors) =
+        (Vec::from_iter(known.iter().map(|own| own.1)), Vec::<Edge>::new());
     while let Some(object) = pending.pop() {
         if object != 0 && selectors.iter().all(|own| own.1[0] != object) {
-            let own = fields.iter().zip(&slots[2 * object - 2..]);
+            let own = fields.iter().zip(&slots[2 * object - 2..]).filter_map(|(field, &target)| Some(((*field)?, target)));
             pending.extend(own.clone().map(|own| own.1));
-            selectors.extend(own.map(|(&field, &target)| (field.to_owned(), vec![object, target])));
+            selectors.extend(own.map(|(field, target)| (field.to_owned(), vec![object, target])));
         }
     }
     let mut image = vec![None; heap.nodes];
     image[0] = Some(0);
-    known.iter().all(|&(node, target)| assign(&mut image, node, target)) && derives(rules, heap.edges.clone(), image, selectors)
+    let (fits, mut fuel) = (known.iter().all(|&(node, target)| assign(&mut image, node, target)), FUEL);
+    let is_within = fits && derives(rules, heap.edges.clone(), image, selectors, &mut fuel);
+    (is_within || fuel > 0).then_some(is_within)
 }
 
 /// No two nodes stand for one object.
@@ -88,8 +95,7 @@ fn derives(
     rules: &[(String, Heap)],
     mut edges: Vec<Edge>,
     mut image: Vec<Option<usize>>,
-    mut left: Vec<Edge>,
-) -> bool {
+    mut left: Vec<Edge>, fuel: &mut usize) -> bool {
     let is_selector = |edge: &Edge| edge.0.starts_with(char::is_lowercase);
     while let Some(at) =
         edges.iter().position(|edge| is_selector(edge) && image[edge.1[0]].is_some())
@@ -108,9 +114,12 @@ fn derives(
             .position(|&node| node != 0 && image[node].is_some())
             .unwrap_or(usize::MAX)
     });
-    let Some(at) = next.filter(|_| edges.len() <= left.len()) else {
-        return edges.is_empty() && left.is_empty();
-    };
+    *fuel = fuel.saturating_sub(1);
+    let is_garbage = |edge: &Edge| image[edge.1[0]].is_none();
+    if left.is_empty() && edges.iter().all(is_garbage) {
+        return true;
+    }
+    let Some(at) = next.filter(|_| edges.len() <= left.len() + MOST_GARBAGE && *fuel > 0) else { return false };
     let (label, ends) = edges.swap_remove(at);
     rules.iter().filter(|rule| rule.0 == label).any(|(_, body)| {
         let place = |node: usize| match body.externals.iter().position(|&own| own == node) {
@@ -123,6 +132,6 @@ fn derives(
             .iter()
             .map(|(label, nodes)| (label.clone(), nodes.iter().map(|&node| place(node)).collect()));
         let wider = [&image[..], &vec![None; body.nodes]].concat();
-        derives(rules, edges.iter().cloned().chain(new).collect(), wider, left.clone())
+        derives(rules, edges.iter().cloned().chain(new).collect(), wider, left.clone(), fuel)
     })
 }

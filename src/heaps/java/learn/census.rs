@@ -137,7 +137,9 @@ impl Census<'_> {
                 let plain = self.fields(sample, source).filter(|own| !shared.contains(&own.0));
                 plain.filter_map(move |own| Some((own.1.object()?, source)))
             });
-            let is_one_way = |&(target, source): &(u32, u32)| self.fields(sample, target).all(|own| own.1 != Value::Object(source));
+            let is_one_way = |&(target, source): &(u32, u32)| {
+                self.fields(sample, target).all(|own| own.1 != Value::Object(source))
+            };
             let targets = links.filter(is_one_way).sorted_unstable().dedup().map(|own| own.0);
             targets.dedup_with_count().filter(|own| own.0 > 1).count() >= PLENTY
         })

@@ -64,7 +64,10 @@ impl Elimination {
         let mut found = SmallVec::<[(u32, Side); 8]>::new();
         let mut meet = |other: u32, side: Side| match found.iter_mut().find(|own| own.0 == other) {
             Some((_, own)) => {
-                *own = Side { is_hub: own.is_hub && side.is_hub, is_source: own.is_source && side.is_source }
+                *own = Side {
+                    is_hub: own.is_hub && side.is_hub,
+                    is_source: own.is_source && side.is_source,
+                }
             }
             None => found.extend((other != object).then_some((other, side))),
         };

@@ -23,7 +23,7 @@ use self::census::{Pattern, RANKS, kind};
 pub(super) use self::elimination::Elimination;
 use self::elimination::Link;
 use self::signature::Signature;
-use super::code::{Kind, Type, Value, known};
+use super::code::{Class, Kind, Type, Value, known};
 use super::machine::{Edge, End, Memory};
 use super::shapes::Template;
 use super::task::Task;
@@ -93,7 +93,11 @@ pub(super) struct Learner<'a> {
 impl<'a> Learner<'a> {
     pub fn new(task: &'a Task<'a>, census: &Census, style: Style) -> Self {
         let (code, mut crowds) = (task.code, census.crowds());
-        crowds[0].extend(&task.classes);
+        let links_itself = |&(class, own): &(u32, &Class)| {
+            let mut fields = own.layout.iter().filter(|&&field| census.precision.tracks(field));
+            fields.any(|&field| code.field(field).ty == Type::Class(class))
+        };
+        crowds[0].extend(code.given().filter(links_itself).map(|own| own.0).chain(task.classes.iter().copied()));
         let rank = (census.rank(&crowds) + style.boldness.saturating_sub(1)).min(*RANKS.end());
         let [plentiful, shared] = &crowds;
         let describe = |class: u32| {

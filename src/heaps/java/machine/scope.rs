@@ -114,7 +114,13 @@ impl<'a> Scope<'a> {
                 let size =
                     own.code.len() + calls * size + if flow.heads.is_clear() { 0 } else { SHORT };
                 let (statics, fields) = (statics.clone(), fields.clone());
-                this.facts[method as usize] = Facts { flow, statics, fields, recursion: members().min().filter(|_| is_recursive), size };
+                this.facts[method as usize] = Facts {
+                    flow,
+                    statics,
+                    fields,
+                    recursion: members().min().filter(|_| is_recursive),
+                    size,
+                };
             }
         }
         this
@@ -145,6 +151,11 @@ impl<'a> Scope<'a> {
     /// The first of the methods that may call this one and be called by it.
     pub fn recursion(&self, method: u32) -> Option<u32> {
         self.facts.get(method as usize)?.recursion
+    }
+
+    /// Whether the code names the least or the greatest `int`. Only those decide a comparison with any number.
+    pub fn has_extreme(&self) -> bool {
+        [i32::MIN, i32::MAX].iter().any(|&own| self.constants.binary_search(&own.into()).is_ok())
     }
 
     /// Whether the entry may lead to a call of it.

@@ -205,7 +205,7 @@ impl<'a> Stepper<'a> {
         let can = |comparison: Comparison| comparison.narrow(a.bounds(), b.bounds()).is_some();
         if can(comparison) != can(comparison.negated()) {
             return Some(can(comparison));
-        } else if a != Value::ANY && b != Value::ANY {
+        } else if a != Value::ANY && b != Value::ANY || self.world.scope.has_extreme() {
             [a, b].into_iter().for_each(|value| self.want(Use::Tested, value));
         }
         None

@@ -60,9 +60,17 @@ impl Runner<'_> {
         let mut edges = 0..;
         memory.edges.retain(|_| edges.next().is_some_and(|edge| !walk.edges.contains(&edge)));
         let recursion = world.scope.recursion(caller.frame().method);
-        if recursion.is_some_and(|own| world.precision.forgetful.contains(&own)) && recursion == world.scope.recursion(frame.method) {
-            let outer = caller.roots.iter_mut().skip(world.scope.statics.len()).chain(&mut caller.memory.slots);
-            outer.filter(|value| value.object().is_some_and(|own| walk.has(own))).for_each(|value| *value = Value::Something(Origin::INPUT));
+        if recursion.is_some_and(|own| world.precision.forgetful.contains(&own))
+            && recursion == world.scope.recursion(frame.method)
+        {
+            let outer = caller
+                .roots
+                .iter_mut()
+                .skip(world.scope.statics.len())
+                .chain(&mut caller.memory.slots);
+            outer
+                .filter(|value| value.object().is_some_and(|own| walk.has(own)))
+                .for_each(|value| *value = Value::Something(Origin::INPUT));
         }
         let ends = caller.memory.edges.iter().flat_map(|edge| &edge.ends).map(|end| end.value());
         for value in caller.held().chain(caller.memory.slots.iter().copied()).chain(ends) {

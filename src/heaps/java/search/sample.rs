@@ -10,7 +10,8 @@ use super::{Runner, Search};
 use crate::heaps::java::code::{Op, Value};
 use crate::heaps::java::machine::{Machine, Memory, Obstacle, Walk};
 
-const STEPS: u64 = 1_500_000;
+/// For all runs, and for each state that a search may have if that is less.
+const STEPS: [u64; 2] = [1_500_000, 100];
 const MOST_RUNS: usize = 400;
 /// At one place.
 const MOST_SAMPLES: usize = 40;
@@ -124,7 +125,8 @@ impl Search<'_> {
         };
         let (machines, choices) =
             (self.concrete_starts(100).0, Choices::new(&world, Choices::MOST));
-        let (mut rng, mut budget) = (Rng::with_seed(0), self.budget.with_steps(STEPS));
+        let steps = STEPS[0].min(STEPS[1] * self.plan.max_states as u64);
+let (mut rng, mut budget) = (Rng::with_seed(0), self.budget.with_steps(steps));
         let (mut runner, mut stops, mut has_failure) = (Runner::new(self), Vec::new(), false);
         runner.observer = Some(&mut observer);
         for _ in 0..MOST_RUNS {

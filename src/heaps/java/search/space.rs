@@ -9,7 +9,7 @@ use crate::kernel::ltl::Letter;
 use crate::kernel::search::{Moves, Space, Standing, Walker};
 
 /// For the bound on growth, a cutpoint counts as so many objects.
-const CUTPOINT_SIZE: usize = 4;
+const CUTPOINT_SIZE: usize = 6;
 
 pub(super) struct Program<'a> {
     pub search: Search<'a>,
