@@ -9,9 +9,10 @@ public class Queue {
                 Node cell = new Node();
                 if (tail == null) head = cell; else tail.next = cell;
                 tail = cell;
-            } else if (head != null) {
+            } else if (head == tail) {
+                head = tail = null;
+            } else {
                 head = head.next;
-                if (head == null) tail = null;
             }
         }
         assert (head == null) == (tail == null);

@@ -9,7 +9,9 @@ public class QueueSlip {
                 Node cell = new Node();
                 if (tail == null) head = cell; else tail.next = cell;
                 tail = cell;
-            } else if (head != null) {
+            } else if (head == tail) {
+                head = null;
+            } else {
                 head = head.next;
             }
         }

@@ -19,7 +19,7 @@ test("a click on a line of a proved program shows its heaps", async () => {
   assert.match(await view.textContent(), /Invariant, Queue.java:7/);
   assert.ok((await view.locator("svg").count()) > 1);
   await page.locator(".source a", { hasText: "head = head.next" }).click();
-  assert.match(await view.textContent(), /Heaps, Queue.java:13/);
+  assert.match(await view.textContent(), /Heaps, Queue.java:15/);
   assert.deepEqual(log, { errors: [], requests: [] });
 });
 

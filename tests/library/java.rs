@@ -28,7 +28,10 @@ fn lists(method: &str, start: &str, formula: Option<&str>) -> Result<Findings, E
 fn the_queue_is_proved_only_with_the_repair() {
     let options = AnalyzeOptions::new().grammar(&hrg(TEXTBOOK)).max_states(3000);
     let found = analyze("Queue", &options).unwrap();
-    assert_eq!((found.verdict(), found.repairs().len(), found.learned_rules()), (Safety::Safe, 1, 0));
+    assert_eq!(
+        (found.verdict(), found.repairs().len(), found.learned_rules()),
+        (Safety::Safe, 1, 0)
+    );
     let [invariant] = found.invariants() else { panic!("{found:?}") };
     assert_eq!(invariant.line().to_string(), "Queue.java:7");
     assert!(invariant.heaps().iter().any(|heap| heap.to_string().contains("L(a,b)")));
@@ -48,7 +51,7 @@ fn a_slip_has_its_shortest_run_whatever_the_grammar() {
         let run = found.properties()[0].counterexample().unwrap();
         assert_eq!(run.choices(), [1, 1, 1, 0, 0]);
         assert_eq!(run.exception(), Some("java.lang.AssertionError"));
-        assert_eq!(run.steps().last().unwrap().line().number(), 16);
+        assert_eq!(run.steps().last().unwrap().line().number(), 18);
     }
 }
 
@@ -76,7 +79,7 @@ fn formulas_have_their_meaning() {
         ("reverse", "G {L(L)}", Unsafe),
         ("reverse", "G ({terminated} -> {identicNeighbours})", Unsafe),
         ("reverse", "F {terminated}", Safe),
-("count", "F {visited(at)}", Safe),
+        ("count", "F {visited(at)}", Safe),
         ("reverse", "{list != null} U {done == null}", Safe),
         ("count", "G {identicNeighbours}", Safe),
         ("count", "G ({terminated} -> {return == 1})", Unsafe),
@@ -106,6 +109,15 @@ fn a_method_ends_if_each_round_consumes_a_cell() {
     }
     let options = AnalyzeOptions::new().ltl(Ltl::parse("F {terminated}", "formula").unwrap());
     assert_eq!(analyze("Queue", &options.max_states(3000)).unwrap().verdict(), Safety::Unsafe);
+}
+
+#[test]
+fn a_run_that_breaks_a_formula_at_its_end_is_shown_to_that_end() {
+    let found = lists("reverse", LIST, Some("G ({terminated} -> {return.next == null})")).unwrap();
+    assert_eq!(
+        found.properties()[1].counterexample().unwrap().ending(),
+        "the method returns an object"
+    );
 }
 
 #[test]

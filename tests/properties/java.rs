@@ -53,7 +53,10 @@ fn compile(into: &Path, class_path: &Path, folder: &Path) {
 
 fn analyze(folder: &Path, program: &Program) -> Findings {
     let grammar = Grammar::parse(rules(program.structure), Format::Hrg, "rules").unwrap();
-    let options = AnalyzeOptions::new().method("run").ltl(Ltl::parse(RETURNS_A_LIST, "formula").unwrap()).max_states(1000);
+    let options = AnalyzeOptions::new()
+        .method("run")
+        .ltl(Ltl::parse(RETURNS_A_LIST, "formula").unwrap())
+        .max_states(1000);
     let options = if program.has_grammar { options.grammar(&grammar) } else { options };
     let opened = JavaProgram::open(folder.join(format!("{}.class", program.name)));
     opened.and_then(|own| own.analyze(&options)).expect(&program.source)
@@ -127,7 +130,8 @@ fn compare(program: &Program, found: &Findings, answers: &mut std::str::Lines, t
                 let end = answers.next().unwrap();
                 assert!(
                     breaks(end) && run.exception().is_none_or(|own| own == end),
-                    "{end}: {run:?}\n{source}"
+                    "{end}: {:?}\n{source}",
+                    run.choices()
                 );
                 1
             }
@@ -140,17 +144,26 @@ fn compare(program: &Program, found: &Findings, answers: &mut std::str::Lines, t
         return;
     }
     let written = found.grammar().map(|own| own.write(Format::Json).unwrap());
-    let rules = language::rules(&serde_json::from_str(written.as_ref().map_or("[]", |own| own.text())).unwrap());
-    let fields = ["f", "g"].map(|field| found.tracked().contains(&format!("Node.{field}")).then_some(field));
+    let rules = language::rules(
+        &serde_json::from_str(written.as_ref().map_or("[]", |own| own.text())).unwrap(),
+    );
+    let fields =
+        ["f", "g"].map(|field| found.tracked().contains(&format!("Node.{field}")).then_some(field));
     for heap in heaps.split_terminator(',') {
         let numbers = heap.split(' ').map(|own| own.parse().unwrap()).collect_vec();
         let invariant =
             found.invariants().iter().find(|own| own.line().number() == numbers[0]).expect(source);
-        let cases = invariant.heaps().iter().map(|own| language::Heap::new(&serde_json::json!(own.heap())));
+        let cases =
+            invariant.heaps().iter().map(|own| language::Heap::new(&serde_json::json!(own.heap())));
         let answers = cases.map(|own| language::stands_for(&rules, &own, &numbers[1..], fields));
-        let kind = match answers.take_while_inclusive(|own| *own != Some(true)).max_by_key(|own| own.map_or(1, |is| 2 * u8::from(is))) {
+        let kind = match answers
+            .take_while_inclusive(|own| *own != Some(true))
+            .max_by_key(|own| own.map_or(1, |is| 2 * u8::from(is)))
+        {
             Some(Some(true)) => "heaps within an invariant",
-            Some(Some(false)) | None if invariant.omitted() == 0 => panic!("{heap}: {}\n{source}", invariant.heaps().iter().join("\n")),
+            Some(Some(false)) | None if invariant.omitted() == 0 => {
+                panic!("{heap}: {}\n{source}", invariant.heaps().iter().join("\n"))
+            }
             _ => "heaps that were too hard to look for",
         };
         *tally.entry(kind).or_default() += 1;

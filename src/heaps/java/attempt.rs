@@ -116,7 +116,10 @@ impl Analysis<'_> {
             };
         let mut found = Attempt {
             states: survey.count(),
-            halt: survey.graph.halt.filter(|own| matches!(own, Halt::Time | Halt::Memory | Halt::States)),
+            halt: survey
+                .graph
+                .halt
+                .filter(|own| matches!(own, Halt::Time | Halt::Memory | Halt::States)),
             wants: survey.wants().collect(),
             has_end: survey.states().any(|state| state.kind() == Kind::End),
             ..Attempt::default()
@@ -128,9 +131,10 @@ impl Analysis<'_> {
         let obstacle = survey
             .obstacles()
             .min_by_key(|own| (is_loose(own.0), matches!(own.0, Obstacle::Failure(_))));
-        if survey.graph.halt.is_some()
-            || survey.graph.found.is_some()
-            || obstacle.is_some_and(|own| is_loose(own.0))
+                if let Some((obstacle, site)) = survey.obstacles().find(|own| own.0 == Obstacle::Crowded) {
+            found.doubt = Some(format!("{}: {}", world.line(site), explain(world, obstacle, &[])));
+            (found.is_cut_short, found.halt) = (true, Some(Halt::Memory));
+        } else if survey.graph.halt.is_some() || survey.graph.found.is_some() || obstacle.is_some_and(|own| is_loose(own.0))
         {
             let (why, heap) = growth(search, &survey);
             (found.doubt, found.is_cut_short, found.heap) = (Some(why), true, heap);

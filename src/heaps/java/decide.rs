@@ -21,7 +21,7 @@ use crate::{Error, ErrorKind};
 const BUILT_IN: &str = "no NullPointerException or AssertionError";
 const VACUOUS: &str = "it holds only because a premise is false where it counts, so what follows that `->` is not checked";
 /// The states of the first attempts, and of the next ones, before the full number is allowed.
-const BRIEF_STATES: [usize; 2] = [3000, 30_000];
+pub(super) const BRIEF_STATES: [usize; 2] = [3000, 30_000];
 /// The share of the time that is left which a proof may take. The rest is for the search for a run.
 const SHARE: f64 = 0.75;
 
@@ -104,10 +104,11 @@ impl Analysis<'_> {
                 && (watch.ltl.is_some() || !self.samples().has_failure)
             {
                 let mut learning = self.first_to_learn(precision);
-                let mut learned = self.climb(watch, &mut learning, &within(BRIEF_STATES[1]), &budget);
-if learned.halt == Some(Halt::States) && BRIEF_STATES[1] < self.plan.max_states {
-learned = self.climb(watch, &mut learning, &self.plan, &budget);
-}
+                let mut learned =
+                    self.climb(watch, &mut learning, &within(BRIEF_STATES[1]), &budget);
+                if learned.halt == Some(Halt::States) && BRIEF_STATES[1] < self.plan.max_states {
+                    learned = self.climb(watch, &mut learning, &self.plan, &budget);
+                }
                 if learned.doubt.is_some() {
                     go_on(&mut attempt, &mut setting, usize::MAX);
                 }

@@ -24,7 +24,8 @@ pub(super) fn explain(world: &World, obstacle: Obstacle, wants: &[Want]) -> Stri
     match obstacle {
         Obstacle::Unsupported(text) => format!("{} is not modelled", code.texts[text as usize]),
         Obstacle::BlindWrite(field) => format!("this writes {} through a reference of which nothing is known", code.field_name(field)),
-        Obstacle::Hidden(field) => format!("unfolding does not bring {} to light, as the grammar is not locally concretizable", code.field_name(field)),
+        Obstacle::Hidden(field) => format!("unfolding does not bring {} to light, as its cases do not fold", code.field_name(field)),
+        Obstacle::Crowded => "the fields that are read up to here split one heap into too many cases".to_owned(),
         Obstacle::Failure(known::THROWABLE) => "an exception of an unknown class may leave the method".to_owned(),
         Obstacle::Failure(class) => format!("{} is not ruled out here, but no run was found that throws it; {help}", code.class(class).short_name()),
         _ => "a value here has a class that does not fit the code; is a class file missing or out of date?".to_owned(),

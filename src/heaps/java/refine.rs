@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::attempt::{Attempt, Setting};
 use super::code::{Origin, Type};
-use super::decide::Analysis;
+use super::decide::{Analysis, BRIEF_STATES};
 use super::learn::{Census, Detail, Style};
 use super::machine::{Precision, Use};
 use super::search::Watch;
@@ -49,33 +49,30 @@ impl Analysis<'_> {
             }
             found
         };
-        let (mut last, mut tried, mut guesses) =
-            (attempt(setting), vec![setting.clone()], Vec::new());
-        let is_too_brief = |own: &Attempt| {
-            own.halt == Some(Halt::States) && plan.max_states < self.plan.max_states
-        };
-        while last.doubt.is_some()
-            && !is_too_brief(&last)
-            && tried.len() < MOST_ATTEMPTS
-            && budget.check_time().is_ok()
-        {
-            let needed = Some(tracking(setting, &self.wanted(&last, Use::Followed)))
-                .filter(|own| own != setting);
-            let untried =
-                || self.refinements(setting, &last).into_iter().find(|own| !tried.contains(own));
-            let Some(mut finer) = needed.clone().or_else(untried) else { break };
-            let mut next = attempt(&finer);
-            tried.push(finer.clone());
-            // Heaps that grow say nothing against what was added, so their growth is treated first.
-            while let Some(cure) = self.cures(&finer, &next).into_iter().find(|own| !tried.contains(own))
-                && (cure.style.is_some() || !is_too_brief(&next))
+        let is_too_brief = |own: &Attempt| own.halt == Some(Halt::States) && plan.max_states < self.plan.max_states;
+        // Heaps that grow say nothing against a setting, so their growth is treated first.
+        let with_cures = |mut setting: Setting, tried: &mut Vec<Setting>| {
+            let mut found = attempt(&setting);
+            tried.push(setting.clone());
+            while (plan.max_states > BRIEF_STATES[0] || !is_too_brief(&found))
+                && let Some(cure) = self.cures(&setting, &found).into_iter().find(|own| !tried.contains(own))
             {
                 let cured = attempt(&cure);
                 tried.push(cure.clone());
-                if next.halt.is_none() || cured.doubt.is_none() {
-                    (finer, next) = (cure, cured);
+                if found.halt.is_none() || cured.doubt.is_none() {
+                    (setting, found) = (cure, cured);
                 }
             }
+            (setting, found)
+        };
+        let (mut tried, mut guesses) = (Vec::new(), Vec::new());
+let (first, mut last) = with_cures(setting.clone(), &mut tried);
+*setting = first;
+        while last.doubt.is_some() && !is_too_brief(&last) && tried.len() < MOST_ATTEMPTS && budget.check_time().is_ok() {
+            let needed = Some(tracking(setting, &self.wanted(&last, Use::Followed))).filter(|own| own != setting);
+            let untried = || self.refinements(setting, &last).into_iter().find(|own| !tried.contains(own));
+            let Some(finer) = needed.clone().or_else(untried) else { break };
+            let (finer, next) = with_cures(finer, &mut tried);
             if needed.is_some() || !next.is_cut_short || is_too_brief(&next) {
                 let new = finer
                     .precision
@@ -117,15 +114,19 @@ impl Analysis<'_> {
     fn cures(&self, Setting { precision, style }: &Setting, attempt: &Attempt) -> Vec<Setting> {
         let with = |precision: Precision| Setting { precision, style: *style };
         let mut found = Vec::new();
-        if attempt.halt == Some(Halt::Time) || self.task.shapes.grammar.is_none() && style.is_none() {
-return found;
-} else if let Some(recursion) = attempt.recursion {
+        if matches!(attempt.halt, Some(Halt::Time | Halt::Memory)) || self.task.shapes.grammar.is_none() && style.is_none()
+        {
+            return found;
+        } else if let Some(recursion) = attempt.recursion {
             let back = Precision { back: self.samples().back(), ..precision.clone() };
             let forgetful =
                 precision.forgetful.iter().copied().chain([recursion]).unique().collect();
             found.extend([back.clone(), Precision { forgetful, ..back }].map(with));
         }
-        if attempt.is_cut_short && (attempt.halt.is_none() || attempt.recursion.is_none()) && !attempt.has_many_cutpoints {
+        if attempt.is_cut_short
+            && (attempt.halt.is_none() || attempt.recursion.is_none())
+            && !attempt.has_many_cutpoints
+        {
             let bolder = style
                 .and_then(Style::bolder)
                 .map(|bolder| Setting { precision: precision.clone(), style: Some(bolder) });
@@ -158,7 +159,6 @@ return found;
             return finer;
         }
         finer.extend(replacing.iter().filter(|_| attempt.is_cut_short).cloned());
-        finer.extend(self.cures(setting, attempt));
         finer.extend([&references, &flags].map(|fields| tracking(setting, fields)));
         let watching = (!attempt.is_cut_short)
             .then(|| with(Precision { asks_only_at_end: false, ..precision.clone() }));

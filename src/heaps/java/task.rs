@@ -122,6 +122,8 @@ impl<'a> Task<'a> {
     pub fn machine(&self, start: &Start, precision: &Precision, ghosts: &[Name]) -> Machine {
         let mut machine = Machine { memory: start.memory.clone(), ..Machine::default() };
         machine.enter(&self.scope, ENTRY, &start.arguments);
+        // As a stored state has it, so that a replay stops where the search has.
+        machine.has_arrived = false;
         let first = |&field: &u32| {
             if precision.tracks(field) { self.code.field(field).first } else { Value::Absent }
         };

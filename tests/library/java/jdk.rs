@@ -78,7 +78,8 @@ fn each_feature_has_the_meaning_that_the_jvm_gives_it() {
     let cases = cases.collect_vec();
     let classes = compiled(&sources(&folder));
     let differs = |&(class, expected): &(&str, &str)| {
-        let found = verdict(classes.path(), class, &AnalyzeOptions::new().max_states(20_000), expected);
+        let found =
+            verdict(classes.path(), class, &AnalyzeOptions::new().max_states(20_000), expected);
         (found.to_string() != expected).then(|| class.to_owned())
     };
     assert_eq!(cases.par_iter().filter_map(differs).collect::<Vec<_>>(), [""; 0]);
@@ -95,8 +96,7 @@ fn the_public_cases_get_no_wrong_verdict() {
             Some((class, rest.split('\t').next()?))
         });
         let is_decided = |&&(class, expected): &&(&str, &str)| {
-            let found =
-                verdict(classes.path(), class, &AnalyzeOptions::new(), expected);
+            let found = verdict(classes.path(), class, &AnalyzeOptions::new(), expected);
             assert!(
                 kind == "semantics" || expected == "safe" || found == Safety::Unsafe,
                 "{class}"
@@ -138,7 +138,10 @@ fn sources_folders_and_jars_give_what_the_class_files_of_the_examples_do() {
 fn the_programs_of_the_benchmark_are_proved() {
     let files = sources("benches/programs");
     let (classes, options) = (compiled(&files), AnalyzeOptions::new().max_states(20_000));
-    let is_open = |file: &&PathBuf| verdict(classes.path(), file.file_stem().unwrap().to_str().unwrap(), &options, "safe") != Safety::Safe;
+    let is_open = |file: &&PathBuf| {
+        verdict(classes.path(), file.file_stem().unwrap().to_str().unwrap(), &options, "safe")
+            != Safety::Safe
+    };
     let open: Vec<_> = files.par_iter().filter(is_open).collect();
     assert!(open.len() <= 1, "{open:?}");
 }

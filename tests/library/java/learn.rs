@@ -24,7 +24,9 @@ fn a_learned_grammar_proves_the_program_again_with_no_learning() {
 
 #[test]
 fn a_grammar_that_is_too_weak_is_extended() {
-    let options = AnalyzeOptions::new().grammar(&hrg("L(a) -> a.next=null; L(a) -> a.next=x L(x)")).max_states(3000);
+    let options = AnalyzeOptions::new()
+        .grammar(&hrg("L(a) -> a.next=null; L(a) -> a.next=x L(x)"))
+        .max_states(3000);
     let found = analyze("Queue", &options).unwrap();
     assert!(found.verdict() == Safety::Safe && found.learned_rules() > 0);
     assert_eq!(found.grammar().unwrap().rules()[0].nonterminal(), "L");

@@ -41,7 +41,13 @@ pub fn program(seed: u64) -> Program {
     let mut writer =
         Writer { rng, lines: Vec::new(), structure, is_plain, is_top: false, loops: 0, names: 0 };
     writer.class(&name);
-    Program { name, source: writer.lines.join("\n"), structure, has_grammar: seed % 2 == 0, is_probed: is_plain }
+    Program {
+        name,
+        source: writer.lines.join("\n"),
+        structure,
+        has_grammar: seed % 2 == 0,
+        is_probed: is_plain,
+    }
 }
 
 impl Writer<'_> {

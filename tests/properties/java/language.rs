@@ -61,7 +61,9 @@ pub fn rules(json: &Value) -> Vec<(String, Heap)> {
 pub fn stands_for(
     rules: &[(String, Heap)],
     heap: &Heap,
-    numbers: &[usize], fields: [Option<&str>; 2]) -> Option<bool> {
+    numbers: &[usize],
+    fields: [Option<&str>; 2],
+) -> Option<bool> {
     let (variables, slots) = numbers.split_at(VARIABLES.len());
     let known = VARIABLES.iter().zip(variables);
     let known = Vec::from_iter(known.filter_map(|(name, &target)| {
@@ -71,14 +73,18 @@ pub fn stands_for(
         (Vec::from_iter(known.iter().map(|own| own.1)), Vec::<Edge>::new());
     while let Some(object) = pending.pop() {
         if object != 0 && selectors.iter().all(|own| own.1[0] != object) {
-            let own = fields.iter().zip(&slots[2 * object - 2..]).filter_map(|(field, &target)| Some(((*field)?, target)));
+            let own = fields
+                .iter()
+                .zip(&slots[2 * object - 2..])
+                .filter_map(|(field, &target)| Some(((*field)?, target)));
             pending.extend(own.clone().map(|own| own.1));
             selectors.extend(own.map(|(field, target)| (field.to_owned(), vec![object, target])));
         }
     }
     let mut image = vec![None; heap.nodes];
     image[0] = Some(0);
-    let (fits, mut fuel) = (known.iter().all(|&(node, target)| assign(&mut image, node, target)), FUEL);
+    let (fits, mut fuel) =
+        (known.iter().all(|&(node, target)| assign(&mut image, node, target)), FUEL);
     let is_within = fits && derives(rules, heap.edges.clone(), image, selectors, &mut fuel);
     (is_within || fuel > 0).then_some(is_within)
 }
@@ -95,7 +101,9 @@ fn derives(
     rules: &[(String, Heap)],
     mut edges: Vec<Edge>,
     mut image: Vec<Option<usize>>,
-    mut left: Vec<Edge>, fuel: &mut usize) -> bool {
+    mut left: Vec<Edge>,
+    fuel: &mut usize,
+) -> bool {
     let is_selector = |edge: &Edge| edge.0.starts_with(char::is_lowercase);
     while let Some(at) =
         edges.iter().position(|edge| is_selector(edge) && image[edge.1[0]].is_some())
@@ -119,7 +127,9 @@ fn derives(
     if left.is_empty() && edges.iter().all(is_garbage) {
         return true;
     }
-    let Some(at) = next.filter(|_| edges.len() <= left.len() + MOST_GARBAGE && *fuel > 0) else { return false };
+    let Some(at) = next.filter(|_| edges.len() <= left.len() + MOST_GARBAGE && *fuel > 0) else {
+        return false;
+    };
     let (label, ends) = edges.swap_remove(at);
     rules.iter().filter(|rule| rule.0 == label).any(|(_, body)| {
         let place = |node: usize| match body.externals.iter().position(|&own| own == node) {

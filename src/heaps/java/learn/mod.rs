@@ -97,7 +97,9 @@ impl<'a> Learner<'a> {
             let mut fields = own.layout.iter().filter(|&&field| census.precision.tracks(field));
             fields.any(|&field| code.field(field).ty == Type::Class(class))
         };
-        crowds[0].extend(code.given().filter(links_itself).map(|own| own.0).chain(task.classes.iter().copied()));
+        crowds[0].extend(
+            code.given().filter(links_itself).map(|own| own.0).chain(task.classes.iter().copied()),
+        );
         let rank = (census.rank(&crowds) + style.boldness.saturating_sub(1)).min(*RANKS.end());
         let [plentiful, shared] = &crowds;
         let describe = |class: u32| {

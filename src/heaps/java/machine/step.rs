@@ -21,6 +21,8 @@ pub(crate) enum Obstacle {
     Senseless,
     /// The heap is past the bound on its size.
     Growth,
+    /// The way to the next stored states has too many forks.
+    Crowded,
     /// The grammar that is being learned lacks a rule.
     Loose,
     /// A concrete run depends on a value that is not known, or not all its choices are tried.

@@ -10,6 +10,8 @@ use crate::heaps::java::shapes::Folder;
 
 /// A path that has forked so often is stored where paths meet, so that forks in a row do not multiply.
 const MOST_FORKS: u8 = 8;
+/// The successors of one state, which are all in memory at once.
+const MOST_STOPS: usize = 50_000;
 /// A concrete run is stored about once in so many instructions, if it makes no choice.
 const STRIDE: usize = 4000;
 /// A concrete run is given up at so many frames.
@@ -62,6 +64,10 @@ impl<'a> Runner<'a> {
         self.stepper.forks.push(machine);
         while let Some(machine) = self.stepper.forks.pop() {
             budget.charge(8 + machine.memory.slots.len())?;
+            if stops.len() > MOST_STOPS {
+                *stops = vec![(stuck(Obstacle::Crowded, self.stepper.world.site(&machine)), machine)];
+                break;
+            }
             self.follow(machine, stops, budget)?;
         }
         Ok(())

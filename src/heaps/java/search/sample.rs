@@ -126,7 +126,7 @@ impl Search<'_> {
         let (machines, choices) =
             (self.concrete_starts(100).0, Choices::new(&world, Choices::MOST));
         let steps = STEPS[0].min(STEPS[1] * self.plan.max_states as u64);
-let (mut rng, mut budget) = (Rng::with_seed(0), self.budget.with_steps(steps));
+        let (mut rng, mut budget) = (Rng::with_seed(0), self.budget.with_steps(steps));
         let (mut runner, mut stops, mut has_failure) = (Runner::new(self), Vec::new(), false);
         runner.observer = Some(&mut observer);
         for _ in 0..MOST_RUNS {
@@ -143,10 +143,8 @@ let (mut rng, mut budget) = (Rng::with_seed(0), self.budget.with_steps(steps));
                     *left -= 1;
                     runner.stepper.choice = match choice.bounds() {
                         Some((0, 1)) => (rng.f64() < if *left > 0 { *leaning } else { 0.3 }).into(),
-                        None if rng.bool() => rng.i64(0..40),
-                        _ => {
-                            rng.choice(Vec::from_iter(choices.values(choice).take(8))).unwrap_or(0)
-                        }
+                        _ if rng.bool() => rng.i64(0..40),
+                        _ => rng.choice(Vec::from_iter(choices.values(choice))).unwrap_or(0),
                     };
                 }
                 stops.clear();

@@ -48,7 +48,7 @@ impl Walker for Expander<'_> {
                 moves.add_code(0, self.writer.obstacle(Obstacle::Growth, site.method, site.at))?;
             }
             return Ok(match state.obstacle() {
-                Some((Obstacle::Growth, _)) => Standing::Error,
+                Some((Obstacle::Growth | Obstacle::Crowded, _)) => Standing::Error,
                 Some((Obstacle::Failure(_), _)) if world.precision.is_concrete => Standing::Error,
                 _ => Standing::Live,
             });

@@ -3,6 +3,7 @@
 use cafebabe::attributes::AttributeData;
 use cafebabe::{ClassFile, ParseOptions};
 
+use super::hierarchy;
 use super::library::VERIFIER;
 use crate::Error;
 use crate::heaps::java::code::Code;
@@ -28,13 +29,15 @@ pub(super) fn class((name, bytes): &File) -> Result<ClassFile<'_>, Error> {
     parse(true)
 }
 
-/// The first of two classes with one name counts, as on a class path. Java's own and the `Verifier` are modelled instead.
+/// The first of two classes with one name counts, as on a class path. The `Verifier` and Java's own are modelled instead,
+/// but for the collections.
 pub(super) fn program(files: &[File]) -> Result<Code, Error> {
     let (mut classes, mut names) = (Vec::new(), hashbrown::HashSet::new());
     for file in files {
         let class = class(file)?;
         let name = class.this_class.to_string();
-        if !name.starts_with("java/")
+        let is_collection = name.starts_with("java/util/") && hierarchy::parent(&name).is_none();
+if (is_collection || !name.starts_with("java/"))
             && ![VERIFIER, "module-info"].contains(&&*name)
             && names.insert(name)
         {
