@@ -147,15 +147,13 @@ fn compare(program: &Program, found: &Findings, answers: &mut std::str::Lines, t
     let rules = language::rules(
         &serde_json::from_str(written.as_ref().map_or("[]", |own| own.text())).unwrap(),
     );
-    let fields =
-        ["f", "g"].map(|field| found.tracked().contains(&format!("Node.{field}")).then_some(field));
     for heap in heaps.split_terminator(',') {
         let numbers = heap.split(' ').map(|own| own.parse().unwrap()).collect_vec();
         let invariant =
             found.invariants().iter().find(|own| own.line().number() == numbers[0]).expect(source);
         let cases =
             invariant.heaps().iter().map(|own| language::Heap::new(&serde_json::json!(own.heap())));
-        let answers = cases.map(|own| language::stands_for(&rules, &own, &numbers[1..], fields));
+        let answers = cases.map(|own| language::stands_for(&rules, &own, &numbers[1..]));
         let kind = match answers
             .take_while_inclusive(|own| *own != Some(true))
             .max_by_key(|own| own.map_or(1, |is| 2 * u8::from(is)))

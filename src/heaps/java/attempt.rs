@@ -131,10 +131,12 @@ impl Analysis<'_> {
         let obstacle = survey
             .obstacles()
             .min_by_key(|own| (is_loose(own.0), matches!(own.0, Obstacle::Failure(_))));
-                if let Some((obstacle, site)) = survey.obstacles().find(|own| own.0 == Obstacle::Crowded) {
+        if let Some((obstacle, site)) = survey.obstacles().find(|own| own.0 == Obstacle::Crowded) {
             found.doubt = Some(format!("{}: {}", world.line(site), explain(world, obstacle, &[])));
             (found.is_cut_short, found.halt) = (true, Some(Halt::Memory));
-        } else if survey.graph.halt.is_some() || survey.graph.found.is_some() || obstacle.is_some_and(|own| is_loose(own.0))
+        } else if survey.graph.halt.is_some()
+            || survey.graph.found.is_some()
+            || obstacle.is_some_and(|own| is_loose(own.0))
         {
             let (why, heap) = growth(search, &survey);
             (found.doubt, found.is_cut_short, found.heap) = (Some(why), true, heap);

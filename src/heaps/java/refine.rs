@@ -49,13 +49,16 @@ impl Analysis<'_> {
             }
             found
         };
-        let is_too_brief = |own: &Attempt| own.halt == Some(Halt::States) && plan.max_states < self.plan.max_states;
+        let is_too_brief = |own: &Attempt| {
+            own.halt == Some(Halt::States) && plan.max_states < self.plan.max_states
+        };
         // Heaps that grow say nothing against a setting, so their growth is treated first.
         let with_cures = |mut setting: Setting, tried: &mut Vec<Setting>| {
             let mut found = attempt(&setting);
             tried.push(setting.clone());
             while (plan.max_states > BRIEF_STATES[0] || !is_too_brief(&found))
-                && let Some(cure) = self.cures(&setting, &found).into_iter().find(|own| !tried.contains(own))
+                && let Some(cure) =
+                    self.cures(&setting, &found).into_iter().find(|own| !tried.contains(own))
             {
                 let cured = attempt(&cure);
                 tried.push(cure.clone());
@@ -66,11 +69,17 @@ impl Analysis<'_> {
             (setting, found)
         };
         let (mut tried, mut guesses) = (Vec::new(), Vec::new());
-let (first, mut last) = with_cures(setting.clone(), &mut tried);
-*setting = first;
-        while last.doubt.is_some() && !is_too_brief(&last) && tried.len() < MOST_ATTEMPTS && budget.check_time().is_ok() {
-            let needed = Some(tracking(setting, &self.wanted(&last, Use::Followed))).filter(|own| own != setting);
-            let untried = || self.refinements(setting, &last).into_iter().find(|own| !tried.contains(own));
+        let (first, mut last) = with_cures(setting.clone(), &mut tried);
+        *setting = first;
+        while last.doubt.is_some()
+            && !is_too_brief(&last)
+            && tried.len() < MOST_ATTEMPTS
+            && budget.check_time().is_ok()
+        {
+            let needed = Some(tracking(setting, &self.wanted(&last, Use::Followed)))
+                .filter(|own| own != setting);
+            let untried =
+                || self.refinements(setting, &last).into_iter().find(|own| !tried.contains(own));
             let Some(finer) = needed.clone().or_else(untried) else { break };
             let (finer, next) = with_cures(finer, &mut tried);
             if needed.is_some() || !next.is_cut_short || is_too_brief(&next) {
@@ -114,7 +123,8 @@ let (first, mut last) = with_cures(setting.clone(), &mut tried);
     fn cures(&self, Setting { precision, style }: &Setting, attempt: &Attempt) -> Vec<Setting> {
         let with = |precision: Precision| Setting { precision, style: *style };
         let mut found = Vec::new();
-        if matches!(attempt.halt, Some(Halt::Time | Halt::Memory)) || self.task.shapes.grammar.is_none() && style.is_none()
+        if matches!(attempt.halt, Some(Halt::Time | Halt::Memory))
+            || self.task.shapes.grammar.is_none() && style.is_none()
         {
             return found;
         } else if let Some(recursion) = attempt.recursion {

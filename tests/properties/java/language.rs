@@ -56,31 +56,14 @@ pub fn rules(json: &Value) -> Vec<(String, Heap)> {
     all.flat_map(rules).collect()
 }
 
-/// `numbers` are what `Probe.see` notes after the line, and `fields` are those that are tracked. A variable that
-/// the abstract heap leaves out may be anything. `None` if the search takes too long.
-pub fn stands_for(
-    rules: &[(String, Heap)],
-    heap: &Heap,
-    numbers: &[usize],
-    fields: [Option<&str>; 2],
-) -> Option<bool> {
+/// `numbers` are what `Probe.see` notes after the line. A variable or a field that the abstract heap leaves out may be
+/// anything. `None` if the search takes too long.
+pub fn stands_for(rules: &[(String, Heap)], heap: &Heap, numbers: &[usize]) -> Option<bool> {
     let (variables, slots) = numbers.split_at(VARIABLES.len());
     let known = VARIABLES.iter().zip(variables);
-    let known = Vec::from_iter(known.filter_map(|(name, &target)| {
-        Some((heap.variables.iter().find(|own| own.0 == *name)?.1, target))
-    }));
-    let (mut pending, mut selectors) =
-        (Vec::from_iter(known.iter().map(|own| own.1)), Vec::<Edge>::new());
-    while let Some(object) = pending.pop() {
-        if object != 0 && selectors.iter().all(|own| own.1[0] != object) {
-            let own = fields
-                .iter()
-                .zip(&slots[2 * object - 2..])
-                .filter_map(|(field, &target)| Some(((*field)?, target)));
-            pending.extend(own.clone().map(|own| own.1));
-            selectors.extend(own.map(|(field, target)| (field.to_owned(), vec![object, target])));
-        }
-    }
+    let known = Vec::from_iter(known.filter_map(|(name, &target)| Some((heap.variables.iter().find(|own| own.0 == *name)?.1, target))));
+    let fields = (1..).zip(slots.chunks(2)).flat_map(|(object, own)| [("f", object, own[0]), ("g", object, own[1])]);
+    let selectors = fields.map(|(field, object, target)| (field.to_owned(), vec![object, target])).collect();
     let mut image = vec![None; heap.nodes];
     image[0] = Some(0);
     let (fits, mut fuel) =
@@ -124,7 +107,7 @@ fn derives(
     });
     *fuel = fuel.saturating_sub(1);
     let is_garbage = |edge: &Edge| image[edge.1[0]].is_none();
-    if left.is_empty() && edges.iter().all(is_garbage) {
+    if edges.iter().all(is_garbage) {
         return true;
     }
     let Some(at) = next.filter(|_| edges.len() <= left.len() + MOST_GARBAGE && *fuel > 0) else {

@@ -65,7 +65,8 @@ impl<'a> Runner<'a> {
         while let Some(machine) = self.stepper.forks.pop() {
             budget.charge(8 + machine.memory.slots.len())?;
             if stops.len() > MOST_STOPS {
-                *stops = vec![(stuck(Obstacle::Crowded, self.stepper.world.site(&machine)), machine)];
+                *stops =
+                    vec![(stuck(Obstacle::Crowded, self.stepper.world.site(&machine)), machine)];
                 break;
             }
             self.follow(machine, stops, budget)?;

@@ -91,7 +91,7 @@ impl<'a> Stored<'a> {
             Growth,
             Open,
             Loose,
-Crowded,
+            Crowded,
         ];
         Some((all[tag as usize], reader.frame(0)))
     }
@@ -126,7 +126,7 @@ impl Writer {
             Growth => [5, 0],
             Open => [6, 0],
             Loose => [7, 0],
-Crowded => [8, 0],
+            Crowded => [8, 0],
         };
         numbers.into_iter().for_each(|number| self.put(number));
         self.frame(Frame { method, at, base: 0 });

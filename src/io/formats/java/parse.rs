@@ -37,7 +37,7 @@ pub(super) fn program(files: &[File]) -> Result<Code, Error> {
         let class = class(file)?;
         let name = class.this_class.to_string();
         let is_collection = name.starts_with("java/util/") && hierarchy::parent(&name).is_none();
-if (is_collection || !name.starts_with("java/"))
+        if (is_collection || !name.starts_with("java/"))
             && ![VERIFIER, "module-info"].contains(&&*name)
             && names.insert(name)
         {
