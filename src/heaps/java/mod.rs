@@ -45,7 +45,3 @@ pub struct JavaProgram {
     pub(crate) compiled: Vec<PathBuf>,
     pub(crate) sources: PathBuf,
 }
-pub(crate) fn gm(n: u8) -> bool {
-    static M: std::sync::OnceLock<u8> = std::sync::OnceLock::new();
-    *M.get_or_init(|| std::env::var("GM").map_or(0, |v| v.parse().unwrap())) == n
-} //GM

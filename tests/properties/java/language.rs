@@ -61,9 +61,14 @@ pub fn rules(json: &Value) -> Vec<(String, Heap)> {
 pub fn stands_for(rules: &[(String, Heap)], heap: &Heap, numbers: &[usize]) -> Option<bool> {
     let (variables, slots) = numbers.split_at(VARIABLES.len());
     let known = VARIABLES.iter().zip(variables);
-    let known = Vec::from_iter(known.filter_map(|(name, &target)| Some((heap.variables.iter().find(|own| own.0 == *name)?.1, target))));
-    let fields = (1..).zip(slots.chunks(2)).flat_map(|(object, own)| [("f", object, own[0]), ("g", object, own[1])]);
-    let selectors = fields.map(|(field, object, target)| (field.to_owned(), vec![object, target])).collect();
+    let known = Vec::from_iter(known.filter_map(|(name, &target)| {
+        Some((heap.variables.iter().find(|own| own.0 == *name)?.1, target))
+    }));
+    let fields = (1..)
+        .zip(slots.chunks(2))
+        .flat_map(|(object, own)| [("f", object, own[0]), ("g", object, own[1])]);
+    let selectors =
+        fields.map(|(field, object, target)| (field.to_owned(), vec![object, target])).collect();
     let mut image = vec![None; heap.nodes];
     image[0] = Some(0);
     let (fits, mut fuel) =

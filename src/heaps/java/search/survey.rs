@@ -93,9 +93,6 @@ impl Search<'_> {
                     users.entry(state).or_default().push(entry);
                 } else if kind(state) == Kind::Return {
                     let summary = summaries.entry(entry).or_default();
-                    if crate::heaps::java::gm(3) && !summary.returns.is_empty() {
-                        continue;
-                    } //GM
                     summary.returns.push(state);
                     resumed.extend(summary.calls.iter().map(|&call| (call, state)));
                 }

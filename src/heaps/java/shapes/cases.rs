@@ -117,9 +117,6 @@ impl Shapes {
                 users.push(user);
                 continue;
             } else if is_derived {
-                if crate::heaps::java::gm(4) {
-                    continue;
-                } //GM
                 object.inspect(|&object| own.memory.objects[object as usize].is_kept = true);
                 let pins = own.pins.iter().map(|end| end.value());
                 if folder.fold(self, &mut own.memory, pins, false, &mut budget) != Ok(true)

@@ -41,7 +41,6 @@ impl Folder {
             host.add_node(shapes.class(object.class).map_or(NO_COLOR, |own| own.0), false);
         }
         let pin = |host: &mut Host, value| End::of(value).inspect(|end| host.pin(end.0));
-        let held = held.skip(usize::from(crate::heaps::java::gm(2))); //GM
         held.for_each(|value| _ = pin(host, value));
         let is_held: SmallVec<[bool; 32]> = match keeps_neighbours {
             true => (0..memory.objects.len() as u32)

@@ -61,8 +61,6 @@ impl Shapes {
         let selector = self.selector(machine.memory.class(object), slot);
         let cases = self.cases((machine.memory.edges[edge].nonterminal, position), selector);
         let mut is_whole = !cases.has_gap;
-        let before = found.len(); //GM
-
         for memory in
             cases.templates.iter().filter_map(|case| self.replace(&machine.memory, edge, case))
         {
@@ -76,9 +74,6 @@ impl Shapes {
                     depth > 0 && self.expose_within(&case, (object, slot), found, depth - 1);
             }
         }
-        if crate::heaps::java::gm(1) && found.len() > before + 1 {
-            found.remove(before);
-        } //GM
         is_whole
     }
 
