@@ -93,6 +93,9 @@ limits! {
     GRAMMAR_TERMS = 500_000 "labels, operands and operators in all rules";
     TYPE_EDGES = 5_000_000 "edges in a type graph, with those that are inherited";
     TYPE_CHECKS = 500_000_000 "steps to check all rules against a type graph";
+    CONTROL_SIZE = 2_000 "statements and calls in control programs";
+    CONTROL_STEPS = 1_000_000 "steps and remaining programs in a control program that is written out";
+    TEMPORAL_SIZE = 10_000 "operators in a formula for `explore`, once `<->`, `W`, `R` and `M` are written out";
 
     // Java
     CLASSES = 100_000 "classes, or files and folders in a folder of them";

@@ -2,6 +2,7 @@
 //! through the results. Nothing here knows of heaps, of any language of rules, or of files.
 
 pub mod codes;
+pub mod ctl;
 pub mod graph;
 pub mod ltl;
 pub mod rewrite;

@@ -4,7 +4,12 @@ use std::any::Any;
 
 use super::sketch::{Shown, Sketch};
 use crate::base::{Budget, Spent};
+use crate::kernel::codes::Sort;
 use crate::kernel::search::Space;
+
+/// Under control, the propositions that the program may end, and that it can neither end nor move.
+pub(crate) const FINAL: u32 = u32::MAX - 1;
+pub(crate) const DEADLOCK: u32 = u32::MAX - 2;
 
 /// The label of a move is the number of its rule. The proposition with that number says that the rule
 /// matches, whatever its priority.
@@ -19,6 +24,20 @@ pub(crate) trait Engine: Space + Send + Any {
 
     /// The name of each rule, and whether it transforms or only tests.
     fn rules(&self) -> Vec<(&str, bool)>;
+
+    /// The sort of each parameter of a rule that is no node.
+    fn parameters(&self, _rule: usize) -> Vec<Option<Sort>> {
+        Vec::new()
+    }
+
+    /// Whether it is a rule that can be matched with no input.
+    fn can_match(&self, _rule: usize) -> bool {
+        true
+    }
+
+    fn is_controlled(&self) -> bool {
+        false
+    }
 
     fn sketch_rule(&self, rule: usize) -> Sketch;
 

@@ -1,6 +1,8 @@
 //! State spaces: bounds, goals, symmetry and output.
 
 mod bad_input;
+mod control;
+mod formulas;
 #[path = "../support/gps.rs"]
 pub(crate) mod gps;
 mod semantics;

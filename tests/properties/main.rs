@@ -19,6 +19,7 @@ mod reference;
 #[path = "../support/solvers.rs"]
 mod solvers;
 mod systems;
+mod temporal;
 mod translate;
 
 use std::collections::BTreeMap;

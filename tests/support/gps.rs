@@ -38,7 +38,7 @@ pub fn gxl(items: &str) -> String {
     )
 }
 
-/// A folder with a file for each line `name.ext: items`. Other lines go into `system.properties`.
+/// A folder with a file for each line `name.ext: items`, where a `.gcp` has just that text. Other lines go into `system.properties`.
 pub fn folder(text: &str) -> TempDir {
     let (folder, mut properties) = (tempfile::tempdir().unwrap(), String::new());
     for line in text.lines().map(str::trim) {
@@ -46,7 +46,11 @@ pub fn folder(text: &str) -> TempDir {
             Some((name, items)) => {
                 let path = folder.path().join(name);
                 std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-                std::fs::write(path, gxl(items)).unwrap();
+                std::fs::write(
+                    path,
+                    if name.ends_with(".gcp") { items.to_owned() } else { gxl(items) },
+                )
+                .unwrap();
             }
             None => writeln!(properties, "{line}").unwrap(),
         }

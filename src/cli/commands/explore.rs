@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use grafold::explore::{ExploreOptions, Goal, Halt, Order, Progress, StateSpace, Trace, TraceStep};
+use grafold::explore::{
+    ExploreOptions, Formula, Goal, Halt, Order, Progress, StateSpace, Trace, TraceStep, Truth,
+};
 use grafold::{Format, Model, ReportOptions};
 use serde_json::{Value, json};
 
@@ -21,12 +23,30 @@ pub struct Arguments {
     /// The start graph [default: the one that a .gps chooses, else all]
     #[arg(long, value_name = "NAME")]
     start: Option<String>,
+    /// The control programs of a .gps, in place of those that it names
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    control: Option<Vec<String>>,
+    /// Let the rules apply in any order, whatever control programs the .gps names
+    #[arg(long, conflicts_with = "control")]
+    no_control: bool,
+    /// Check a formula of CTL, such as 'AG EF put'
+    #[arg(long, group = "goal", value_name = "FORMULA")]
+    ctl: Option<String>,
+    /// Check a formula of LTL, such as 'G (ask -> F serve)'
+    #[arg(long, group = "goal", value_name = "FORMULA")]
+    ltl: Option<String>,
+    /// For --ltl, ignore the runs in which one of these rules stays enabled and is never taken
+    #[arg(long, requires = "ltl", value_name = "A,B", value_delimiter = ',')]
+    fair: Vec<String>,
     /// The order of the search
     #[arg(long, value_enum, default_value_t)]
     strategy: Strategy,
     /// Stop at a state in which no rule applies, and show the way there
     #[arg(long, group = "goal")]
     find_deadlock: bool,
+    /// Stop at a state in which the control program may end, and show the way there
+    #[arg(long, group = "goal")]
+    find_final: bool,
     /// Stop at a state in which RULE matches, and show the way there
     #[arg(long, group = "goal", value_name = "RULE")]
     find_match: Option<String>,
@@ -65,12 +85,32 @@ enum Strategy {
 
 impl Arguments {
     fn goal(&self) -> Option<Goal> {
-        let plain = [(self.find_deadlock, Goal::Deadlock), (self.find_error, Goal::Error)];
+        let plain = [
+            (self.find_deadlock, Goal::Deadlock),
+            (self.find_final, Goal::Final),
+            (self.find_error, Goal::Error),
+        ];
         let plain = plain.into_iter().find_map(|(is_wanted, goal)| is_wanted.then_some(goal));
         plain.or(self.find_match.clone().map(Goal::Match))
     }
 
-    fn options(&self, common: &Common) -> ExploreOptions {
+    fn model(&self, common: &Common) -> Result<Model> {
+        let (programs, start) =
+            (self.control.as_deref().or(self.no_control.then_some(&[])), self.start.as_deref());
+        match programs {
+            Some(names) if self.file.is_dir() => Ok(Model::open_with_control(
+                &self.file,
+                start,
+                &Vec::from_iter(names.iter().map(String::as_str)),
+            )?),
+            Some([_, ..]) if self.file.exists() => {
+                Err("--control is for a GROOVE grammar, which is a .gps folder".into())
+            }
+            _ => input::model(&self.file, common.from, start),
+        }
+    }
+
+    fn options(&self, common: &Common) -> Result<ExploreOptions> {
         let order = [Order::BreadthFirst, Order::DepthFirst, Order::Linear][self.strategy as usize];
         let mut options = ExploreOptions::new()
             .order(order)
@@ -80,7 +120,13 @@ impl Arguments {
         if let Some(goal) = self.goal() {
             options = options.find(goal);
         }
-        common.timed(options, ExploreOptions::timeout)
+        let ctl = self.ctl.as_ref().map(|text| Formula::ctl(text, "<formula>"));
+        if let Some(formula) = ctl.or(self.ltl.as_ref().map(|text| Formula::ltl(text, "<formula>")))
+        {
+            options =
+                self.fair.iter().fold(options.check(formula?), |options, rule| options.fair(rule));
+        }
+        Ok(common.timed(options, ExploreOptions::timeout))
     }
 }
 
@@ -97,19 +143,24 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
             "a .gst holds one state; choose it with --state or one of the --find options".into()
         );
     }
-    let model = input::model(&arguments.file, common.from, arguments.start.as_deref())?;
+    let model = arguments.model(common)?;
     warn(model.warnings());
     let space =
-        explore(&model, arguments.options(common).keep_transitions(!for_system.is_empty()))?;
+        explore(&model, arguments.options(common)?.keep_transitions(!for_system.is_empty()))?;
 
     // A run that has used up the time or the memory is too long to list.
     let is_spent = matches!(space.halt(), Some(Halt::Time | Halt::Memory));
-    let is_run = arguments.strategy == Strategy::Linear && arguments.goal().is_none() && !is_spent;
+    let is_run = arguments.strategy == Strategy::Linear
+        && arguments.goal().is_none()
+        && !is_spent
+        && space.verdict().is_none();
     let last = space.states().checked_sub(1);
     let state = arguments.state.or(space.found()).or(last.filter(|_| is_run));
     let known = last.map_or("the start is removed".into(), |last| format!("the last is {last}"));
     let missing = |state| format!("there is no state {state}; {known}");
     let trace = state.map(|state| space.trace(state).ok_or_else(|| missing(state))).transpose()?;
+    let trace = trace.or(space.evidence());
+    let state = state.or(trace.as_ref().map(Trace::end));
     save_each(&for_system, |format| space.write(format))?;
     match state {
         Some(state) => save_each(&for_state, |format| space.write_state(state, format))?,
@@ -121,6 +172,8 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     if common.json {
         let steps = trace.as_ref().map(Trace::steps);
         print_json(&json!({
+            "verdict": space.verdict().map(|own| own.1),
+            "stem": trace.as_ref().and_then(Trace::stem),
             "states": space.states(),
             "transitions": space.transitions(),
             "final": space.final_states(),
@@ -141,6 +194,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         print(|out| write_text(out, arguments, &space, state.zip(trace.as_ref())))?;
     }
     Ok(match (space.found(), space.halt()) {
+        _ if space.verdict().is_some() => match space.verdict().map(|own| own.1) {
+            Some(Truth::Holds) => Status::Yes,
+            Some(Truth::Fails) => Status::No,
+            _ => Status::Unknown,
+        },
         (Some(_), _) => Status::Yes,
         (None, Some(_)) => Status::Unknown,
         (None, None) if arguments.goal().is_some() => Status::No,
@@ -177,6 +235,7 @@ fn write_text(
     space: &StateSpace,
     traced: Option<(usize, &Trace)>,
 ) -> io::Result<()> {
+    space.verdict().iter().try_for_each(|(formula, truth)| writeln!(out, "{truth}: {formula}"))?;
     let (states, transitions) =
         (counted(space.states(), "state"), counted(space.transitions(), "transition"));
     let errors = Some(space.error_states())
@@ -194,6 +253,7 @@ fn write_text(
     let sought = arguments.goal().map(|goal| match goal {
         Goal::Match(rule) => format!("a match of {rule}"),
         Goal::Error => "an error".to_owned(),
+        Goal::Final => "an end".to_owned(),
         _ => "a deadlock".to_owned(),
     });
     match (sought, space.found(), space.halt()) {
@@ -214,7 +274,13 @@ fn write_text(
         counted(steps.len(), "step"),
         from.unwrap_or_default()
     )?;
-    steps.iter().take(SHOWN[0]).try_for_each(|step| writeln!(out, "  {step}"))?;
+    for (number, step) in steps.iter().enumerate().take(SHOWN[0]) {
+        (trace.stem() == Some(number)).then(|| writeln!(out, "and then for ever:")).transpose()?;
+        writeln!(out, "  {step}")?;
+    }
+    (trace.stem() == Some(steps.len()))
+        .then(|| writeln!(out, "and there it stays for ever"))
+        .transpose()?;
     if steps.len() > SHOWN[0] {
         writeln!(out, "  and {} more, which --json lists", steps.len() - SHOWN[0])?;
     }

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use itertools::Itertools;
 
+use super::code::{Type, known};
 use super::decide::Analysis;
 use super::machine::Precision;
 use super::search::Watch;
@@ -137,14 +138,31 @@ fn subject(Task { code, scope, driver, .. }: &Task) -> String {
 fn callers(Task { code, scope, driver, .. }: &Task) -> Option<String> {
     let Some(driver) = driver else {
         let class = code.class(scope.entry.class).short_name();
+        let is_own = |&field: &u32| {
+            !code.field(field).is_internal && !code.field(field).name.starts_with('$')
+        };
+        let has_statics = scope.entry.name != "main"
+            && scope
+                .statics
+                .iter()
+                .any(|own| is_own(own) && code.class(code.field(*own).class).constants.is_empty());
+        let usual =
+            has_statics.then(|| "static fields start as their initialisers leave them".to_owned());
         return scope
             .focus
-            .map(|_| format!("this is about the calls that a run of `{class}.main` makes"));
+            .map(|_| format!("this is about the calls that a run of `{class}.main` makes"))
+            .or(usual);
     };
     let names =
         Vec::from_iter(driver.methods.iter().map(|&method| &scope.method(method).name).unique());
+    let mut parameters = driver.methods.iter().flat_map(|&method| &scope.method(method).parameters);
+    let elements = if parameters.any(|&ty| ty.is_reference() && ty != Type::Class(known::STRING)) {
+        ", with any Integer for an object"
+    } else {
+        ""
+    };
     Some(format!(
-        "this is about any sequence of calls on a new object, of {}",
+        "this is about any sequence of calls on a new object{elements}, of {}",
         listed(names.iter())
     ))
 }

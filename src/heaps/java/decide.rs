@@ -185,7 +185,6 @@ fn judge(watch: &Watch, attempt: &Attempt, (searched, states): (Searched, usize)
         (_, Searched::Broken(run)) => {
             (found.verdict, found.states, found.counterexample) =
                 (Safety::Unsafe, states, Some(*run));
-            found.notes.extend(absence(watch));
         }
         (_, Searched::Exhausted) => {
             found.states = states;
@@ -198,5 +197,6 @@ fn judge(watch: &Watch, attempt: &Attempt, (searched, states): (Searched, usize)
                 (Safety::Unknown, doubt.clone(), attempt.heap.clone())
         }
     }
+    found.notes.extend(absence(watch));
     found
 }

@@ -10,8 +10,7 @@ use crate::Error;
 use crate::kernel::graph::NONE;
 
 /// What an `Integer` can be passed as.
-const ELEMENTS: [&str; 4] =
-    ["java/lang/Object", "java/lang/Comparable", "java/lang/Number", "java/lang/Integer"];
+const ELEMENTS: [&str; 3] = ["java/lang/Object", "java/lang/Comparable", "java/lang/Integer"];
 const THIS: Operand = Operand::Register(0);
 /// The registers for a choice and for an exception. Those of the arguments follow.
 const CHOSEN: u32 = 1;
@@ -42,9 +41,9 @@ impl Driver {
         let chain = std::iter::successors(Some(class), |&class| code.class(class).parent);
         let owners = Vec::from_iter(chain.chain(own.ancestors.iter().copied()).unique());
         let declared = owners.iter().flat_map(|&owner| {
-            (0..)
-                .zip(&code.methods)
-                .filter(move |own| own.1.is_given && own.1.class == owner && !own.1.is_static)
+            (0..).zip(&code.methods).filter(move |own| {
+                own.1.is_given && own.1.class == owner && own.1.name != "<clinit>"
+            })
         });
         let callable = declared
             .unique_by(|own| (&own.1.name, &own.1.descriptor))
@@ -55,13 +54,22 @@ impl Driver {
         let mut left_out = Vec::new();
         let [constructors, methods] = [constructors, methods].map(|all: Vec<(u32, &Method)>| {
             let open = all.into_iter().max_set_by_key(|own| own.1.access).into_iter();
-            let (taken, others): (Vec<_>, Vec<_>) =
-                open.partition(|own| own.1.parameters.iter().all(|&ty| letter(code, ty).is_ok()));
+            let (taken, others): (Vec<_>, Vec<_>) = open.partition(|own| {
+                own.1.name != "equals"
+                    && own.1.parameters.iter().all(|&ty| letter(code, ty).is_ok())
+            });
             left_out.extend(others.into_iter().map(|own| own.0));
             Vec::from_iter(taken.into_iter().map(|own| own.0))
         });
         let lack = match () {
             () if own.is_abstract => "it is abstract",
+            () if methods
+                .iter()
+                .chain(&left_out)
+                .all(|&own| code.methods[own as usize].is_static) =>
+            {
+                "it has none on objects"
+            }
             () if constructors.is_empty() => {
                 "no constructor takes only numbers, strings and elements"
             }
@@ -81,7 +89,10 @@ impl Driver {
             (vec![Instruction::new(Op::New(self.class), 0, &[])], CAUGHT + 1, Vec::new());
         let mut offer = |body: &mut Vec<Instruction>, method: u32, next: u32| {
             body.push(Instruction::new(Op::Choose(Choice::Call(b'Z')), CHOSEN, &[]));
-            let (branch, mut inputs) = (body.len(), vec![THIS]);
+            let (branch, mut inputs) = (
+                body.len(),
+                Vec::from_iter((!code.methods[method as usize].is_static).then_some(THIS)),
+            );
             body.push(Instruction::new(
                 Op::Branch(Comparison::Equal),
                 NONE,

@@ -53,6 +53,9 @@ impl Entry {
             (found, _) => found?,
         };
         let own = &code.methods[number as usize];
+        if options.method.is_none() && !own.is_static && options.starts.is_empty() {
+            return driven(own.class, None);
+        }
         let takes_objects = !own.is_static
             || own
                 .parameters
@@ -64,7 +67,9 @@ impl Entry {
         let main = find_method(program, options.class.as_deref(), "main")
             .or_else(|_| find_method(program, None, "main"));
         Ok(match main {
-            Ok(main) if main != number => direct(main, Some(number)),
+            Ok(main) if main != number && code.methods[main as usize].is_static => {
+                direct(main, Some(number))
+            }
             _ => driven(own.class, Some(number)).unwrap_or_else(|_| direct(number, None)),
         })
     }

@@ -19,11 +19,12 @@ pub(super) fn explain(world: &World, obstacle: Obstacle, wants: &[Want]) -> Stri
     };
     let help = match wants.iter().any(|want| is_number(want.1)) {
         true => "if that rests on a count or on the order of keys, test for the case in the code",
-        false => "a grammar that tells more heaps apart may help",
+        false if world.shapes.grammar.is_some() => "a grammar that tells more heaps apart may help",
+        false => "a test for that case in the code may help",
     };
     match obstacle {
         Obstacle::Unsupported(text) => format!("{} is not modelled", code.texts[text as usize]),
-        Obstacle::BlindWrite(field) => format!("this writes {} through a reference of which nothing is known", code.field_name(field)),
+        Obstacle::BlindWrite(field) => format!("this writes {} of an object of which too little is known", code.field_name(field)),
         Obstacle::Hidden(field) => format!("unfolding does not bring {} to light, as its cases do not fold", code.field_name(field)),
         Obstacle::Crowded => "the fields that are read up to here split one heap into too many cases".to_owned(),
         Obstacle::Failure(known::THROWABLE) => "an exception of an unknown class may leave the method".to_owned(),
@@ -84,7 +85,7 @@ pub(super) fn growth(search: &Search, survey: &Survey) -> (String, Option<Snapsh
     (site.map_or(why.clone(), |site| format!("{}: {why}", world.line(site))), heap)
 }
 
-/// A reminder for the author of a formula that is broken.
+/// A reminder for the author of a formula.
 pub(super) fn absence(watch: &Watch) -> Option<String> {
     if let Some((name, _)) = watch.strangers.first() {
         return Some(format!("`{name}` is no variable of this method, so it never has a value"));
@@ -93,8 +94,9 @@ pub(super) fn absence(watch: &Watch) -> Option<String> {
     let has_variable = all
         .clone()
         .flat_map(Proposition::terms)
-        .any(|term| matches!(term, Term::Path(name, _) if name != RETURN));
-    has_variable.then(|| "a proposition is false where one of its variables is out of scope, as all but `return` are once {terminated} holds".to_owned())
+        .any(|term| matches!(term, Term::Path(name, _) if name != RETURN && !watch.ghosts.contains(name)))
+ && all.clone().any(|own| *own == Proposition::Terminated);
+    has_variable.then(|| "a proposition is false where one of its variables is out of scope, as those of the method are once {terminated} holds".to_owned())
 }
 
 /// An abstract run breaks a formula.

@@ -3,7 +3,9 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::code::{Choice, Code, Flow, Instruction, Method, Op, Operand, Type, Value, known};
+use super::code::{
+    Choice, Code, Field, Flow, Instruction, Method, Op, Operand, Type, Value, known,
+};
 use super::driver::Driver;
 use super::entry::Entry;
 use super::machine::{ENTRY, End, Machine, Memory, Precision, Scope};
@@ -205,7 +207,11 @@ fn start(
         !sounds_null(name) && !["0", "1", "-1", "true", "false"].contains(&&**name)
     });
     let is_taken = |name: &Name| {
-        name.starts_with('@') || method.locals.iter().any(|local| local.name == *name)
+        let is_static =
+            |own: &Field| own.slot.is_none() && own.class == method.class && own.name == *name;
+        name.starts_with('@')
+            || code.fields.iter().any(is_static)
+            || method.locals.iter().any(|local| local.name == *name)
     };
     if let Some((name, _)) = variables.iter().find(|own| is_taken(&own.0)) {
         return Err(Error::invalid(format!(

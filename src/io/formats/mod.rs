@@ -22,6 +22,7 @@ mod sl;
 mod smt;
 mod source;
 mod systems;
+mod temporal;
 mod text_heap;
 mod verify;
 mod xml;

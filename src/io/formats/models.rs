@@ -18,10 +18,24 @@ impl Model {
         let path = path.as_ref();
         if path.is_dir() || Format::from_path(path) == Some(Format::Gps) {
             let folder = Folder { path: path.into(), starts: gps::read_starts };
-            return Ok(Self(Rules::Groove(gps::read(path, start)?, folder)));
+            return Ok(Self(Rules::Groove(gps::read(path, start, None)?, folder)));
         }
         let (text, format, name) = source::open(path)?;
         Self::parse(text, format, &name, start)
+    }
+
+    /// Reads a GROOVE grammar with these control programs in place of its own. With none, it has no control.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open), or if a program is missing or faulty.
+    pub fn open_with_control(
+        path: impl AsRef<Path>,
+        start: Option<&str>,
+        programs: &[&str],
+    ) -> Result<Self, Error> {
+        let folder = Folder { path: path.as_ref().into(), starts: gps::read_starts };
+        Ok(Self(Rules::Groove(gps::read(path.as_ref(), start, Some(programs))?, folder)))
     }
 
     /// Parses `.gts`, `.ggx` or GTXL. `name` is the file in places and messages. With `start`, it

@@ -93,7 +93,7 @@ impl From<Safety> for Tone {
 impl Writer<'_> {
     fn panel(&mut self, title: String, snapshot: &Snapshot) -> Panel {
         let (heap, size) = (snapshot.heap(), figure::size(snapshot.heap()));
-        let is_drawn = (1..=LARGEST_HEAP).contains(&size) && self.drawn < MOST_DRAWN;
+        let is_drawn = size <= LARGEST_HEAP && self.drawn < MOST_DRAWN;
         self.drawn += if is_drawn { size } else { 0 };
         let figure = is_drawn.then(|| match &self.flow {
             Some(flow) => Figure::of_heap(heap, flow),

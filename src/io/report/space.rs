@@ -6,6 +6,7 @@ use super::figure::Figure;
 use super::options::ReportOptions;
 use super::story::{LARGEST_GRAPH, size};
 use crate::base::counted;
+use crate::explore::Truth;
 use crate::rules::derivation::Marked;
 use crate::rules::explore::{StateSpace, host_graph};
 use crate::rules::sketch::Shown;
@@ -33,6 +34,7 @@ impl StateSpace {
             self.final_states(),
             self.error_states()
         )];
+        summary.splice(..0, self.verdict().map(|(formula, truth)| format!("{formula}: {truth}.")));
         summary.extend(self.halt().map(|halt| format!("There may be more, as {halt}.")));
         summary.extend(warnings(self.warnings()).iter().map(|text| format!("Warning: {text}")));
         let mut sections = Vec::new();
@@ -47,12 +49,20 @@ impl StateSpace {
             .final_states()
             .next()
             .map(|state| (state as usize, "a final state")));
-        if let Some(((state, what), trace)) = end.and_then(|end| Some((end, self.trace(end.0)?))) {
+        let shown = match self.verdict() {
+            Some(_) => self.evidence().map(|run| ((run.end(), "the verdict"), run)),
+            None => end.and_then(|end| Some((end, self.trace(end.0)?))),
+        };
+        if let Some(((state, what), trace)) = shown {
             let rows = (1..).zip(trace.steps()).map(|(number, step): (u32, _)| {
                 vec![number.to_string(), step.to_string(), step.target().to_string()]
             });
             let from = (self.starts().len() > 1).then(|| format!(" from {}", trace.start()));
-            let title = counted(trace.steps().len(), "step") + &from.unwrap_or_default();
+            let title = counted(trace.steps().len(), "step")
+                + &from.unwrap_or_default()
+                + &trace.stem().map_or(String::new(), |stem| {
+                    format!(", of which those after the first {stem} repeat for ever")
+                });
             let steps = table(title, &["Step", "Rule", "To state"], rows);
             sections.push((
                 format!("The way to {what}"),
@@ -71,8 +81,15 @@ impl StateSpace {
         ));
         Document {
             title: options.title.clone().unwrap_or_else(|| "State space".into()),
-            verdict: format!("{states}{}", if self.halt().is_some() { " so far" } else { "" }),
-            tone: if self.halt().is_some() { Tone::Neutral } else { Tone::Good },
+            verdict: self.verdict().map_or(
+                format!("{states}{}", if self.halt().is_some() { " so far" } else { "" }),
+                |own| own.1.to_string(),
+            ),
+            tone: match (self.verdict(), self.halt()) {
+                (Some((_, Truth::Fails)), _) => Tone::Bad,
+                (Some((_, Truth::Unknown)), _) | (_, Some(_)) => Tone::Neutral,
+                _ => Tone::Good,
+            },
             summary,
             sections,
         }

@@ -44,7 +44,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     words: &'a [u64],
     at: usize,
 }

@@ -8,7 +8,7 @@ mod numbering;
 mod tests;
 mod value;
 
-pub(crate) use bits::Writer;
+pub(crate) use bits::{Reader, Writer};
 pub(crate) use code::{Coder, decode};
 pub(crate) use flatten::Flattener;
 pub(crate) use value::{Sort, Value, Values};

@@ -81,7 +81,7 @@ impl Value {
         }
     }
 
-    pub(super) fn read(input: &mut Reader) -> Self {
+    pub(crate) fn read(input: &mut Reader) -> Self {
         let tag = input.take(3) as usize;
         match Sort::ALL[tag & 3] {
             sort if tag > 3 => Self::Undefined(sort),

@@ -43,6 +43,11 @@ impl Formula {
         }
     }
 
+    /// The number of its operators.
+    pub fn size(&self) -> usize {
+        usize::from(!self.parts().is_empty()) + self.parts().iter().map(Self::size).sum::<usize>()
+    }
+
     /// Without `X`, a formula cannot tell how often a letter is repeated.
     pub fn counts_steps(&self) -> bool {
         matches!(self, Self::Next(_)) || self.parts().iter().any(Self::counts_steps)

@@ -74,6 +74,7 @@ impl<'a> Worker<'a> {
             Aim::Nothing => false,
             // A state with no move is stuck even if its space does not call it final.
             Aim::Standing(Standing::Final) if standing == Standing::Live => moves.len() == 0,
+            Aim::Standing(Standing::Error) => standing.is_error(),
             Aim::Standing(wanted) => standing == wanted,
             Aim::Holds(proposition) => walker.holds(proposition, budget)?,
         };

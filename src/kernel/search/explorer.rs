@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::expand::{Batch, Worker};
 use super::graph::Origin;
-use super::{Halt, Order, Plan, Progress, Space, Standing, StateGraph};
+use super::{Halt, Order, Plan, Progress, Space, StateGraph};
 use crate::base::{Budget, Spent};
 use crate::kernel::graph::NONE;
 
@@ -83,8 +83,8 @@ impl<'a> Explorer<'a> {
         let mut batches: Vec<Batch> = Vec::new();
         // The seconds that one thread took for a state, of late.
         let mut cost = CHUNK;
-        while self.graph.expanded < self.graph.len() && !self.is_refused() {
-            let open = self.graph.expanded..self.graph.len();
+        while self.graph.expanded < self.graph.len().min(self.plan.pause) && !self.is_refused() {
+            let open = self.graph.expanded..self.graph.len().min(self.plan.pause);
             let threads = match open.len() {
                 count
                     if self.plan.is_parallel
@@ -216,8 +216,8 @@ impl<'a> Explorer<'a> {
             }
             graph.standings[source as usize] = is_whole.then_some(expanded.standing);
             graph.expanded += 1;
-            graph.finals += usize::from(expanded.standing == Standing::Final);
-            graph.errors += usize::from(expanded.standing == Standing::Error);
+            graph.finals += usize::from(expanded.standing.is_final());
+            graph.errors += usize::from(expanded.standing.is_error());
             if expanded.is_goal {
                 return if graph.expanded < graph.len() { Err(Halt::Found) } else { Ok(()) };
             }

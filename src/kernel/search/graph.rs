@@ -89,7 +89,7 @@ impl StateGraph {
             None => Some("open"),
             Some(Standing::Live) => None,
             Some(Standing::Final) => Some("final"),
-            Some(Standing::Error) => Some("error"),
+            Some(Standing::Error | Standing::FinalError) => Some("error"),
         }
     }
 

@@ -35,6 +35,8 @@ pub(crate) struct Plan {
     /// Like that on states, this bound ends a search with [`Halt::States`].
     pub max_transitions: u64,
     pub max_depth: usize,
+    /// A search by breadth returns once it has expanded so many states, and can be taken up again.
+    pub pause: usize,
     /// In bytes.
     pub max_memory: usize,
     /// The nodes and edges of all states together. Like that on bytes, it ends a search with [`Halt::Memory`].
@@ -64,6 +66,7 @@ impl Default for Plan {
             max_states: Self::MOST_STATES,
             max_transitions: u64::MAX,
             max_depth: usize::MAX,
+            pause: usize::MAX,
             max_memory: 4_000_000_000,
             max_weight: usize::MAX,
             keeps_transitions: false,

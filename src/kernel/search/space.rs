@@ -36,10 +36,22 @@ pub(crate) trait Walker: Send {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Standing {
     Live,
-    /// No rule that transforms applies.
+    /// No rule that transforms applies, or a control program may end.
     Final,
     /// It breaks a constraint, so nothing was tried.
     Error,
+    /// A control program has ended in it, but its types or values are broken.
+    FinalError,
+}
+
+impl Standing {
+    pub fn is_final(self) -> bool {
+        matches!(self, Self::Final | Self::FinalError)
+    }
+
+    pub fn is_error(self) -> bool {
+        matches!(self, Self::Error | Self::FinalError)
+    }
 }
 
 /// A match as a person wants to see it. Nodes are numbered as in the codes.

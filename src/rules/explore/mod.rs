@@ -1,6 +1,8 @@
 //! State spaces: all graphs that the rules can reach, up to isomorphism, and the transitions
 //! between them. [`Model::explore`](crate::Model::explore) finds them.
 
+mod check;
+pub(crate) mod formula;
 mod options;
 mod steer;
 mod trace;
@@ -11,16 +13,21 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use self::check::{Judgement, Question};
+pub use self::formula::{Formula, Truth};
 pub use self::options::{ExploreOptions, Goal};
 pub(crate) use self::steer::{Choice, Position};
 pub use self::trace::{Trace, TraceStep};
 pub(crate) use self::trace::{call, host_graph};
-use crate::base::{Budget, limits};
+use crate::base::{Budget, Spent, limits};
 use crate::kernel::search::{Aim, Explorer, Plan, Standing, StateGraph};
 pub use crate::kernel::search::{Halt, Order, Progress};
-use crate::rules::engine::Engine;
+use crate::rules::engine::{DEADLOCK, Engine, FINAL};
 use crate::rules::groove::Groove;
 use crate::{Error, System};
+
+/// A formula of LTL is first checked after so many states, and then at each eightfold of that.
+const FIRST_PAUSE: usize = 512;
 
 /// Rules that are ready to run, and their start graphs.
 #[derive(Clone)]
@@ -74,7 +81,9 @@ impl Machine {
         let mut budget = Budget::with_timeout(options.timeout).until(options.interrupt.clone());
         let aim = match &options.goal {
             None => Aim::Nothing,
-            Some(Goal::Deadlock) => Aim::Standing(Standing::Final),
+            Some(Goal::Deadlock) if self.space().is_controlled() => Aim::Holds(DEADLOCK),
+            Some(Goal::Final) if self.space().is_controlled() => Aim::Holds(FINAL),
+            Some(Goal::Deadlock | Goal::Final) => Aim::Standing(Standing::Final),
             Some(Goal::Error) => Aim::Standing(Standing::Error),
             Some(Goal::Match(name)) => {
                 Aim::Holds(self.rule_names().position(|own| own == name).ok_or_else(|| {
@@ -85,15 +94,65 @@ impl Machine {
                 })? as u32)
             }
         };
-        let (plan, engine) = (&Plan { aim, ..options.plan.clone() }, self.space());
-        let mut space = StateSpace::new(self, plan, &mut budget);
+        let question = options
+            .formula
+            .as_ref()
+            .map(|own| Question::new(self, own, &options.fair))
+            .transpose()?;
+        let (mut plan, engine) = (Plan { aim, ..options.plan.clone() }, self.space());
+        if let (Some(Goal::Match(name)), Aim::Holds(rule)) = (&options.goal, aim)
+            && !engine.can_match(rule as usize)
+        {
+            return Err(Error::invalid(format!(
+                "`{name}` is a recipe or needs an input, so it has no match by itself; ask the formula `EF {name}`"
+            )));
+        } else if question.is_none() && !options.fair.is_empty() {
+            return Err(Error::invalid("fairness is for a formula of LTL"));
+        }
+        plan.keeps_transitions |= question.is_some();
+        let mut space = StateSpace::new(self, &plan, &mut budget);
         // If the budget does not suffice for this, the search will say so.
         if engine.removes(space.graph.code(0), plan.moves().room, &mut budget) == Ok(true) {
-            let graph = StateGraph::new(self.rule_names().len());
-            return Ok(StateSpace { graph, roots: Vec::new(), ..space });
+            (space.graph, space.roots) = (StateGraph::new(self.rule_names().len()), Vec::new());
         }
-        Explorer { graph: &mut space.graph, space: engine, plan, budget }.run();
-        engine.check_counts(space.states(), &space.graph.per_rule).map(|()| space)
+        // A counterexample may need only a part of the states.
+        plan.pause = if question.as_ref().is_some_and(Question::is_linear) {
+            FIRST_PAUSE
+        } else {
+            usize::MAX
+        };
+        loop {
+            Explorer {
+                graph: &mut space.graph,
+                space: engine,
+                plan: &plan,
+                budget: budget.clone(),
+            }
+            .run();
+            engine.check_counts(space.states(), &space.graph.per_rule)?;
+            let Some(question) = &question else { return Ok(space) };
+            let is_paused = space.graph.expanded == plan.pause
+                && space.graph.expanded < space.states()
+                && plan.order == Order::BreadthFirst
+                && matches!(space.halt(), None | Some(Halt::Depth));
+            let found = question.judge(&space, &mut budget).unwrap_or_else(|spent| {
+                space.graph.halt =
+                    Some(if spent == Spent::Time { Halt::Time } else { Halt::Memory });
+                question.unknown()
+            });
+            if found.truth == Truth::Unknown
+                && is_paused
+                && matches!(space.halt(), None | Some(Halt::Depth))
+            {
+                plan.pause *= 8;
+                continue;
+            } else if let (Truth::Holds, Some(slip)) = (found.truth, &question.slip) {
+                return Err(slip.clone());
+            }
+            space.model.warnings.extend(question.slip.as_ref().map(Error::to_string));
+            space.graph.halt = space.halt().or(is_paused.then_some(Halt::Found));
+            return Ok(StateSpace { judgement: Some(found), ..space });
+        }
     }
 }
 
@@ -111,6 +170,7 @@ pub struct StateSpace {
     /// One for each of the first states.
     roots: Vec<Root>,
     is_linear: bool,
+    judgement: Option<Judgement>,
 }
 
 /// A start graph that is isomorphic to no earlier one.
@@ -136,7 +196,7 @@ impl StateSpace {
             graph.add_start(&code);
             roots.push(Root { number, names });
         }
-        Self { model: model.clone(), graph, roots, is_linear }
+        Self { model: model.clone(), graph, roots, is_linear, judgement: None }
     }
 
     /// The number of states.
@@ -149,7 +209,8 @@ impl StateSpace {
         self.graph.transition_count
     }
 
-    /// The number of states that are known to have no transition by a rule that transforms.
+    /// The number of states that are known to have no transition by a rule that transforms, or under control, in
+    /// which the program may end.
     pub fn final_states(&self) -> usize {
         self.graph.finals
     }
@@ -172,6 +233,18 @@ impl StateSpace {
     /// The state that is the goal, if one was found.
     pub fn found(&self) -> Option<usize> {
         self.graph.found.map(|state| state as usize)
+    }
+
+    /// The formula that was checked, and whether it holds.
+    pub fn verdict(&self) -> Option<(&str, Truth)> {
+        self.judgement.as_ref().map(|own| (&*own.formula, own.truth))
+    }
+
+    /// A run that shows the verdict, if one can: for a formula of LTL that fails, an `AG` that fails, or an `EF` that holds.
+    pub fn evidence(&self) -> Option<Trace> {
+        let Judgement { path, stem, .. } =
+            self.judgement.as_ref().filter(|own| !own.path.is_empty())?;
+        Some(self.trace_along(path, *stem))
     }
 
     /// The name of the first start graph. A [trace](Trace::start) names its own.

@@ -5,14 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use super::Formula;
 use crate::kernel::search::{Order, Plan, Progress};
 
 /// The kind of state to look for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Goal {
-    /// A final state: no rule that transforms applies.
+    /// A state in which no rule that transforms applies. Under control, the program cannot end there either.
     Deadlock,
+    /// A state in which the control program may end. Without one, it is a deadlock.
+    Final,
     /// A state that breaks a constraint of the grammar.
     Error,
     /// A state in which the rule with this name matches, whatever its priority.
@@ -24,6 +27,8 @@ pub enum Goal {
 pub struct ExploreOptions {
     pub(super) plan: Plan,
     pub(crate) goal: Option<Goal>,
+    pub(super) formula: Option<Formula>,
+    pub(super) fair: Vec<String>,
     pub(super) timeout: Option<Duration>,
     pub(super) interrupt: Option<Arc<AtomicBool>>,
 }
@@ -42,6 +47,17 @@ impl ExploreOptions {
     /// Stops at the first such state.
     pub fn find(self, goal: Goal) -> Self {
         Self { goal: Some(goal), ..self }
+    }
+
+    /// Checks a formula, whose verdict the [`StateSpace`](super::StateSpace::verdict) has.
+    pub fn check(self, formula: Formula) -> Self {
+        Self { formula: Some(formula), ..self }
+    }
+
+    /// For LTL, counts only the runs in which this rule is not enabled for ever without being taken.
+    pub fn fair(mut self, rule: &str) -> Self {
+        self.fair.push(rule.to_owned());
+        self
     }
 
     /// Stops when there would be more states. The start state is always kept.

@@ -47,9 +47,9 @@ impl StateSpace {
     /// From `state`, takes the transition with each of the numbers `moves`, for as long as there is
     /// one. Each state on the way is expanded.
     pub(crate) fn walk(&mut self, mut state: u32, moves: &[usize]) -> Position {
-        let path = self.graph.path(state);
+        let path = self.way_to(state);
         let mut names = self.show(state, self.replay(&path, |_, _| {}).ok()).1;
-        let (mut taken, reserved) = (Vec::new(), self.roots[path[0] as usize].names.clone());
+        let (mut taken, reserved) = (Vec::new(), self.roots[path[0].0 as usize].names.clone());
         let mut choices = self.choices(state);
         for &index in moves {
             let Some(choice) = choices.as_ref().ok().and_then(|choices| choices.get(index)) else {

@@ -21,6 +21,8 @@ pub struct Trace {
     start: String,
     steps: Vec<TraceStep>,
     graph: HostGraph,
+    stem: Option<usize>,
+    end: usize,
 }
 
 /// One transition of a [`Trace`]. It is displayed as its rule with its arguments.
@@ -40,6 +42,16 @@ impl Trace {
     /// In order.
     pub fn steps(&self) -> &[TraceStep] {
         &self.steps
+    }
+
+    /// The number of the state that it ends in.
+    pub fn end(&self) -> usize {
+        self.end
+    }
+
+    /// If the run goes on for ever, the number of steps before those that repeat. With all of them, it stays in its last state.
+    pub fn stem(&self) -> Option<usize> {
+        self.stem
     }
 
     /// The state that it ends in. A loop is an edge with one node, and so is an attribute.
@@ -110,11 +122,11 @@ impl StateSpace {
     /// Shows `visit` each step of `path`, with the names in its source. Returns those at its end.
     pub(crate) fn replay(
         &self,
-        path: &[u32],
+        path: &[(u32, u32)],
         mut visit: impl FnMut(&Names, &Detail),
     ) -> Result<Names, Spent> {
         let (start, mut walker) =
-            (&self.roots[path[0] as usize].names, self.model.space().walker());
+            (&self.roots[path[0].0 as usize].names, self.model.space().walker());
         let taken: HashSet<&String> = start.iter().collect();
         let mut names = Names { own: start.clone(), next: 0 };
         let mut budget = Budget::with_timeout(None).with_steps(REPLAY_STEPS);
@@ -122,14 +134,19 @@ impl StateSpace {
         (moves.first_only, moves.details) = (self.is_linear, Some(Vec::new()));
         for pair in path.windows(2) {
             moves.clear();
-            walker.expand(self.graph.code(pair[0]), &mut moves, &mut budget)?;
+            walker.expand(self.graph.code(pair[0].0), &mut moves, &mut budget)?;
             budget.charge(moves.len() * (200 + names.own.len()))?;
-            let wanted = (self.graph.origins[pair[1] as usize].rule, self.graph.code(pair[1]));
-            let index = (0..moves.len()).find(|&index| moves.get(index) == wanted);
+            let ((target, rule), stays) = (pair[1], pair[0].0 == pair[1].0);
+            let leads_there = |(own, code): (u32, &[u64])| {
+                own == rule && (code == self.graph.code(target) || stays && code.is_empty())
+            };
+            let index = (0..moves.len()).find(|&index| leads_there(moves.get(index)));
             let detail = index.zip(moves.details.as_ref()).map(|(index, details)| &details[index]);
             let detail = detail.expect("a state is expanded alike each time");
             visit(&names, detail);
-            names.follow(detail, &taken);
+            if !stays || !detail.origins.is_empty() {
+                names.follow(detail, &taken);
+            }
         }
         Ok(names)
     }
@@ -149,20 +166,38 @@ impl StateSpace {
     /// search, none is shorter.
     pub fn trace(&self, state: usize) -> Option<Trace> {
         self.graph.origins.get(state)?;
-        let (path, rules) = (self.graph.path(state as u32), self.model.space().rules());
+        Some(self.trace_along(&self.way_to(state as u32), None))
+    }
+
+    /// The states by which a state was first reached, each with the rule that led there.
+    pub(crate) fn way_to(&self, state: u32) -> Vec<(u32, u32)> {
+        self.graph
+            .path(state)
+            .into_iter()
+            .map(|own| (own, self.graph.origins[own as usize].rule))
+            .collect()
+    }
+
+    pub(super) fn trace_along(&self, path: &[(u32, u32)], stem: Option<usize>) -> Trace {
+        let rules = self.model.space().rules();
         let mut arguments = Vec::new();
-        let names =
-            self.replay(&path, |names, detail| arguments.push(names.arguments(detail))).ok();
+        let names = self.replay(path, |names, detail| arguments.push(names.arguments(detail))).ok();
         let mut arguments = arguments.into_iter().filter(|_| names.is_some());
-        let step = |&target: &u32| TraceStep {
-            rule: rules[self.graph.origins[target as usize].rule as usize].0.to_owned(),
+        let step = |&(target, rule): &(u32, u32)| TraceStep {
+            rule: rules[rule as usize].0.to_owned(),
             arguments: arguments.next().unwrap_or_default(),
             target: target as usize,
         };
         let steps = path[1..].iter().map(step).collect();
-        let (shown, names) = self.show(state as u32, names);
-        let start = self.model.starts[self.roots[path[0] as usize].number].clone();
-        Some(Trace { start, steps, graph: host_graph(&shown, &names.own) })
+        let (shown, names) = self.show(path[path.len() - 1].0, names);
+        let start = self.model.starts[self.roots[path[0].0 as usize].number].clone();
+        Trace {
+            start,
+            steps,
+            graph: host_graph(&shown, &names.own),
+            stem,
+            end: path[path.len() - 1].0 as usize,
+        }
     }
 }
 

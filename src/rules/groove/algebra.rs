@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::numerals::{print_real, read_int, read_real};
 use crate::kernel::codes::{Sort, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
     Identity,
     Abs,
@@ -69,7 +69,7 @@ impl Op {
 }
 
 /// An operator of one sort, as in `int:add`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Operator {
     pub sort: Sort,
     pub op: Op,

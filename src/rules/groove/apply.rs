@@ -91,6 +91,21 @@ impl Rewriter {
         }
     }
 
+    /// The node of the target that a node of the source, or a new one, has become.
+    #[inline]
+    pub fn image(&self, node: u32) -> u32 {
+        self.images.get(node as usize).copied().unwrap_or(node)
+    }
+
+    /// For each node in the code of the target, which of the so many of the source it is. `numbers` are those in that code.
+    pub fn origins(&self, count: usize, numbers: &[u32]) -> Vec<u32> {
+        let mut origins = vec![NONE; numbers.len()];
+        for node in (0..count as u32).rev().filter(|&node| self.image(node) != NONE) {
+            origins[numbers[self.image(node) as usize] as usize] = node;
+        }
+        origins
+    }
+
     /// Numbers the nodes whose image is not `NONE`, and drops the others' marks.
     fn number_survivors(&mut self) {
         let mut next = 0;

@@ -33,8 +33,8 @@ impl Rewriter {
     /// Marks the nodes of the target that are parameters of `rule`, and no others.
     pub fn store_parameters(&mut self, label: u32, rule: &Rule, slots: &[u32], all: &mut Values) {
         self.target.fields.retain(|field| field.label != label);
-        for (number, &slot) in (0..).zip(&rule.parameters) {
-            let from = self.images.get(slots[slot] as usize).copied().unwrap_or(slots[slot]);
+        for (number, &(slot, _)) in (0..).zip(&rule.parameters) {
+            let from = self.image(slots[slot]);
             if rule.slots[slot].0 == Holds::Node && from != NONE {
                 self.target.fields.push(Edge { from, label, to: all.number(Value::Int(number)) });
             }
@@ -54,10 +54,19 @@ impl Groove {
     pub(super) fn check_identities(&self, states: usize, per_rule: &[u64]) -> Result<(), Error> {
         let Some(place) = &self.parts.without_isomorphism else { return Ok(()) };
         let creates = |level: &Level| !level.effect.created_nodes.is_empty();
-        let mut rules = self.parts.rules.iter().zip(per_rule);
+        // A recipe hides which rules it has applied.
+        let mut rules = self
+            .parts
+            .rules
+            .iter()
+            .zip(per_rule.iter().map(|&count| count + u64::from(self.parts.control.is_some())));
         let culprit = rules
-            .find(|&(rule, &count)| merges(rule) || count > 0 && rule.levels.iter().any(creates));
-        let steps = (0..per_rule.len()).filter(|&rule| self.moves(rule)).map(|rule| per_rule[rule]);
+            .find(|&(rule, count)| merges(rule) || count > 0 && rule.levels.iter().any(creates));
+        let steps = (0..per_rule.len())
+            .filter(|&rule| {
+                rule >= self.programs.len() || self.moves(rule) || self.parts.control.is_some()
+            })
+            .map(|rule| per_rule[rule]);
         match culprit {
             Some((rule, _)) if steps.sum::<u64>() >= states as u64 => Err(Error::unsupported(format!(
                 "checkIsomorphism=false is not supported here: the counts depend on how GROOVE numbers the nodes that `{}` creates or merges; remove it to count up to isomorphism",

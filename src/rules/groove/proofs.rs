@@ -76,7 +76,7 @@ impl Search<'_> {
             let anchor = self.program.stages[level].anchor.iter().zip(contents);
             detail.nodes.extend(anchor.filter(|(slot, _)| is_node(slot)).map(|(_, node)| node));
         }
-        let data = rule.parameters.iter().filter(|slot| !is_node(slot));
+        let data = rule.parameters.iter().map(|own| &own.0).filter(|slot| !is_node(slot));
         detail.arguments =
             data.map(|&slot| self.scratch.values.get(slots[slot]).to_string()).collect();
         detail.edges = self.matched_edges().map(|(edge, _)| self.parts.labels.show(edge)).collect();

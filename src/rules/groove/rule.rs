@@ -1,5 +1,6 @@
 //! Rules: a tree of quantified levels, each with a pattern to find and an effect to have.
 
+use super::control::Direction;
 use super::{Choice, Operator};
 use crate::Place;
 use crate::kernel::codes::Sort;
@@ -26,7 +27,7 @@ pub(crate) struct Rule {
     /// By slot: what it holds, and its content if that is constant.
     pub slots: Vec<(Holds, Option<u32>)>,
     /// The numbered parameters.
-    pub parameters: Vec<Slot>,
+    pub parameters: Vec<(Slot, Direction)>,
     /// The first is the top level.
     pub levels: Vec<Level>,
     pub sketch: Sketch,
@@ -146,6 +147,19 @@ impl Effect {
 }
 
 impl Rule {
+    /// For each parameter, whether it takes a value, and its sort unless it is a node.
+    pub fn signature(&self) -> Vec<(Direction, Option<Sort>)> {
+        let sort = |slot: Slot| {
+            if let Holds::Value(sort) = self.slots[slot].0 { Some(sort) } else { None }
+        };
+        self.parameters.iter().map(|&(slot, direction)| (direction, sort(slot))).collect()
+    }
+
+    /// The parameters that must be given.
+    pub fn inputs(&self) -> Vec<Slot> {
+        self.parameters.iter().filter(|own| own.1 == Direction::In).map(|own| own.0).collect()
+    }
+
     /// The labels of the loops that it creates.
     pub(super) fn loops(&self) -> impl Iterator<Item = u32> {
         let created = self.levels.iter().flat_map(|level| &level.effect.created_edges);

@@ -29,7 +29,8 @@ pub(super) struct Stage {
 }
 
 impl Program {
-    pub fn new(rule: &Rule, parts: &Parts) -> Result<Self, Error> {
+    /// The `inputs` are filled before it runs.
+    pub fn new(rule: &Rule, inputs: &[Slot], parts: &Parts) -> Result<Self, Error> {
         let slots = rule.slots.iter().map(|(_, constant)| constant.unwrap_or(0)).collect();
         let stages = rule.levels.iter().map(|_| Stage::default()).collect();
         let mut program = Self { stages, slots, modifies: false, repeats: false };
@@ -37,7 +38,11 @@ impl Program {
             rule,
             parts,
             0,
-            rule.slots.iter().map(|(_, constant)| constant.is_some()).collect(),
+            rule.slots
+                .iter()
+                .enumerate()
+                .map(|(slot, own)| own.1.is_some() || inputs.contains(&slot))
+                .collect(),
         )?;
         program.modifies = program.stages[0].modifies || program.stages[0].modifies_below;
         Ok(program)

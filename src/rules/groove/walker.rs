@@ -2,14 +2,14 @@
 //! highest priority that has a match.
 
 use super::apply::Rewriter;
+use super::control::{Callee, Controller};
 use super::host::Host;
 use super::search::{Scratch, Search};
 use super::stage::Program;
-use super::{Duty, Groove, Holds, Policy};
+use super::{Duty, Groove, Holds, Policy, Rule, Slot};
 use crate::Error;
 use crate::base::{Budget, Spent};
-use crate::kernel::codes::{Coder, Value};
-use crate::kernel::graph::NONE;
+use crate::kernel::codes::{Coder, Sort, Value};
 use crate::kernel::search::{Moves, Space, Standing, Walker};
 use crate::rules::engine::Engine;
 use crate::rules::sketch::{Shown, Sketch};
@@ -26,6 +26,9 @@ impl Space for Groove {
     }
 
     fn walker(&self) -> Box<dyn Walker + '_> {
+        if let Some(control) = &self.parts.control {
+            return Box::new(Controller::new(self, control));
+        }
         let censor = self.censor();
         Box::new(Expander { matcher: Matcher::new(self), censor, rewriter: Rewriter::default() })
     }
@@ -34,7 +37,8 @@ impl Space for Groove {
 impl Engine for Groove {
     fn start(&self, _: usize, budget: &mut Budget) -> (Vec<u64>, Vec<String>) {
         let mut coder = Coder::default();
-        let code = coder.encode_start(&self.start, &self.parts.values, budget);
+        let mut code = coder.encode_start(&self.start, &self.parts.values, budget);
+        self.parts.control.iter().for_each(|control| control.begin(&mut code));
         let mut names = vec![String::new(); self.start.marks.len()];
         for (&number, name) in coder.numbers().iter().zip(&self.parts.start_names) {
             names[number as usize].clone_from(name);
@@ -47,11 +51,35 @@ impl Engine for Groove {
     }
 
     fn rules(&self) -> Vec<(&str, bool)> {
-        self.parts.rules.iter().map(|rule| (&*rule.name, rule.duty == Duty::Transformer)).collect()
+        let rules =
+            self.parts.rules.iter().map(|rule| (&*rule.name, rule.duty == Duty::Transformer));
+        rules.chain(self.actions.iter().map(|&own| (self.parts.name_of(own), true))).collect()
+    }
+
+    fn parameters(&self, rule: usize) -> Vec<Option<Sort>> {
+        let action = rule
+            .checked_sub(self.parts.rules.len())
+            .map_or(Callee::Rule(rule as u32), |at| self.actions[at]);
+        match (action, &self.parts.control) {
+            (Callee::Procedure(own), Some(control)) => {
+                control.procedures[own as usize].parameters.iter().map(|own| own.2).collect()
+            }
+            (Callee::Rule(own) | Callee::Procedure(own), _) => {
+                self.parts.rules[own as usize].signature().into_iter().map(|own| own.1).collect()
+            }
+        }
+    }
+
+    fn can_match(&self, rule: usize) -> bool {
+        self.parts.rules.get(rule).is_some_and(|own| own.inputs().is_empty())
+    }
+
+    fn is_controlled(&self) -> bool {
+        self.parts.control.is_some()
     }
 
     fn sketch_rule(&self, rule: usize) -> Sketch {
-        self.parts.rules[rule].sketch.clone()
+        self.parts.rules.get(rule).map(|own| own.sketch.clone()).unwrap_or_default()
     }
 
     fn show(&self, state: &[u64]) -> Shown {
@@ -66,7 +94,7 @@ impl Engine for Groove {
 
 impl Groove {
     /// What looks at each new state, if the grammar removes some.
-    fn censor(&self) -> Option<Matcher<'_>> {
+    pub(super) fn censor(&self) -> Option<Matcher<'_>> {
         let policies = self.properties.iter().map(|&rule| self.parts.rules[rule as usize].policy);
         let removes =
             policies.chain([self.parts.type_policy]).any(|policy| policy == Policy::Remove);
@@ -75,26 +103,30 @@ impl Groove {
 }
 
 /// Finds the events of rules in one state.
-struct Matcher<'a> {
+pub(super) struct Matcher<'a> {
     groove: &'a Groove,
-    host: Host,
-    scratch: Scratch,
+    pub host: Host,
+    pub scratch: Scratch,
     goes_backward: bool,
 }
 
 impl<'a> Matcher<'a> {
-    fn new(groove: &'a Groove) -> Self {
+    pub fn new(groove: &'a Groove) -> Self {
         let mut scratch = Scratch::default();
         scratch.values = groove.parts.values.clone();
         let levels = groove.programs.iter().map(|program| program.stages.len()).max();
         scratch.gathered.resize_with(levels.unwrap_or(0), Default::default);
         let mut bounds = groove.parts.typing.iter().flat_map(|typing| &typing.multiplicities);
-        let goes_backward =
-            groove.programs.iter().any(Program::goes_backward) || bounds.any(|b| b.backward);
+        let goes_backward = groove
+            .programs
+            .iter()
+            .chain(groove.call_programs.iter().flatten())
+            .any(Program::goes_backward)
+            || bounds.any(|b| b.backward);
         Self { groove, host: Host::default(), scratch, goes_backward }
     }
 
-    fn load(&mut self, state: &[u64], room: usize) {
+    pub fn load(&mut self, state: &[u64], room: usize) {
         let constants = &self.groove.parts.values;
         if self.scratch.values.bytes() > constants.bytes() + STALE_VALUES.min(room) {
             self.scratch.values.clone_from(constants);
@@ -105,10 +137,34 @@ impl<'a> Matcher<'a> {
 
     /// Finds the events of `rule`, but no more than `enough`, and returns how many there are.
     #[inline]
-    fn find(&mut self, rule: u32, enough: usize, budget: &mut Budget) -> Result<usize, Spent> {
-        let Self { groove: Groove { parts, programs, .. }, host, scratch, .. } = self;
-        let (rule, program) = (&parts.rules[rule as usize], &programs[rule as usize]);
+    pub fn find(&mut self, rule: u32, enough: usize, budget: &mut Budget) -> Result<usize, Spent> {
+        let Groove { parts, programs, .. } = self.groove;
+        self.find_with((&parts.rules[rule as usize], &programs[rule as usize]), &[], enough, budget)
+    }
+
+    /// The same, with the contents of the slots that the program takes as given.
+    #[inline]
+    pub fn find_with(
+        &mut self,
+        (rule, program): (&Rule, &Program),
+        inputs: &[(Slot, u32)],
+        enough: usize,
+        budget: &mut Budget,
+    ) -> Result<usize, Spent> {
+        let Self { groove: Groove { parts, .. }, host, scratch, .. } = self;
         scratch.slots.clone_from(&program.slots);
+        for (at, &(slot, content)) in inputs.iter().enumerate() {
+            let is_rival = |other: &(Slot, u32)| {
+                other.1 == content
+                    && [other.0, slot].iter().all(|&own| rule.slots[own].0 == Holds::Node)
+            };
+            if rule.slots[slot].1.is_some_and(|own| own != content)
+                || rule.injective && inputs[..at].iter().any(is_rival)
+            {
+                return Ok(0);
+            }
+            scratch.slots[slot] = content;
+        }
         scratch.events.clear();
         scratch.events.enough = enough;
         Search { parts, rule, program, host, scratch, budget }.run(&program.stages[0].steps)?;
@@ -116,7 +172,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// What is to become of the state for its types and values.
-    fn type_verdict(&self, budget: &mut Budget) -> Result<Policy, Spent> {
+    pub fn type_verdict(&self, budget: &mut Budget) -> Result<Policy, Spent> {
         let (parts, values) = (&self.groove.parts, &self.scratch.values);
         let bounds = parts.typing.as_ref().map_or(0, |typing| typing.multiplicities.len());
         budget.charge(bounds * self.host.graph.weight())?;
@@ -136,7 +192,32 @@ impl<'a> Matcher<'a> {
         if rule.duty == broken { rule.policy } else { Policy::Silent }
     }
 
-    fn removes(&mut self, state: &[u64], room: usize, budget: &mut Budget) -> Result<bool, Spent> {
+    /// Adds a loop for each event of a condition or a constraint, and says what is to become of the state.
+    pub fn test_properties(
+        &mut self,
+        moves: &mut Moves,
+        budget: &mut Budget,
+    ) -> Result<Policy, Spent> {
+        let mut verdict = Policy::Silent;
+        for &rule in &self.groove.properties {
+            let events = self.find(rule, usize::MAX, budget)?;
+            verdict = verdict.max(self.verdict(rule, events));
+            (0..events).for_each(|_| moves.add_loop(rule));
+            moves
+                .details
+                .iter_mut()
+                .zip(&mut self.scratch.events.details)
+                .for_each(|(all, own)| all.append(own));
+        }
+        Ok(verdict)
+    }
+
+    pub fn removes(
+        &mut self,
+        state: &[u64],
+        room: usize,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
         self.load(state, room);
         let mut verdict = self.type_verdict(budget)?;
         if verdict == Policy::Silent {
@@ -183,17 +264,12 @@ impl Expander<'_> {
             }
             let numbers = moves.add(rule, &self.rewriter.target, &scratch.values, budget)?;
             if let Some(detail) = &mut detail {
-                detail.origins = vec![NONE; numbers.len()];
-                for node in (0..host.graph.marks.len() as u32).rev() {
-                    let image = self.rewriter.images.get(node as usize).copied().unwrap_or(node);
-                    if image != NONE {
-                        detail.origins[numbers[image as usize] as usize] = node;
-                    }
-                }
+                detail.origins = self.rewriter.origins(host.graph.marks.len(), numbers);
             }
             if groove.stored.is_some() && !both.0.parameters.is_empty() {
-                let data = both.0.parameters.iter().filter(|&&p| both.0.slots[p].0 != Holds::Node);
-                moves.extend_last(rule, data.map(|&slot| scratch.values.get(scratch.slots[slot])));
+                let data =
+                    both.0.parameters.iter().filter(|own| both.0.slots[own.0].0 != Holds::Node);
+                moves.extend_last(rule, data.map(|own| scratch.values.get(scratch.slots[own.0])));
             }
             if let Some(censor) = &mut self.censor
                 && censor.removes(moves.get(moves.len() - 1).1, moves.room, budget)?
@@ -222,16 +298,9 @@ impl Walker for Expander<'_> {
         budget.charge(16 * state.len())?;
         self.matcher.load(state, moves.room);
         self.matcher.scratch.events.details = moves.details.as_ref().map(|_| Vec::new());
-        let mut verdict = self.matcher.type_verdict(budget)?;
-        if verdict > Policy::Silent {
-            return Ok(Standing::Error);
-        }
-        for &rule in &groove.properties {
-            let events = self.matcher.find(rule, usize::MAX, budget)?;
-            verdict = verdict.max(self.matcher.verdict(rule, events));
-            (0..events).try_for_each(|event| self.add(rule, event, moves, budget))?;
-        }
-        if verdict > Policy::Silent {
+        if self.matcher.type_verdict(budget)? > Policy::Silent
+            || self.matcher.test_properties(moves, budget)? > Policy::Silent
+        {
             return Ok(Standing::Error);
         }
         let before = moves.len();

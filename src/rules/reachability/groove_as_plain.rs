@@ -57,6 +57,7 @@ fn other_feature(parts: &Parts, rules: &[&groove::Rule]) -> Option<&'static str>
     let typing = parts.typing.as_ref();
     let checked = typing.filter(|_| parts.type_policy > Policy::Silent);
     Some(match () {
+        () if parts.control.is_some() => "a control program",
         () if !parts.start.fields.is_empty() => "attributes",
         () if !rules.iter().map(|rule| rule.priority).all_equal() => "priorities",
         () if !rules.iter().map(|rule| rule.injective).all_equal() => {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::groove_as_plain::of_groove;
 use self::groove_as_plain::start_of;
 use crate::base::listed;
-use crate::rules::explore::{ExploreOptions, Goal, Machine, StateSpace};
+use crate::rules::explore::{ExploreOptions, Goal, Machine, StateSpace, Truth};
 use crate::rules::groove::Parts;
 use crate::rules::petri::{Never, Prefix, PrefixOptions, Verification, VerifyOptions};
 use crate::{Error, System};
@@ -85,7 +85,8 @@ impl Model {
             )));
         }
         let space = self.machine()?.explore(options)?;
-        if options.goal.is_some() && space.found().is_none() && space.halt().is_none() {
+        let holds = space.verdict().is_some_and(|own| own.1 == Truth::Holds);
+        if holds || options.goal.is_some() && space.found().is_none() && space.halt().is_none() {
             self.plain().map_or(Ok(()), |plain| plain.require_no_slip())?;
         }
         Ok(space)

@@ -7,12 +7,11 @@ use super::{counts, gps, groove};
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
     for (text, name) in [
-        ("main.gcp: \ncontrolProgram=main", "control programs"),
         ("parallelEdges=true", "parallel edges"),
         ("algebraFamily=big", "algebraFamily=big"),
         ("userOperations=my.Ops", "userOperations"),
         ("r.gpr: @matchFilter=Hook; a", "match filters"),
-        ("r.gpr: a parin:0", "input parameters"),
+        ("main.gcp: user x;\ncontrolProgram=main", "user-defined data"),
         ("r.gpr: a int:; a ask:0", "ask:"),
         ("r.gpr: a let:x=randomInt(3)", "randomInt"),
         ("r.gpr: a -new:x-> v; v int:", "value oracles"),

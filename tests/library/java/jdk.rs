@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use grafold::java::{AnalyzeOptions, Counterexample, JavaProgram, Safety};
+use grafold::java::{AnalyzeOptions, Counterexample, JavaProgram, Ltl, Safety};
 use grafold::{Format, Grammar};
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -83,6 +83,33 @@ fn each_feature_has_the_meaning_that_the_jvm_gives_it() {
         (found.to_string() != expected).then(|| class.to_owned())
     };
     assert_eq!(cases.par_iter().filter_map(differs).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn a_proposition_sees_the_fields_that_the_start_heap_leaves_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "class Cell { Cell next; Object other; int key; static Cell global;
+        static void hide(Cell a) { Cell x = new Cell(); x.other = new Object[] { a }; a.next = null; }
+        static void mark(Cell a) { for (; a != null; a = a.next) a.key = 1; }
+        static Cell same(Cell a) { return a; } }";
+    fs::write(folder.path().join("Cell.java"), text).unwrap();
+    let (program, grammar) =
+        (JavaProgram::open(&folder).unwrap(), Grammar::open("examples/list.hrg").unwrap());
+    let ask = |method, start: &str, formula| {
+        let start =
+            grammar.parse_heap(format!("@a=a {start} L(a,null)"), Format::Hrg, "heap").unwrap();
+        let options = AnalyzeOptions::new().method(method).grammar(&grammar).initial(&start);
+        program
+            .analyze(&options.ltl(Ltl::parse(formula, "formula").unwrap()))
+            .map(|found| found.verdict())
+    };
+    assert_eq!(ask("hide", "", "G !{isReachable(x,a)}").unwrap(), Safety::Unsafe);
+    assert_eq!(ask("mark", "", "G {identicNeighbours}").unwrap(), Safety::Unsafe);
+    assert_eq!(ask("same", "@first=a", "F {return == first}").unwrap(), Safety::Safe);
+    assert!(
+        ask("same", "", "G !{return == a}").is_err() && ask("same", "@global=a", "true").is_err()
+    );
 }
 
 #[test]

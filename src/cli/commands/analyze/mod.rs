@@ -151,6 +151,7 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     options.given_grammar().inspect(|grammar| warn(grammar.warnings()));
 
     let target: &Path = settings.as_ref().map_or(&arguments.target, Settings::class_path);
+    warn_if_stale(target);
     let (program, findings) = progress::open_ended("analysing", |bar| -> Result<_> {
         let program = JavaProgram::open_for(target, options.given_class())?;
         let program = arguments.sources.iter().fold(program, JavaProgram::with_sources);
@@ -184,4 +185,19 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
         false => print(|out| output::text(out, &program, &findings, command.as_deref()))?,
     }
     Ok(findings.verdict().into())
+}
+
+/// Files that are copied together get times that differ by less than a second.
+fn warn_if_stale(target: &Path) {
+    let time = |path: &Path| path.metadata().and_then(|data| data.modified()).ok();
+    let source = target.with_extension("java");
+    if time(&source)
+        .zip(time(target))
+        .is_some_and(|(source, class)| source > class + Duration::from_secs(1))
+    {
+        warn(&[format!(
+            "{} is newer than the class file, which is what is analysed",
+            source.display()
+        )]);
+    }
 }

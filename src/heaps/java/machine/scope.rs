@@ -158,6 +158,12 @@ impl<'a> Scope<'a> {
         [i32::MIN, i32::MAX].iter().any(|&own| self.constants.binary_search(&own.into()).is_ok())
     }
 
+    /// Whether any method that may run writes a field.
+    pub fn writes(&self, field: u32) -> bool {
+        let methods = (0..).zip(&self.code.methods).filter(|own| self.has(own.0)).map(|own| own.1);
+        methods.chain([&self.entry]).flat_map(|own| &own.code).any(|own| own.op == Op::Store(field))
+    }
+
     /// Whether the entry may lead to a call of it.
     pub fn has(&self, method: u32) -> bool {
         self.facts[method as usize].size > 0

@@ -107,9 +107,11 @@ impl Watch<'_> {
                     .zip(&marks[1..])
                     .filter(|own| *own.1 != Value::Absent);
                 let is_kept = |(&now, &then): (&Value, &Value)| {
-                    End::of(now)
-                        .map(|_| now == then)
-                        .or(matches!(now, Value::Int(_)).then_some(false))
+                    same(code, memory, now, then).or(matches!(
+                        (now, then),
+                        (Value::Int(_), Value::Int(_))
+                    )
+                    .then_some(now == then))
                 };
                 pairs
                     .map(is_kept)
@@ -135,6 +137,7 @@ impl Watch<'_> {
         };
         let Task { code, scope, .. } = self.task;
         let mut value = match self.ghosts.iter().position(|ghost| ghost == name) {
+            Some(ghost) if self.keeps_ghosts() => machine.roots[scope.statics.len() + ghost],
             _ if look.has_left => {
                 if name == RETURN && !machine.is_throwing {
                     machine.result
@@ -157,7 +160,7 @@ impl Watch<'_> {
                     };
                     let slot = look.stepper.expose(machine, object, field)?;
                     Some(machine.memory.slots(object)[slot])
-                        .filter(|&value| value != Value::Absent)
+                        .filter(|value| !matches!(value, Value::Absent | Value::Withheld))
                         .unwrap_or(Value::ANY)
                 }
                 _ => value.origin().map_or(Value::Absent, Value::Any),

@@ -64,7 +64,14 @@ impl Search<'_> {
         }
         let calls = match &self.task.driver {
             Some(driver) => {
-                let calls = driver.calls(code, chosen).into_iter();
+                let calls = driver.calls(code, chosen);
+                // It may fail while its class is initialised, which any constructor begins with.
+                let calls = if calls.is_empty() {
+                    vec![(driver.constructors[0], Vec::new())]
+                } else {
+                    calls
+                }
+                .into_iter();
                 calls
                     .map(|(method, numbers)| {
                         call(&code.methods[method as usize], Literal::Object(0), &[], numbers)

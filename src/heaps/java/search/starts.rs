@@ -113,6 +113,12 @@ impl Search<'_> {
             for Machine { memory, roots, .. } in &mut cases {
                 memory.objects[object as usize].is_kept = true;
                 roots.extend_from_slice(memory.slots(object));
+                // Nothing is known of a field that the start heap leaves out, so it must not be written.
+                memory
+                    .slots_mut(object)
+                    .iter_mut()
+                    .filter(|own| **own == Value::Absent)
+                    .for_each(|own| *own = Value::Withheld);
             }
         }
         Some(cases)
@@ -162,7 +168,14 @@ impl Search<'_> {
             let (heaps, are_all) =
                 self.smallest_heaps(start, most.div_ceil(self.task.starts.len()));
             is_whole &= are_all;
-            for machine in heaps {
+            for mut machine in heaps {
+                let memory = &mut machine.memory;
+                for (object, class) in Vec::from_iter(memory.present()) {
+                    let slots = memory.slots_mut(object).iter_mut().zip(&code.class(class).layout);
+                    for (slot, &field) in slots.filter(|own| *own.0 == Value::Absent) {
+                        (*slot, is_whole) = (code.field(field).ty.default_value(), false);
+                    }
+                }
                 match self.watch.marks {
                     Marks::None => machines.push(machine),
                     _ => machines.extend(
@@ -172,14 +185,6 @@ impl Search<'_> {
                             .filter_map(|own| self.mark(&machine, own.0))
                             .flatten(),
                     ),
-                }
-            }
-        }
-        for memory in machines.iter_mut().map(|machine| &mut machine.memory) {
-            for (object, class) in Vec::from_iter(memory.present()) {
-                let slots = memory.slots_mut(object).iter_mut().zip(&code.class(class).layout);
-                for (slot, &field) in slots.filter(|own| *own.0 == Value::Absent) {
-                    (*slot, is_whole) = (code.field(field).ty.default_value(), false);
                 }
             }
         }

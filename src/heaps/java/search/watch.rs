@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use crate::base::{Budget, Name, listed};
-use crate::heaps::java::code::{Flow, Kind, Type};
+use crate::heaps::java::code::{Flow, Kind, Type, known};
 use crate::heaps::java::property::{Ltl, Proposition, RETURN, Term};
 use crate::heaps::java::shapes::{Membership, Paths, Shapes};
 use crate::heaps::java::task::Task;
@@ -82,6 +82,11 @@ impl<'a> Watch<'a> {
         self.ltl.map_or(&[], |ltl| &ltl.propositions)
     }
 
+    /// Whether the variables of the start heap outlast the method. In Attestor they do not.
+    pub(super) fn keeps_ghosts(&self) -> bool {
+        self.ltl.is_some_and(|ltl| !ltl.is_attestors)
+    }
+
     pub fn asks_language(&self) -> bool {
         self.membership.is_some()
     }
@@ -137,10 +142,31 @@ impl<'a> Watch<'a> {
         if has_number && (has_reference || !matches!(proposition, Proposition::Equal(..))) {
             return Err(Error::invalid("this proposition has a number where it needs a reference"));
         }
+        let names = proposition
+            .terms()
+            .iter()
+            .filter_map(|own| if let Term::Path(name, _) = own { Some(name) } else { None });
+        if let [first, second] = names.collect_vec()[..]
+            && let Some(other) = [[first, second], [second, first]]
+                .into_iter()
+                .find(|own| own[0] == RETURN && own[1] != RETURN)
+                .map(|own| own[1])
+            && !(self.ghosts.contains(other) && self.keeps_ghosts())
+        {
+            return Err(Error::invalid(format!(
+                "`{other}` has no value once there is a `return`; put another variable on its object in the start heap, and name that"
+            )));
+        }
         let mut followed = None;
         match proposition {
             Proposition::Terminated | Proposition::Equal(..) => {}
-            Proposition::Reaches(_, None) => followed = Some(self.links()),
+            Proposition::Reaches(_, None) => {
+                let fields = followed.insert(FixedBitSet::with_capacity(code.fields.len()));
+                fields.extend(code.fields.iter().positions(|own| {
+                    own.ty.is_reference() && !own.is_internal && own.slot.is_some()
+                }));
+                fields.insert(known::ELEMENTS[0] as usize);
+            }
             Proposition::Reaches(_, Some(names)) => {
                 let fields = followed.insert(FixedBitSet::with_capacity(code.fields.len()));
                 names.iter().try_for_each(|name| {
@@ -169,7 +195,15 @@ impl<'a> Watch<'a> {
                 ));
             }
             Proposition::Visited(_) => self.marks = self.marks.max(Marks::Object),
-            Proposition::SameNeighbours => self.marks = Marks::Neighbours,
+            Proposition::SameNeighbours => {
+                self.marks = Marks::Neighbours;
+                let fields = self.task.classes.iter().flat_map(|&class| &code.class(class).layout);
+                self.fields.extend(
+                    fields
+                        .filter(|&&field| self.task.scope.writes(field))
+                        .map(|&field| field as usize),
+                );
+            }
         }
         followed.iter().for_each(|fields| self.fields.union_with(fields));
         self.paths.push(followed.map(|fields| Paths::new(code, shapes, fields)));

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::{Shapes, Template};
-use crate::heaps::java::code::{Code, Value};
+use crate::heaps::java::code::{Code, Kind, Type, Value, known};
 use crate::heaps::java::machine::{End, Memory};
 
 /// What is known of the paths through each nonterminal.
@@ -79,8 +79,21 @@ impl<'a> Paths<'a> {
         object: u32,
     ) -> impl Iterator<Item = (usize, Value)> + 'b {
         let slots = memory.slots(object).iter().copied().enumerate();
-        let fields = slots.zip(&self.code.class(memory.class(object)).layout);
-        fields.filter(|own| self.fields.contains(*own.1 as usize)).map(|own| own.0)
+        let (class, length) = (self.code.class(memory.class(object)), memory.slots(object).len());
+        let is_array = matches!(class.kind, Kind::Array(Type::Class(_)))
+            && self.fields.contains(known::ELEMENTS[0] as usize);
+        // One value for all elements, and the cause of an exception, could be anything.
+        let is_exact = is_array && memory.slots(object)[0] == Value::Int(length as i64 - 1);
+        let hides = is_array && !is_exact
+            || self.fields.contains(known::ELEMENTS[0] as usize)
+                && class.ancestors.contains(&known::THROWABLE);
+        let is_followed = move |slot: usize| {
+            class
+                .layout
+                .get(slot)
+                .map_or(is_exact && slot > 0, |&field| self.fields.contains(field as usize))
+        };
+        slots.filter(move |own| is_followed(own.0)).chain(hides.then_some((0, Value::ANY)))
     }
 
     /// The ends of the paths of one field or more.
@@ -124,7 +137,10 @@ impl<'a> Paths<'a> {
         let Some(object) = end.object() else { return false };
         let given = self.shapes.tentacles_on(memory, end).fold(0, |all, own| all | own.1.must);
         self.followed(memory, object).any(|(slot, value)| match value {
-            Value::Absent => given & self.shapes.selector(memory.class(object), slot) == 0,
+            Value::Absent => {
+                given == 0 || given & self.shapes.selector(memory.class(object), slot) == 0
+            }
+            Value::Withheld => true,
             _ => value.origin().is_some(),
         })
     }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::Error;
 use crate::kernel::codes::Sort;
+use crate::rules::groove::control::Direction;
 use crate::rules::groove::{Kind, Quantifier};
 use crate::rules::sketch::Role;
 
@@ -36,7 +37,7 @@ pub(super) enum Content<'a> {
     Let(&'a str),
     Parameter {
         number: Option<usize>,
-        is_input: bool,
+        direction: Direction,
     },
     Quantifier(Quantifier),
     Nested(&'a str),
@@ -147,7 +148,12 @@ fn content<'a>(name: &str, value: Option<&'a str>, rest: &'a str) -> Result<Cont
                 Some(old) => number(old.trim_start_matches('$'))?.checked_sub(1),
                 None => (name != "par" || !rest.is_empty()).then(|| number(rest)).transpose()?,
             };
-            Content::Parameter { number, is_input: name == "parin" }
+            let direction = match name {
+                "parin" => Direction::In,
+                "parout" => Direction::Out,
+                _ => Direction::Either,
+            };
+            Content::Parameter { number, direction }
         }
         ("or", None) => Content::Or,
         ("id", None) => Content::Id(rest),

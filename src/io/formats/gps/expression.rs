@@ -45,6 +45,19 @@ impl<'a> Expression<'a> {
         if parser.scanner.rest().is_empty() { Ok(expression) } else { Err(parser.unexpected()) }
     }
 
+    /// Reads an argument in a control program, where a name may have hyphens.
+    pub fn argument(scanner: &mut Scanner<'a>) -> Result<Self, Error> {
+        let mut parser = Parser {
+            scanner: scanner.clone(),
+            text: scanner.source.text,
+            operands: 0,
+            name_signs: "_-",
+        };
+        let found = parser.infix(0).map_err(|error| error.at(parser.scanner.place()));
+        *scanner = parser.scanner;
+        found
+    }
+
     /// Parses `field = expression`.
     pub fn assignment(text: &'a str) -> Result<(&'a str, Self), Error> {
         let (field, rest) = split_assignment(text)
@@ -95,11 +108,13 @@ struct Parser<'s, 'a> {
     /// What it scans. Names are parts of this.
     text: &'a str,
     operands: usize,
+    /// What a name may have beside letters and digits.
+    name_signs: &'static str,
 }
 
 impl<'s, 'a> Parser<'s, 'a> {
     fn new(source: &'s Source<'s>, text: &'a str) -> Self {
-        Self { scanner: Scanner::new(source, Blanks::GROOVE), text, operands: 0 }
+        Self { scanner: Scanner::new(source, Blanks::GROOVE), text, operands: 0, name_signs: "_$" }
     }
 
     fn unexpected(&self) -> Error {
@@ -113,7 +128,8 @@ impl<'s, 'a> Parser<'s, 'a> {
     fn name(&mut self) -> Option<&'a str> {
         let rest = Some(&self.text[self.scanner.offset..]);
         let rest = rest.filter(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))?;
-        let length = self.scanner.take_while(|c| is_letter(c) || "_$".contains(c)).len();
+        let signs = self.name_signs;
+        let length = self.scanner.take_while(|c| is_letter(c) || signs.contains(c)).len();
         (length > 0).then(|| &rest[..length])
     }
 

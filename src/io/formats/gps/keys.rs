@@ -25,15 +25,11 @@ const POLICIES: [(&str, Policy); 4] = [
 impl Properties {
     /// A grammar with no graphs or rules yet, and what holds for all its rules.
     pub fn grammar(&self, files: &Folder) -> Result<(Parts, Settings), Error> {
-        self.files("controlProgram", "gcp", files)?;
         self.files("prolog", "pro", files)?;
-        self.refuse("controlProgram", &[], "control programs and recipes are")?;
         self.refuse("parallelEdges", &["false", "none"], "parallel edges are")?;
         self.refuse("algebraFamily", &["default"], "algebras other than the default are")?;
         self.refuse("userOperations", &[], "user-defined operators are")?;
         self.refuse("ignoreRegExp", &["false"], "labels without regular expressions are")?;
-        // Without a control program, a state in which nothing applies is final and no deadlock.
-        self.sole_policy("deadlockPolicy", &POLICIES[..2])?;
 
         let settings = Settings {
             injective: self.flag("matchInjective", false)?,
@@ -44,6 +40,8 @@ impl Properties {
         let compares_shapes = self.flag("checkIsomorphism", true)?;
         let mut parts = Parts {
             type_policy: self.sole_policy("typePolicy", &POLICIES[..3])?.unwrap_or_default(),
+            forbids_deadlock: self.sole_policy("deadlockPolicy", &POLICIES[..2])?
+                == Some(Policy::Error),
             checks_dangling: self.flag("checkDangling", false)?,
             stores_parameters: self.flag("storeOutParameters", false)?,
             without_isomorphism: place("checkIsomorphism").filter(|_| !compares_shapes),

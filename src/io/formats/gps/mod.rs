@@ -1,6 +1,7 @@
 //! GROOVE's grammars: a `.gps` folder of GXL files. `docs/explore.md` says what is supported.
 
 mod aspects;
+mod control;
 mod data;
 mod evaluate;
 mod expression;
@@ -32,10 +33,15 @@ use self::rule::{Settings, Totals};
 use crate::Error;
 use crate::base::limits;
 use crate::rules::explore::Machine;
-use crate::rules::groove::{Groove, Parts, Policy};
+use crate::rules::groove::{Duty, Groove, Parts, Policy};
 
-/// `start` names a start graph, or several with spaces between them.
-pub(super) fn read(folder: &Path, start: Option<&str>) -> Result<Machine, Error> {
+/// `start` names a start graph, or several with spaces between them. `programs` are the control programs, in place of
+/// those that the grammar names.
+pub(super) fn read(
+    folder: &Path,
+    start: Option<&str>,
+    programs: Option<&[&str]>,
+) -> Result<Machine, Error> {
     let files = Folder::open(folder)?;
     // Old grammars have their properties under their own name.
     let own =
@@ -53,6 +59,7 @@ pub(super) fn read(folder: &Path, start: Option<&str>) -> Result<Machine, Error>
         parts.typing = Some(types::read(&type_graphs, &mut parts.labels)?);
     }
     read_rules(&files, &properties, settings, &mut parts)?;
+    read_control(folder, &files, &properties, programs, &mut parts)?;
 
     let names: Vec<&str> = match start {
         Some(name) if files.get("gst", name).is_some() => vec![name],
@@ -98,6 +105,53 @@ pub(super) fn read_starts(folder: &Path) -> Vec<(String, Parts)> {
     files.all("gst").filter_map(read).collect()
 }
 
+fn read_control(
+    folder: &Path,
+    files: &Folder,
+    properties: &Properties,
+    chosen: Option<&[&str]>,
+    parts: &mut Parts,
+) -> Result<(), Error> {
+    let names = match chosen {
+        Some(names) => names
+            .iter()
+            .map(|name| {
+                name.strip_suffix(".gcp")
+                    .filter(|_| files.get("gcp", name).is_none())
+                    .unwrap_or(name)
+            })
+            .collect_vec(),
+        None => properties
+            .files("controlProgram", "gcp", files)
+            .map(|_| properties.words("controlProgram").collect())?,
+    };
+    let find = |name| {
+        files.get("gcp", name).map(|path| (name, path)).ok_or_else(|| {
+            let known =
+                Some(files.all("gcp").map(|own| own.0).join(", ")).filter(|own| !own.is_empty());
+            about(
+                folder,
+                Error::invalid(format!(
+                    "there is no control program `{name}`; it has {}",
+                    known.as_deref().unwrap_or("no .gcp file")
+                )),
+            )
+        })
+    };
+    let programs: Vec<_> = names.into_iter().sorted().dedup().map(find).try_collect()?;
+    if !programs.is_empty() {
+        parts.control = Some(control::read(&programs, files, parts)?);
+    } else if let Some(rule) = parts.rules.iter().find(|own| {
+        own.duty == Duty::Transformer && own.policy != Policy::Off && !own.inputs().is_empty()
+    }) {
+        return Err(Error::invalid(
+            "this rule has input parameters, so a control program must call it",
+        )
+        .at(rule.place.clone()));
+    }
+    Ok(())
+}
+
 fn read_rules(
     files: &Folder,
     properties: &Properties,
@@ -130,4 +184,12 @@ fn read_rules(
         }
     }
     Ok(())
+}
+
+/// A number, a string or a truth value, as rules write it.
+pub(super) fn constant(
+    scanner: &mut super::scanner::Scanner,
+) -> Result<crate::kernel::codes::Value, Error> {
+    let place = scanner.place();
+    expression::Expression::argument(scanner)?.constant(None).map_err(|error| error.at(place))
 }

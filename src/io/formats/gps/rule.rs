@@ -7,6 +7,7 @@ use super::gxl::{Drawing, DrawnEdge};
 use super::properties::truth;
 use crate::Error;
 use crate::base::limits;
+use crate::rules::groove::control::Direction;
 use crate::rules::groove::{Duty, Holds, Level, Operator, Parts, Path, Policy, Rule, Slot};
 use crate::rules::sketch::{Role, Sketch, SketchArrow, SketchBox};
 
@@ -80,7 +81,7 @@ pub(super) struct Builder<'a> {
     pub variables: HashMap<String, Slot>,
     /// How many labels, operands and operators its expressions have.
     pub terms: usize,
-    parameters: Vec<(usize, Slot)>,
+    parameters: Vec<(usize, Slot, Direction)>,
     sketch: Sketch,
 }
 
@@ -167,11 +168,18 @@ pub(super) fn read(
     };
     builder.fill_levels()?;
     let Builder { slots, levels, mut parameters, mut sketch, items, .. } = builder;
-    parameters.sort_unstable();
-    if !parameters.iter().map(|&(number, _)| number).eq(0..parameters.len()) {
+    parameters.sort_unstable_by_key(|own| own.0);
+    if !parameters.iter().map(|own| own.0).eq(0..parameters.len()) {
         return Err(Error::invalid("the parameters must be numbered from 0, each number once"));
     }
-    let parameters = parameters.into_iter().map(|(_, slot)| slot).collect();
+    let is_created = |slot: Slot| slots[slot].0 == Holds::Node && items[slot].role == Role::Creator;
+    if parameters.iter().any(|own| own.2 == Direction::In && is_created(own.1)) {
+        return Err(Error::invalid("a node that is created cannot be an input"));
+    }
+    let parameters = parameters
+        .into_iter()
+        .map(|(_, slot, own)| (slot, if is_created(slot) { Direction::Out } else { own }))
+        .collect();
     sketch.boxes.iter_mut().zip(&items).for_each(|(shown, item)| shown.role = item.role);
     let (name, place, injective) = (name.to_owned(), drawing.place.clone(), settings.injective);
     Ok(Rule { name, place, priority, duty, policy, injective, slots, parameters, levels, sketch })
@@ -228,14 +236,9 @@ impl<'a> Builder<'a> {
             Content::Product => item.is_ghost = true,
             Content::Colour => item.is_coloured = true,
             Content::Id(id) => _ = self.ids.insert(id, node),
-            Content::Parameter { is_input: true, .. } => {
-                return Err(Error::unsupported(
-                    "input parameters need a control program, which is not supported",
-                ));
-            }
-            Content::Parameter { number, .. } => {
+            Content::Parameter { number, direction } => {
                 item.is_pinned = true;
-                self.parameters.extend(number.map(|number| (number, node)));
+                self.parameters.extend(number.map(|number| (number, node, direction)));
             }
             Content::Quantifier(quantifier) => {
                 (item.opens, item.is_ghost, item.role) =

@@ -16,7 +16,7 @@ use crate::io::formats::source::{self, io_error};
 use crate::java::JavaProgram;
 
 /// Files that are copied together get times that differ by less.
-const SAME_TIME: Duration = Duration::from_secs(2);
+const SAME_TIME: Duration = Duration::from_millis(300);
 
 impl JavaProgram {
     /// Reads a `.class` with the classes beside it that it uses, a `.jar`, or a folder. For a `.java`, and for a folder

@@ -31,7 +31,13 @@ impl Model {
     /// For each rule, what its sketch does not show.
     pub(crate) fn rule_notes(&self) -> Vec<Vec<String>> {
         match &self.0 {
-            Rules::Groove(machine, _) => parts(machine).rules.iter().map(notes).collect(),
+            Rules::Groove(machine, _) => {
+                let others = machine
+                    .rule_names()
+                    .skip(parts(machine).rules.len())
+                    .map(|_| vec!["called by the control program".to_owned()]);
+                parts(machine).rules.iter().map(notes).chain(others).collect()
+            }
             Rules::Plain(rules) => {
                 rules.shown_rules().iter().map(|rule| lines(&rule.text)).collect()
             }
@@ -56,6 +62,9 @@ fn draw_groove(machine: &Machine, format: Format) -> Result<Written, Error> {
     let mut tile = Tile::of_start(&machine.starts()[0], sketch::size(&start), &mut total, figure);
     if tile.figure.is_some() {
         tile.notes.extend(sketch::long_labels(&start).cloned());
+    }
+    for (name, text) in parts(machine).control.iter().flat_map(|own| &own.sources) {
+        tile.notes.extend([format!("control program {name}:")].into_iter().chain(lines(text)));
     }
     tiles.push(tile);
     tiles.extend(Tile::of_notes("Settings", settings(parts(machine))));

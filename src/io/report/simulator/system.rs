@@ -69,7 +69,7 @@ fn nearest(states: usize, transitions: &[[u32; 3]], here: u32) -> IndexSet<u32> 
 fn vertex(state: u32, standing: Option<Standing>) -> Vertex {
     let ink = match standing {
         None => Some(Ink::DashedBlue),
-        Some(Standing::Error) => Some(Ink::ThickDashedRed),
+        Some(Standing::Error | Standing::FinalError) => Some(Ink::ThickDashedRed),
         Some(Standing::Live | Standing::Final) => None,
     };
     let is_final = standing == Some(Standing::Final);
