@@ -130,10 +130,8 @@ fn random_formulas_agree_with_their_definitions() {
         let rules = RULES
             .map(|rule| format!("rule {rule}: At(x) To{rule}(x,y) => To{rule}(x,y) At(y)"))
             .join("\n");
-        let system = format!(
-            "matching any\nstart At(s0) {} Top(u,u) Toq(u,u)\n{rules}",
-            edges.chain(names).join(" ")
-        );
+        let system =
+            format!("start At(s0) {} Top(u,u) Toq(u,u)\n{rules}", edges.chain(names).join(" "));
         let (model, claim) =
             (Model::parse(&system, Format::Gts, "graph", None).unwrap(), claim(rng, 2, is_ctl));
         let formula =

@@ -82,9 +82,6 @@ impl Analysis<'_> {
             let has_room = count < MOST_RULES
                 && work / MOST_WORK < plan.max_states
                 && budget.check_time().is_ok();
-            if std::env::var_os("GD").is_some_and(|v| v == "2") {
-                eprintln!("    round {count} rules, work {work}");
-            }
             if may_go_on && has_room && learner.learn(shapes.take_loose()) {
                 return Ok(None);
             }

@@ -22,6 +22,7 @@ const BUILT_IN: &str = "no NullPointerException or AssertionError";
 const VACUOUS: &str = "it holds only because a premise is false where it counts, so what follows that `->` is not checked";
 /// The states of the first attempts, and of the next ones, before the full number is allowed.
 pub(super) const BRIEF_STATES: [usize; 2] = [3000, 30_000];
+const GLANCE_STATES: usize = 100;
 /// The share of the time that is left which a proof may take. The rest is for the search for a run.
 const SHARE: f64 = 0.75;
 
@@ -78,7 +79,9 @@ impl Analysis<'_> {
         let within =
             |most: usize| Plan { max_states: self.plan.max_states.min(most), ..self.plan.clone() };
         let mut setting = Setting { precision: precision.clone(), style: None };
-        let mut attempt = self.climb(watch, &mut setting, &within(BRIEF_STATES[0]), &budget);
+        let mut attempt = self
+            .glance(watch, &mut setting, &within(GLANCE_STATES), &budget)
+            .unwrap_or_else(|| self.climb(watch, &mut setting, &within(BRIEF_STATES[0]), &budget));
         let mut searched = (Searched::Open([true; 2]), 0);
         let mut refute = |depths, attempt: &Attempt| {
             if attempt.doubt.is_some() && matches!(searched.0, Searched::Open(_)) {

@@ -16,6 +16,26 @@ const MOST_ATTEMPTS: usize = 24;
 const COUNTS: [i64; 3] = [1, 16, 130];
 
 impl Analysis<'_> {
+    /// A small proof of a recursion with the given grammar. Under the wrong way of folding, the heaps of a recursion
+    /// multiply long before one is large, so both ways get a short try.
+    pub fn glance(
+        &self,
+        watch: &Watch,
+        setting: &mut Setting,
+        plan: &Plan,
+        budget: &Budget,
+    ) -> Option<Attempt> {
+        if self.task.shapes.grammar.is_none() || !self.task.scope.has_recursion() {
+            return None;
+        }
+        [false, true].into_iter().find_map(|keeps_neighbours| {
+            let mut own = setting.clone();
+            own.precision.keeps_neighbours = keeps_neighbours;
+            let found = self.attempt(watch, &own, plan, budget);
+            found.doubt.is_none().then(|| *setting = own).map(|()| found)
+        })
+    }
+
     /// Tries finer and finer settings, until one gives a proof or none is left. Leaves in `setting` that of its result.
     pub fn climb(
         &self,
@@ -24,31 +44,7 @@ impl Analysis<'_> {
         plan: &Plan,
         budget: &Budget,
     ) -> Attempt {
-        let attempt = |setting: &Setting| {
-            let t = std::time::Instant::now();
-            let found = self.attempt(watch, setting, plan, budget);
-            if std::env::var_os("GD").is_some() {
-                eprintln!(
-                    "{:?} {:?} n{} c{} b{:?} {:?}: {} states, {} rules, {:?}",
-                    t.elapsed(),
-                    setting
-                        .precision
-                        .tracked
-                        .ones()
-                        .filter(|&f| !self.task.code.field(f as u32).is_internal)
-                        .map(|f| self.task.code.field(f as u32).name.to_string())
-                        .join(","),
-                    setting.precision.keeps_neighbours,
-                    setting.precision.counts_to,
-                    setting.precision.back,
-                    setting.style.map(|s| (s.detail, s.boldness, s.replaces_given)),
-                    found.states,
-                    found.learned.as_ref().map_or(0, |l| l.1),
-                    found.doubt.as_ref().map(|d| &d[..d.len().min(70)])
-                );
-            }
-            found
-        };
+        let attempt = |setting: &Setting| self.attempt(watch, setting, plan, budget);
         let is_too_brief = |own: &Attempt| {
             own.halt == Some(Halt::States) && plan.max_states < self.plan.max_states
         };

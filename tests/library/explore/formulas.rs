@@ -25,7 +25,7 @@ fn a_path_of_ctl_may_end_and_one_of_ltl_repeats_its_last_state() {
         ("AG EX true", false),
         ("EF $final & !AF $final", true),
         ("EG !$final", true),
-        ("A(on W shines) & A(false W on) & !E(off M on)", true),
+        ("A(on W shines) & A(false W on) & E(off M on)", true),
         ("AG ($start <-> !shines)", false),
         ("on & X off & X X G !on", true),
         ("F $final", false),
@@ -102,8 +102,12 @@ fn the_public_formulas_have_their_verdicts() {
             .and_then(|own| public(&row)?.explore(&ExploreOptions::new().check(own)));
         let found = space.map(|space| (space.evidence(), space.verdict().unwrap().1).1);
         let is_right = match &found {
-            Ok(truth) => *truth == if row["holds"] == "true" { Truth::Holds } else { Truth::Fails },
-            Err(error) => error.message().starts_with("no rule or recipe"),
+            Ok(truth) => {
+                row["holds"] == (*truth == Truth::Holds).to_string() && *truth != Truth::Unknown
+            }
+            Err(error) => {
+                row["holds"] == "syntax-error" || error.message().starts_with("no rule or recipe")
+            }
         };
         (!is_right).then(|| format!("{found:?} for {:?}", row.iter().sorted()))
     };

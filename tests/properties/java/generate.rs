@@ -45,7 +45,7 @@ pub fn program(seed: u64) -> Program {
         name,
         source: writer.lines.join("\n"),
         structure,
-        has_grammar: seed % 2 == 0,
+        has_grammar: seed.is_multiple_of(2),
         is_probed: is_plain,
     }
 }

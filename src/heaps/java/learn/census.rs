@@ -220,26 +220,6 @@ impl Census<'_> {
             all.iter().filter(|own| larger.clone().all(|other| other.contains(own))).count()
                 > set.len()
         };
-        if std::env::var_os("GD").is_some() {
-            for set in sets.iter().filter(is_telling) {
-                eprintln!(
-                    "  without {:?}",
-                    all.iter()
-                        .filter(|p| !set.contains(p))
-                        .map(|p| format!(
-                            "{}.{}>{:?}",
-                            self.code.class(p.0).short_name(),
-                            self.code.field(p.1).name,
-                            p.2.object().map_or(format!("{:?}", p.2), |c| self
-                                .code
-                                .class(c)
-                                .short_name()
-                                .to_owned())
-                        ))
-                        .join(" ")
-                );
-            }
-        }
         let mut found = BTreeMap::from_iter(all.iter().map(|&pattern| (pattern, 0)));
         for (set, bit) in sets.iter().filter(is_telling).zip(0..u64::BITS) {
             set.iter().for_each(|pattern| *found.entry(**pattern).or_default() |= 1 << bit);

@@ -153,6 +153,10 @@ impl<'a> Scope<'a> {
         self.facts.get(method as usize)?.recursion
     }
 
+    pub fn has_recursion(&self) -> bool {
+        self.facts.iter().any(|own| own.recursion.is_some())
+    }
+
     /// Whether the code names the least or the greatest `int`. Only those decide a comparison with any number.
     pub fn has_extreme(&self) -> bool {
         [i32::MIN, i32::MAX].iter().any(|&own| self.constants.binary_search(&own.into()).is_ok())

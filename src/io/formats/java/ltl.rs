@@ -77,7 +77,7 @@ impl Parser<'_> {
     }
 
     fn unary(&mut self) -> Result<Formula, Error> {
-        let prefixes: [(&str, fn(Formula) -> Formula); 4] = [
+        let prefixes: [(_, fn(Formula) -> _); 4] = [
             ("!", |inner| Formula::Not(inner.into())),
             ("X", |inner| Formula::Next(inner.into())),
             ("F", Formula::finally),

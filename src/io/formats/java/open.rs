@@ -172,8 +172,9 @@ fn list(folder: &Path, name: &str) -> Result<[Vec<PathBuf>; 2], Error> {
         let entry = entry.map_err(|error| io_error(name, &error.into()))?;
         count(&limits::CLASSES, &mut total, 1, name)?;
         let kind = ["class", "java"].iter().position(|own| *own == extension(entry.path()));
-        kind.filter(|_| entry.file_type().is_file())
-            .map(|kind| found[kind].push(entry.into_path()));
+        if let Some(kind) = kind.filter(|_| entry.file_type().is_file()) {
+            found[kind].push(entry.into_path());
+        }
     }
     Ok(found)
 }

@@ -77,7 +77,7 @@ impl Settings {
         let source = Source::new(&name, &text);
         let (values, renaming) = options(&source)?;
         let all = |option: &str| values.get(option).into_iter().flatten().cloned();
-        let last = |option: &str| all(option).last().map(|range| &text[range]);
+        let last = |option: &str| all(option).next_back().map(|range| &text[range]);
         let root = root.or(last("root-path").map(Path::new)).unwrap_or(Path::new(""));
         let resolve = |range: Range<usize>| {
             let own = &text[range.clone()];
@@ -93,7 +93,9 @@ impl Settings {
             if path.exists() { Ok(path) } else { Err(source.invalid(range.start, message)) }
         };
         let required = |option: &str| {
-            all(option).last().ok_or_else(|| source.invalid(0, format!("--{option} is missing")))
+            all(option)
+                .next_back()
+                .ok_or_else(|| source.invalid(0, format!("--{option} is missing")))
         };
         let mut options = AnalyzeOptions::new()
             .class(&text[required("class")?])

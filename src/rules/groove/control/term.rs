@@ -244,10 +244,9 @@ impl Terms {
 
     /// A part whose next attempt depends on its success goes alone. The others go together.
     fn choice(&mut self, mut parts: Vec<Id>) -> Attempt {
-        let trying = (0..parts.len()).filter_map(|at| {
-            (self.kind(parts[at]) == Kind::Trying).then(|| (at, self.attempt(parts[at])))
-        });
-        let mut trying = Vec::from_iter(trying);
+        let trying =
+            Vec::from_iter((0..parts.len()).filter(|&at| self.kind(parts[at]) == Kind::Trying));
+        let mut trying = Vec::from_iter(trying.into_iter().map(|at| (at, self.attempt(parts[at]))));
         if let Some(at) = trying.iter().position(|(_, own)| own.success != own.failure) {
             trying = vec![trying.swap_remove(at)];
         }

@@ -26,7 +26,9 @@ pub(super) fn read(
     let (mut texts, mut sources, mut size) = (Vec::new(), Vec::new(), 0);
     for &(name, path) in programs {
         let (file, bytes) = (path.to_string_lossy(), folder.bytes(path)?);
-        let text = source::decode(&bytes, &file)?;
+        // GROOVE saves a new program as an empty file.
+        let text =
+            if bytes.trim_ascii().is_empty() { "".into() } else { source::decode(&bytes, &file)? };
         texts.push((syntax::without_comments(&Source::new(&file, &text))?, file.clone()));
         sources.push((name.to_owned(), text.into_owned()));
     }
