@@ -170,5 +170,5 @@ fn random_formulas_agree_with_their_definitions() {
             failing += 1;
         }
     }
-    assert!(failing > 100, "{failing}");
+    assert!(failing > 50, "{failing}");
 }

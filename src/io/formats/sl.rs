@@ -218,7 +218,7 @@ impl SymbolicRule {
     }
 }
 
-impl crate::java::Snapshot {
+impl crate::heaps::java::Snapshot {
     /// The same in separation logic. Nodes with different names are different objects.
     pub fn formula(&self) -> String {
         let (notation, mut heap) =

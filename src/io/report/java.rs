@@ -10,7 +10,8 @@ use super::figure::{self, Figure};
 use super::flow::Flow;
 use super::options::ReportOptions;
 use crate::base::counted;
-use crate::java::{Counterexample, Findings, Invariant, Line, Safety, Snapshot};
+use crate::heaps::java::{Counterexample, Findings, Invariant, Line, Snapshot};
+use crate::kernel::search::Safety;
 use crate::{Error, Format, Written};
 
 /// The nodes, edges and tentacles of all pictures.
@@ -171,7 +172,7 @@ impl Writer<'_> {
         let (mut listing, mut places) =
             (Listing { prefix: prefix.into(), ..Listing::default() }, BTreeMap::new());
         for (file, links) in links {
-            let source = self.findings.program.source(file).unwrap_or_default();
+            let source = self.findings.program.source_text(file).unwrap_or_default();
             let mut texts = BTreeMap::from_iter(links.keys().map(|&number| (number, "")));
             texts.extend((1..).zip(source.lines()));
             for (at, (number, text)) in texts.into_iter().enumerate() {

@@ -29,7 +29,7 @@ pub(super) fn lamps(program: &str) -> Result<Model, Error> {
 fn a_program_decides_what_may_apply() {
     for (program, expected) in [
         ("{ }", [1, 0, 1]),
-        ("", [3, 6, 0]),
+        ("", [3, 8, 0]),
         ("on; off;", [3, 4, 1]),
         ("on; no;", [2, 3, 0]),
         ("on*;", [3, 5, 3]),

@@ -69,7 +69,8 @@ struct Sources<'a>(&'a JavaProgram, HashMap<String, Option<String>>);
 
 impl Sources<'_> {
     fn show(&mut self, line: &Line) -> String {
-        let source = self.1.entry(line.file().into()).or_insert_with(|| self.0.source(line.file()));
+        let source =
+            self.1.entry(line.file().into()).or_insert_with(|| self.0.source_text(line.file()));
         let text =
             source.as_ref().and_then(|source| source.lines().nth(line.number().checked_sub(1)?));
         format!("{line}  {}", text.unwrap_or_default().trim().replace('\t', " "))

@@ -1,10 +1,10 @@
 //! Reads a temporal formula, such as `G ({terminated} -> {return != null})`.
 
 use crate::base::{Name, limits};
+use crate::heaps::java::Ltl;
 use crate::heaps::java::property::{Proposition, Term};
 use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::Source;
-use crate::java::Ltl;
 use crate::kernel::ltl::Formula;
 use crate::{Error, Place};
 

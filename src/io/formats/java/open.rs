@@ -12,8 +12,8 @@ use super::compile::compile;
 use super::parse::{self, File};
 use crate::Error;
 use crate::base::limits;
+use crate::heaps::java::JavaProgram;
 use crate::io::formats::source::{self, io_error};
-use crate::java::JavaProgram;
 
 /// Files that are copied together get times that differ by less.
 const SAME_TIME: Duration = Duration::from_millis(300);
@@ -117,7 +117,7 @@ impl JavaProgram {
     }
 
     /// The text of the source file that a [`Line`](crate::java::Line) names, if it can be read.
-    pub fn source(&self, file: &str) -> Option<String> {
+    pub fn source_text(&self, file: &str) -> Option<String> {
         let file = Path::new(file);
         let is_inside = extension(file) == "java"
             && file.components().all(|part| matches!(part, Component::Normal(_)));

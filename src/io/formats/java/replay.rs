@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use crate::Written;
+use crate::heaps::java::Counterexample;
 use crate::heaps::java::{Call, Literal, Setup};
-use crate::java::Counterexample;
 
 pub(super) const VERIFIER_SOURCE: &str = include_str!("Verifier.java");
 const REPLAY_SOURCE: &str = include_str!("GrafoldReplay.java");

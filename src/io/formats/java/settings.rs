@@ -7,9 +7,9 @@ use hashbrown::HashMap;
 
 use super::open::read;
 use crate::base::Name;
+use crate::heaps::java::{AnalyzeOptions, Ltl};
 use crate::heaps::normal_forms::{Piece, assemble};
 use crate::io::formats::source::{self, Source};
-use crate::java::AnalyzeOptions;
 use crate::{Error, Format, Grammar, Heap};
 
 /// Each with its rules, and with those after the preparation if that changes them.
@@ -167,7 +167,7 @@ impl Settings {
         }
         for range in all("model-checking") {
             let formula = super::ltl::read(&Source::new(&name, &text[..range.end]), range.start)?;
-            options.formulas.push(crate::java::Ltl { is_attestors: true, ..formula });
+            options.formulas.push(Ltl { is_attestors: true, ..formula });
         }
         options.keeps_garbage = values.contains_key("no-garbage-collector");
         Ok(Self {
