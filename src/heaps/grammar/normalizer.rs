@@ -48,6 +48,13 @@ impl Normalizer {
         Ok(origin.to_heap(&self.alphabet, &self.host))
     }
 
+    /// `heap` after one fold, whose edge comes last. `None` if it is a normal form.
+    pub fn fold_once(&mut self, heap: &Heap, budget: &mut Budget) -> Result<Option<Heap>, Spent> {
+        let origin = self.load(heap);
+        let has_folded = self.reducer.fold_once(&self.system, &mut self.host, budget)?;
+        Ok(has_folded.then(|| origin.to_heap(&self.alphabet, &self.host)))
+    }
+
     /// Makes the host of a heap that the grammar admits.
     pub(super) fn load(&mut self, heap: &Heap) -> Origin {
         let mut heap = heap.clone();

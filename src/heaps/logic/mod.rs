@@ -15,6 +15,7 @@ mod goals;
 mod grow;
 mod ideas;
 mod invariants;
+mod language;
 mod member;
 mod model;
 mod moves;
@@ -34,6 +35,7 @@ pub(crate) use formula::{
     substitution,
 };
 pub(crate) use invariants::Theory;
+pub(crate) use language::Language;
 pub(crate) use model::Model;
 pub(crate) use problem::Question;
 pub use problem::{Predicates, Problem};

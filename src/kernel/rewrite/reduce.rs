@@ -123,6 +123,17 @@ impl Reducer {
         }
     }
 
+    /// Makes one fold, whose edge is then the newest. False if no rule matches.
+    pub fn fold_once(
+        &mut self,
+        system: &System,
+        host: &mut Host,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
+        let anchor = self.first_match(system, host, 0..host.edge_bound(), budget)?;
+        Ok(anchor.map(|_| Fold::read(system, &self.words).apply(system, host)).is_some())
+    }
+
     /// Records the first match and returns the edge at which it starts.
     fn first_match(
         &mut self,

@@ -9,7 +9,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::{Budget, Name};
+use crate::base::{Budget, Name, Spent};
 use crate::heaps::grammar::{HeapNode, Hyperedge, NULL, Normalizer, is_constant};
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap, Merge};
@@ -34,8 +34,13 @@ pub(super) enum Failure {
     Stopped,
 }
 
-struct Fixpoint {
-    normalizer: Normalizer,
+/// Gives a heap's normal form.
+type Fold<'a> = &'a mut dyn FnMut(&Heap, &mut Budget) -> Result<Heap, Spent>;
+
+struct Fixpoint<'a> {
+    fold: Fold<'a>,
+    /// Whether to stop at the first edge with endless forms.
+    is_hasty: bool,
     handles: HeapSet,
     table: Vec<Attached>,
     forms: HeapSet,
@@ -54,7 +59,7 @@ fn handle(heap: &Heap, edge: &Hyperedge) -> Heap {
 
 /// The ways to attach each nonterminal that `input` folds: with distinct nodes, with the merges of
 /// its rules, and with a node on NULL where its rules allow that.
-fn attachments(input: &Grammar, merge: Merge) -> Option<Vec<Heap>> {
+pub(super) fn attachments(input: &Grammar, merge: Merge) -> Option<Vec<Heap>> {
     let (mut handles, rules) = (Vec::new(), input.rules_by_head());
     for (x, own) in rules.iter().enumerate() {
         let mut bodies = input
@@ -105,6 +110,15 @@ fn attachments(input: &Grammar, merge: Merge) -> Option<Vec<Heap>> {
     Some(handles)
 }
 
+/// Whether two tentacles of a handle are on one node, or one is on NULL where no rule has it.
+pub(super) fn is_merged(input: &Grammar, handle: &Heap) -> bool {
+    let types = &input.typing().tentacles[input.callee(&handle.hyperedges[0])];
+    handle.externals.iter().enumerate().any(|(at, node)| {
+        handle.externals[..at].contains(node)
+            || handle.nodes[*node].ty == NULL && !types[at].is_empty()
+    })
+}
+
 /// The forms under `output` of each way to attach a nonterminal that `input` folds or calls.
 pub(super) fn normal_forms(
     input: &Grammar,
@@ -112,12 +126,34 @@ pub(super) fn normal_forms(
     merge: Merge,
     budget: &mut Budget,
 ) -> Result<Vec<Attached>, Failure> {
-    let normalizer = Normalizer::new(output, merge).map_err(|_| Failure::Stopped)?;
-    let sizes = input.rules().iter().chain(output.rules()).map(|rule| rule.body.size());
-    let (handles, table, forms, tried) = Default::default();
-    let largest = 2 * sizes.max().unwrap_or(0) + MOST_GROWTH;
-    let mut fixpoint = Fixpoint { normalizer, handles, table, forms, tried, largest };
-    for handle in attachments(input, merge).ok_or(Failure::Stopped)? {
+    let mut normalizer = Normalizer::new(output, merge).map_err(|_| Failure::Stopped)?;
+    let mut fold = |heap: &Heap, budget: &mut Budget| normalizer.normal_form(heap, budget);
+    let handles = attachments(input, merge).ok_or(Failure::Stopped)?;
+    let largest = largest_rule(input).max(largest_rule(output));
+    run(Fixpoint::new(&mut fold, false, largest), input, handles, budget)
+}
+
+/// The forms of `handles` and of what they call, by any way to fold.
+pub(super) fn forms_or_first_endless(
+    input: &Grammar,
+    handles: Vec<Heap>,
+    fold: Fold,
+    budget: &mut Budget,
+) -> Result<Vec<Attached>, Failure> {
+    run(Fixpoint::new(fold, true, largest_rule(input)), input, handles, budget)
+}
+
+fn largest_rule(grammar: &Grammar) -> usize {
+    grammar.rules().iter().map(|rule| rule.body.size()).max().unwrap_or(0)
+}
+
+fn run(
+    mut fixpoint: Fixpoint,
+    input: &Grammar,
+    handles: Vec<Heap>,
+    budget: &mut Budget,
+) -> Result<Vec<Attached>, Failure> {
+    for handle in handles {
         fixpoint.number(handle);
     }
     let (rules, mut before) = (input.rules_by_head(), None);
@@ -145,7 +181,13 @@ pub(super) fn normal_forms(
     }
 }
 
-impl Fixpoint {
+impl<'a> Fixpoint<'a> {
+    fn new(fold: Fold<'a>, is_hasty: bool, largest_rule: usize) -> Self {
+        let (handles, table, forms, tried) = Default::default();
+        let largest = 2 * largest_rule + MOST_GROWTH;
+        Self { fold, is_hasty, handles, table, forms, tried, largest }
+    }
+
     fn number(&mut self, handle: Heap) -> usize {
         let (number, is_new) = self.handles.insert(0, &handle);
         self.table.extend(is_new.then_some(Attached { handle, forms: Vec::new() }));
@@ -193,9 +235,12 @@ impl Fixpoint {
             if self.is_endless(number) || !self.tried.insert(number, &heap).1 {
                 continue;
             }
-            let form = self.normalizer.normal_form(&heap, budget).map_err(|_| Failure::Stopped)?;
+            let form = (self.fold)(&heap, budget).map_err(|_| Failure::Stopped)?;
             if self.forms.insert(number, &form).1 {
                 self.table[number].forms.push(form);
+            }
+            if self.is_hasty && self.is_endless(number) {
+                return Err(Failure::Endless(vec![self.table.swap_remove(number)]));
             }
         }
         if self.table.len() > MOST_HANDLES { Err(Failure::Stopped) } else { Ok(()) }

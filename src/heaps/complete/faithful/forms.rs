@@ -4,7 +4,6 @@ use super::fixpoint::{self, Attached, Failure};
 use super::{LEMMA_STEPS, PROOF_STEPS};
 use crate::base::Budget;
 use crate::heaps::entail::{Inclusion, Prover};
-use crate::heaps::grammar::NULL;
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap, Merge};
 
@@ -92,12 +91,7 @@ pub(super) fn prove(
     let prover = Prover::new(definitions);
     let judge = |Attached { mut handle, mut forms }| {
         handle.name_nodes();
-        let mut nodes = handle.externals.iter().enumerate();
-        let x = input.callee(&handle.hyperedges[0]);
-        let is_merged = nodes.any(|(at, node)| {
-            handle.externals[..at].contains(node)
-                || handle.nodes[*node].ty == NULL && !input.typing().tentacles[x][at].is_empty()
-        });
+        let is_merged = fixpoint::is_merged(input, &handle);
         let (mut known, mut is_exact) = (HeapSet::default(), Some(true));
         known.insert(0, &handle);
         for form in &mut forms {

@@ -3,6 +3,7 @@
 //! `docs/faithful.md` has the definition and the method. What is called faithful rests on [`prove`]
 //! alone, never on the search.
 
+mod construct;
 mod define;
 mod fixpoint;
 mod forms;
@@ -58,6 +59,12 @@ pub(super) fn search(
     budget: &Budget,
     progress: &dyn Fn(usize, u64),
 ) -> Result<Found, Error> {
+    if std::env::var("CONSTRUCT").is_ok() {
+        let found = construct::construct(input, check, &mut budget.with_steps(500_000_000), &mut |plan| {
+            Some(Found { definitions: plan.definitions().ok()?, ..Found::new(plan.grammar().ok()?, plan.story()) })
+        });
+        return Ok(found.unwrap_or_else(|_| Found::new(input.clone(), Vec::new())));
+    }
     let (mut search, plan) = (Search::new(input, check, plain, budget), Plan::new(input));
     let mut eager = plan.clone();
     search.start(plan, 0);

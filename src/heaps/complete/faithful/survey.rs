@@ -13,6 +13,11 @@ pub(super) fn bad_pairs(result: &Confluence) -> u64 {
     result.counts().total() - result.counts().strong
 }
 
+/// What a check has cost, in steps of about ten nanoseconds.
+pub(super) fn steps_of(result: &Confluence) -> usize {
+    10_000 + 1_000 * result.instances() + 300 * result.counts().total() as usize
+}
+
 /// Stops folding with each rule whose right-hand side the other rules fold to its handle, under
 /// each of its merges, and checks what remains.
 pub(super) fn reduce(

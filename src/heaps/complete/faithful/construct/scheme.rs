@@ -1,0 +1,150 @@
+//! Makes a confluent grammar of shapes, under which the heaps of the input have finitely many forms.
+//!
+//! The heaps of the input are folded by a cut, which gives the first rules. Wherever two of them
+//! overlap, the fragment that they cover together gets a shape too, with a rule for each way there.
+
+use std::collections::BTreeSet;
+
+use super::Obstacle;
+use super::cuts::Cut;
+use super::shapes::{Detail, Shapes};
+use crate::base::Budget;
+use crate::heaps::complete::faithful::fixpoint::{self, Attached, Failure};
+use crate::heaps::complete::faithful::fragments::{Edges, restricted};
+use crate::heaps::grammar::{NULL, Normalizer};
+use crate::heaps::normal_forms::{HeapSet, is_increasing};
+use crate::{CheckOptions, CriticalPair, Grammar, Heap, Heaps, Joinability, Merge};
+
+/// Each rule of shapes becomes several, one for each choice of classes.
+const MOST_RULES: usize = 400;
+
+pub(super) fn has_null(heap: &Heap) -> bool {
+    heap.nodes.iter().any(|node| node.ty == NULL)
+}
+
+/// The shapes for one way to cut. They are made anew if an attempt shows that they need more.
+pub(super) fn shapes(
+    input: &Grammar,
+    merge: Merge,
+    (cut, detail): (Cut, Detail),
+    budget: &mut Budget,
+) -> Result<Shapes, Obstacle> {
+    let mut needs_null = input.rules().iter().any(|rule| has_null(&rule.body));
+    let mut wrapped = BTreeSet::new();
+    loop {
+        match build(input, merge, cut, Shapes::new(detail, needs_null, wrapped.clone()), budget) {
+            Err(Obstacle::Null) => needs_null = true,
+            Ok(shapes) if !shapes.bystanders().is_subset(&wrapped) => {
+                wrapped.extend(shapes.bystanders());
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+/// `shapes` has no rules yet.
+fn build(
+    input: &Grammar,
+    merge: Merge,
+    cut: Cut,
+    mut shapes: Shapes,
+    budget: &mut Budget,
+) -> Result<Shapes, Obstacle> {
+    let mut handles = fixpoint::attachments(input, merge).ok_or(Obstacle::Limit)?;
+    // Rules that do not mention NULL take it for any other node.
+    handles.retain(|handle| shapes.has_null || !has_null(handle));
+    // A merge can make a fold look safe that is not, so it gets rules of its own only if it needs them.
+    let is_distinct = |handle: &&Heap| !fixpoint::is_merged(input, handle);
+    let mut due = Vec::from_iter(handles.iter().filter(is_distinct).cloned());
+    let mut is_first = true;
+    let table = loop {
+        let count = shapes.classes.rules.len();
+        let mut fold = |heap: &Heap, budget: &mut Budget| cut.fold(heap, &mut shapes, budget);
+        match fixpoint::forms_or_first_endless(input, due, &mut fold, budget) {
+            Ok(_) if std::mem::take(&mut is_first) || shapes.classes.rules.len() > count => {}
+            Ok(_) | Err(Failure::Endless(_)) => return Err(Obstacle::Uncut),
+            Err(Failure::Stopped) => return Err(Obstacle::Limit),
+        }
+        let mut normalizer = close(input, cut, &mut shapes, budget)?;
+        let mut fold = |heap: &Heap, budget: &mut Budget| normalizer.normal_form(heap, budget);
+        due = match fixpoint::forms_or_first_endless(input, handles.clone(), &mut fold, budget) {
+            Ok(table) => break table,
+            Err(Failure::Endless(edges)) => edges.into_iter().map(|edge| edge.handle).collect(),
+            Err(Failure::Stopped) => return Err(Obstacle::Limit),
+        };
+    };
+    let mut known = HeapSet::default();
+    for Attached { handle, forms } in table {
+        let x = input.callee(&handle.hyperedges[0]);
+        for mut form in forms.into_iter().filter(|_| is_distinct(&&handle)) {
+            form.forget_names();
+            if known.insert(x, &form).1 {
+                shapes.classes.forms.push((x, form));
+            }
+        }
+    }
+    Ok(shapes)
+}
+
+/// Adds rules until both sides of each critical pair fold to one edge, but for the pairs that stand for
+/// no heap. It is not enough that they join: two forms of shapes may be isomorphic, and differ in classes.
+fn close(
+    input: &Grammar,
+    cut: Cut,
+    shapes: &mut Shapes,
+    budget: &mut Budget,
+) -> Result<Normalizer, Obstacle> {
+    let check = CheckOptions::new().heaps(Heaps::Consistent).strong_pairs(true);
+    // The pairs of so many rules have been seen to.
+    let mut done = 0;
+    loop {
+        let count = shapes.classes.rules.len();
+        let grammar = shapes.classes.grammar(&input.nonterminals()[0].place)?;
+        let result = grammar.survey(&check, budget)?;
+        budget.charge(super::steps_of(&result))?;
+        let mut normalizer = Normalizer::new(&grammar, check.merge)?;
+        let overlap = |pair: CriticalPair| Obstacle::Overlap(shapes_expanded(&grammar, pair.heap()));
+        let is_bad = |pair: &CriticalPair| pair.joinability() != Joinability::Strong;
+        let is_new = |pair: &CriticalPair| pair.rules().iter().any(|&rule| rule >= done);
+        let are_joined = result.open_pairs().next().is_none();
+        for pair in result.pairs().filter(|pair| is_bad(pair) || are_joined && is_new(pair)) {
+            for side in pair.sides() {
+                budget.charge(40 * side.size())?;
+                let form = normalizer.normal_form(&side, budget)?;
+                let spare = (Edges::BITS as usize).checked_sub(form.edge_count());
+                let all = Edges::MAX >> spare.ok_or(Obstacle::Limit)?;
+                let body = restricted(&form, all).tidy(|_| false);
+                let obstacle = match has_null(&form) && !shapes.has_null {
+                    true => Some(Obstacle::Null),
+                    false => (body.externals.len() > cut.rank).then(|| overlap(pair)),
+                };
+                match obstacle {
+                    Some(obstacle) if is_bad(&pair) => return Err(obstacle),
+                    None if is_increasing(&body) => _ = shapes.add_rule(&form, all),
+                    _ => {}
+                }
+            }
+            if shapes.classes.rules.len() > MOST_RULES {
+                return Err(Obstacle::Limit);
+            }
+        }
+        done = if are_joined { count } else { done };
+        if shapes.classes.rules.len() == count {
+            return match result.open_pairs().next() {
+                Some(pair) => Err(overlap(pair)),
+                None => result.is_complete().then_some(normalizer).ok_or(Obstacle::Limit),
+            };
+        }
+    }
+}
+
+/// `heap` with a fragment in the place of each edge. The first rule of a shape calls only earlier shapes.
+fn shapes_expanded(grammar: &Grammar, mut heap: Heap) -> Heap {
+    let rules = grammar.rules_by_head();
+    while let Some(next) = heap.hyperedges.first().and_then(|edge| {
+        heap.replace(0, &grammar.rules()[rules[grammar.callee(edge)][0]].body)
+    }) {
+        heap = next;
+    }
+    heap
+}
