@@ -63,16 +63,19 @@ impl Budget {
         if self.at_hand < 0 { self.refill() } else { Ok(()) }
     }
 
+    pub fn steps_left(&self) -> u64 {
+        self.reserve.saturating_add_signed(self.at_hand)
+    }
+
     /// Runs `work` on at most `steps` of this budget.
     pub fn lend<T>(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> T) -> T {
-        let left = |budget: &Self| budget.reserve.saturating_add_signed(budget.at_hand);
-        let lent = steps.min(left(self));
+        let lent = steps.min(self.steps_left());
         // The part reads the clock when the whole would have.
         let at_hand = lent.min(self.at_hand.max(0) as u64);
         let mut part = Self { at_hand: at_hand as i64, reserve: lent - at_hand, ..self.clone() };
         let outcome = work(&mut part);
         // If that was all, the next charge says so.
-        let _ = self.charge((lent - left(&part)) as usize);
+        let _ = self.charge((lent - part.steps_left()) as usize);
         outcome
     }
 

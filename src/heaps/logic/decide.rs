@@ -1,6 +1,7 @@
 //! Takes turns between the search for a proof and that for a countermodel, and checks what either
 //! finds.
 
+use super::cores::Cores;
 use super::model::{MOST_CELLS, Model};
 use super::proof::Sequent;
 use super::refute::Tester;
@@ -9,6 +10,8 @@ use super::{Claim, Proof, Theory, member, replay};
 use crate::base::{Budget, Spent};
 
 const ROUNDS: usize = 12;
+/// A few seconds.
+const MOST_DETOUR_STEPS: u64 = 300_000_000;
 /// The search recurses once for each goal on its path and each cell that it parses.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -18,6 +21,13 @@ pub(crate) enum Decision {
     Unknown(String),
 }
 
+/// What a search has found, which has yet to be checked.
+pub(super) enum Outcome {
+    Proved(Proof),
+    Refuted(Model),
+    Open,
+}
+
 pub(crate) fn reason(spent: Spent) -> String {
     let limit = spent.reason("the limit of steps was reached");
     format!("{limit} before a proof or a counterexample was found")
@@ -25,8 +35,12 @@ pub(crate) fn reason(spent: Spent) -> String {
 
 impl Theory {
     pub(crate) fn decide(&self, claim: &Claim, budget: &mut Budget) -> Decision {
-        let decide =
-            || self.take_turns(claim, budget).unwrap_or_else(|s| Decision::Unknown(reason(s)));
+        let decide = || {
+            let (t, before) = (std::time::Instant::now(), budget.steps_left());
+            let d = self.take_turns(claim, budget).unwrap_or_else(|s| Decision::Unknown(reason(s)));
+            if std::env::var("TRACE").is_ok() { eprintln!("{:?} {}k {} {}", t.elapsed(), (before - budget.steps_left())/1000, match &d { Decision::Valid(p) => format!("valid{}", p.lemmas.len()), Decision::Invalid(_) => "invalid".into(), _ => "unknown".into() }, dbg_seq(self, &claim.into())); }
+            d
+        };
         std::thread::scope(|scope| {
             match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, decide) {
                 Ok(thread) => {
@@ -43,38 +57,81 @@ impl Theory {
                 "a side has more than the prover's limit of {MOST_CELLS} cells, nodes and calls"
             )));
         }
-        let (sequent, tester) = (Sequent::from(claim), Tester::new(self));
-        let mut search = Search::new(self, &tester, &sequent, budget);
+        let sequent = Sequent::from(claim);
+        let found = budget.lend(detour_steps(budget), |budget| self.take_detours(&sequent, budget));
+        match found {
+            Ok(Outcome::Proved(proof)) if replay::replay(self, claim, &proof).is_ok() => {
+                return Ok(Decision::Valid(proof));
+            }
+            Ok(Outcome::Refuted(model)) if self.is_counterexample(claim, &model, budget)? => {
+                return Ok(Decision::Invalid(model));
+            }
+            Ok(Outcome::Proved(proof)) => eprintln!("REJECTED {:?}", replay::replay(self, claim, &proof)),
+            _ => {}
+        }
+        Ok(match self.search(&sequent, budget)? {
+            Outcome::Proved(proof) => match replay::replay(self, claim, &proof) {
+                Ok(()) => Decision::Valid(proof),
+                Err(complaint) => rejected(&format!("a proof, because {complaint}")),
+            },
+            Outcome::Refuted(model) => match self.is_counterexample(claim, &model, budget)? {
+                true => Decision::Invalid(model),
+                false => rejected("a counterexample"),
+            },
+            Outcome::Open => {
+                Decision::Unknown("the search ended with no proof and no counterexample".to_owned())
+            }
+        })
+    }
+
+    /// Searches for an easier claim in the place of one with a long left side, or with ambiguous predicates.
+    fn take_detours(&self, claim: &Sequent, budget: &mut Budget) -> Result<Outcome, Spent> {
+        if let Some(proof) = self.prove_shortened(claim, budget)? {
+            return Ok(Outcome::Proved(proof));
+        }
+        let Some(cores) = Cores::new(self, claim, budget)? else { return Ok(Outcome::Open) };
+        let (theory, restated) = cores.restated(claim, budget)?;
+        if std::env::var("TRACE").is_ok() { eprintln!("   cores {:?}", Vec::from_iter(theory.system.predicates.iter().map(|p| (p.name.clone(), p.cases.len())))); }
+        Ok(match theory.search(&restated, budget)? {
+            Outcome::Proved(proof) => cores.proof(claim, proof, budget)?.map_or(Outcome::Open, Outcome::Proved),
+            outcome => outcome,
+        })
+    }
+
+    pub(super) fn search(&self, claim: &Sequent, budget: &mut Budget) -> Result<Outcome, Spent> {
+        let tester = Tester::new(self);
+        let mut search = Search::new(self, &tester, claim, budget);
         for _ in 0..ROUNDS {
             if let Some(proof) = search.round()? {
-                return Ok(match replay::replay(self, claim, &proof) {
-                    Ok(()) => Decision::Valid(proof),
-                    Err(complaint) => rejected(&format!("a proof, because {complaint}")),
-                });
+                return Ok(Outcome::Proved(proof));
             }
             if !search.was_short || search.countermodel.is_some() {
                 break;
             }
         }
         while search.refute()? {}
-        if let Some(model) = search.countermodel.take() {
-            return self.confirm(claim, model, search.goals.budget);
-        }
-        Ok(Decision::Unknown("the search ended with no proof and no counterexample".to_owned()))
+        Ok(search.countermodel.map_or(Outcome::Open, Outcome::Refuted))
     }
 
-    fn confirm(&self, claim: &Claim, model: Model, budget: &mut Budget) -> Result<Decision, Spent> {
+    fn is_counterexample(&self, claim: &Claim, model: &Model, budget: &mut Budget) -> Result<bool, Spent> {
         let variables = (&model.values[..], claim.names.len());
         let mut holds =
             |side| member::is_model(&self.system, &model.cells, side, variables, budget);
-        Ok(match holds(&claim.left)? && !holds(&claim.right)? {
-            true => Decision::Invalid(model),
-            false => rejected("a counterexample"),
-        })
+        Ok(holds(&claim.left)? && !holds(&claim.right)?)
     }
+}
+
+/// Half of the steps, so that the search for the claim itself keeps its chance.
+fn detour_steps(budget: &Budget) -> u64 {
+    MOST_DETOUR_STEPS.min(budget.steps_left() / 2)
 }
 
 fn rejected(what: &str) -> Decision {
     debug_assert!(false, "the checker rejected {what}");
     Decision::Unknown(format!("the checker rejected {what}; this is a bug in grafold"))
+}
+
+pub(super) fn dbg_seq(t: &Theory, s: &Sequent) -> String {
+    let f = |f: &super::Formula| Vec::from_iter(f.atoms.iter().map(|a| format!("{}{:?}", match a.symbol { super::Symbol::Cell(c) => &t.system.cells[c as usize].name, super::Symbol::Predicate(c) => &t.system.predicates[c as usize].name }, a.terms).replace(" ", ""))).join(" ");
+    format!("{} |- {}", f(&s.left), f(&s.right))
 }

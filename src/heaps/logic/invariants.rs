@@ -1,7 +1,7 @@
 //! What holds of every model of a predicate, by induction on its cases.
 
 use super::formula::{Aliases, substitution};
-use super::{Atom, CONSTANTS, Case, NIL, System, Term};
+use super::{Atom, CONSTANTS, Case, NIL, Predicate, System, Term};
 use crate::base::{Budget, Spent};
 
 /// A model has the cell of `location` in `slot`, or else `location` equals `unless`.
@@ -49,6 +49,13 @@ impl Theory {
                 .retain(|&h| h.unless.is_none() || !all.contains(&Holding { unless: None, ..h }));
         }
         Ok(theory)
+    }
+
+    /// With more predicates. The old ones do not call them, and so mean what they did.
+    pub(super) fn with(&self, helpers: &[Predicate], budget: &mut Budget) -> Result<Self, Spent> {
+        let mut system = self.system.clone();
+        system.predicates.extend_from_slice(helpers);
+        Ok(Self::new(system, budget)?.with_private_slot(self.private_slot))
     }
 
     pub fn with_private_slot(self, private_slot: Option<u32>) -> Self {

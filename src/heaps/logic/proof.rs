@@ -3,7 +3,7 @@
 //! An argument changes only the left side of its lemma, until that is the right side. The variables
 //! that a step brings in take the next numbers, after all those of the lemma.
 
-use super::{Atom, CONSTANTS, Claim, Formula, Term, Terms};
+use super::{Atom, CONSTANTS, Claim, Formula, Predicate, Term, Terms};
 
 /// A location and a slot.
 pub(super) type Address = (Term, u32);
@@ -34,6 +34,24 @@ impl From<&Claim> for Sequent {
 #[derive(Clone, Debug)]
 pub(crate) struct Proof {
     pub(super) lemmas: Vec<(Sequent, Argument)>,
+    /// Predicates that only the proof uses. They are numbered after those of the theory.
+    pub(super) helpers: Vec<Predicate>,
+}
+
+impl From<Vec<(Sequent, Argument)>> for Proof {
+    fn from(lemmas: Vec<(Sequent, Argument)>) -> Self {
+        Self { lemmas, helpers: Vec::new() }
+    }
+}
+
+impl Proof {
+    /// Adds the lemmas of a proof that has no helpers of its own. Returns the number of its claim.
+    pub(super) fn append(&mut self, mut other: Self) -> usize {
+        let first = self.lemmas.len();
+        other.lemmas.iter_mut().for_each(|(_, argument)| argument.renumber(&mut |own| first + own));
+        self.lemmas.append(&mut other.lemmas);
+        first
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use super::descent::{Edge, descends};
 use super::formula::{Aliases, substitution};
 use super::proof::{Address, Argument, End, Proof, Sequent, Step, Use};
 use super::{Atom, CONSTANTS, Claim, Formula, Symbol, Term, Terms, Theory};
+use crate::base::Budget;
 
 type Checked<T = ()> = Result<T, &'static str>;
 
@@ -14,6 +15,11 @@ fn require(condition: bool, complaint: &'static str) -> Checked {
 
 /// Says what is wrong with `proof`, unless it proves `claim`.
 pub(super) fn replay(theory: &Theory, claim: &Claim, proof: &Proof) -> Checked {
+    let extended = (!proof.helpers.is_empty())
+        .then(|| theory.with(&proof.helpers, &mut Budget::with_timeout(None)))
+        .transpose();
+    let extended = extended.map_err(|_| "its predicates are past a limit")?;
+    let theory = extended.as_ref().unwrap_or(theory);
     let first = proof.lemmas.first().map(|(sequent, _)| sequent);
     require(first == Some(&claim.into()), "it proves something else")?;
     let lemmas = |lemma: usize| proof.lemmas.get(lemma).map(|(sequent, _)| sequent);

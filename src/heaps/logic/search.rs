@@ -109,7 +109,7 @@ impl<'a> Search<'a> {
             let (sequent, goal) = self.goals.table.get_index(goal).expect("it is a goal");
             lemmas.push((Sequent::clone(sequent), goal.argument.clone().expect("it is proved")));
         }
-        Proof { lemmas }
+        lemmas.into()
     }
 
     fn solve(&mut self, goal: usize, mut allowance: Allowance) -> Result<bool, Spent> {
@@ -130,6 +130,7 @@ impl<'a> Search<'a> {
             Status::Open | Status::Pending | Status::Proved => return Ok(true),
         }
         known.status = Status::Open;
+        if std::env::var("GOALS").is_ok() { eprintln!("r{} c{} #{goal}/{} {}k {}", self.round, allowance.credit, self.goals.table.len(), (300_000_000u64.wrapping_sub(self.goals.budget.steps_left()) / 1000) % 1000000, super::decide::dbg_seq(self.goals.theory, &sequent)); }
         let mark = self.trail.len();
         if sequent.left.atoms.len().max(sequent.right.atoms.len()) <= MOST_CELLS
             && self.expand(goal, &sequent, allowance)?

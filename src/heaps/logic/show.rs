@@ -40,6 +40,9 @@ pub(crate) struct Shown {
 
 impl Proof {
     pub(crate) fn show(&self, system: &System, claim: &Claim, notation: &Notation) -> Shown {
+        let mut system = system.clone();
+        system.predicates.extend_from_slice(&self.helpers);
+        let system = &system;
         let mut uses = vec![0; self.lemmas.len()];
         for step in self.lemmas.iter().flat_map(|(_, argument)| argument.all_steps()) {
             if let Step::Apply(applied) = step {

@@ -60,7 +60,7 @@ pub(super) fn search(
     progress: &dyn Fn(usize, u64),
 ) -> Result<Found, Error> {
     if std::env::var("CONSTRUCT").is_ok() {
-        let found = construct::construct(input, check, &mut budget.with_steps(500_000_000), &mut |plan| {
+        let found = construct::construct(input, check, &mut budget.with_steps(500_000_000), &mut |plan, _| {
             Some(Found { definitions: plan.definitions().ok()?, ..Found::new(plan.grammar().ok()?, plan.story()) })
         });
         return Ok(found.unwrap_or_else(|_| Found::new(input.clone(), Vec::new())));

@@ -54,6 +54,11 @@ impl Cut {
         (1..=MOST_RANK).flat_map(of_rank)
     }
 
+    /// Whether each field of a node has a fragment of its own.
+    pub fn is_by_field(self) -> bool {
+        self.extent == Extent::Field
+    }
+
     /// Folds `heap` as far as this cut goes, and adds the rules for that to `shapes`.
     pub fn fold(self, heap: &Heap, shapes: &mut Shapes, budget: &mut Budget) -> Result<Heap, Spent> {
         let mut heap = heap.clone();

@@ -63,12 +63,12 @@ struct Learner<'a> {
     budget: &'a mut Budget,
 }
 
-/// The classes, and a member of each.
+/// The classes within `shapes`.
 pub(super) fn classes(
     input: &Grammar,
     shapes: &Classes,
     budget: &mut Budget,
-) -> Result<(Classes, Vec<Heap>), Obstacle> {
+) -> Result<Classes, Obstacle> {
     let (steps, firsts, forms) = Default::default();
     let mut learner = Learner {
         input,
@@ -85,8 +85,7 @@ pub(super) fn classes(
         while learner.classify()? {}
         let guess = learner.guess()?;
         if !learner.refute(&guess)? {
-            let members = (0..guess.ends.len()).map(|class| learner.first(class).member.clone());
-            return Ok((guess, members.collect()));
+            return Ok(guess);
         }
     }
 }

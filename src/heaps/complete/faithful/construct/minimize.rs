@@ -1,79 +1,43 @@
 //! Makes one class of those that each rule treats alike, as in Moore's minimisation of automata.
-//!
-//! A single selector counts as a class too. If it is like the fragments of another, it folds to that,
-//! and no other rule need mention it.
 
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
-use super::classes::{Classes, End, class_of, label, relabelled};
+use super::classes::{Classes, class_of, relabelled};
 use crate::Heap;
-use crate::heaps::grammar::{HeapNode, Hyperedge, NULL, is_constant};
 use crate::heaps::normal_forms::HeapSet;
 
 impl Classes {
-    /// With `wraps`, a selector may join a class. `has_null`: each edge has a last tentacle on NULL.
-    pub fn minimized(&self, wraps: bool, has_null: bool) -> Self {
-        let mut all = self.clone();
-        let selectors = if wraps { all.wrap_selectors(has_null) } else { Vec::new() };
-        let (blocks, count) = (all.blocks(), self.ends.len());
-        // Blocks are numbered by their first class, so those with only a selector come last.
-        let kept = blocks[..count].iter().max().map_or(0, |last| last + 1);
-        let first = |block| blocks.iter().position(|&own| own == block).expect("it has a class");
-        let rewritten = |heap: &Heap| {
-            let mut new = relabelled(heap, |_, class| blocks[class]);
-            for (call, class) in heap.hyperedges.iter().map(class_of).enumerate().rev() {
-                if blocks[class] >= kept {
-                    new = new.replace(call, &selectors[class - count]).expect("it was there");
-                }
-            }
-            new.tidy(|_| true)
+    /// A class that is then just one selector gives way to that selector.
+    pub fn minimized(&self) -> Self {
+        let blocks = self.blocks();
+        let merged = |heap: &Heap| relabelled(heap, |_, class| blocks[class]);
+        let rules = distinct(self.rules.iter().map(|(class, body)| (blocks[*class], merged(body))));
+        let selector = |block: usize| {
+            let (_, body) = rules.iter().filter(|rule| rule.0 == block).exactly_one().ok()?;
+            let is_whole = (0..body.nodes.len()).all(|node| !body.is_inner(node));
+            (is_whole && body.selectors.len() == 1 && body.hyperedges.is_empty()).then_some(body)
         };
-        let wrapped = (count..).zip(&selectors).filter(|&(class, _)| blocks[class] < kept);
-        let rules = wrapped.map(|(class, body)| (blocks[class], body.clone()));
-        let rules = rules.chain(all.rules.iter().map(|(c, body)| (blocks[*c], rewritten(body))));
+        let firsts = Vec::from_iter((0..blocks.len()).unique_by(|&class| blocks[class]));
+        let selectors = Vec::from_iter((0..firsts.len()).map(selector));
+        let kept = IndexSet::<_>::from_iter((0..firsts.len()).filter(|&b| selectors[b].is_none()));
+        let number = |block| kept.get_index_of(&block);
+        let inlined = |heap: &Heap| {
+            let mut calls = heap.hyperedges.iter().map(class_of).enumerate().rev();
+            let heap = calls.try_fold(heap.clone(), |heap, (call, block)| match selectors[block] {
+                Some(selector) => heap.replace(call, selector),
+                None => Some(heap),
+            })?;
+            Some(relabelled(&heap, |_, block| number(block).expect("it is kept")).tidy(|_| true))
+        };
+        let forms = self.forms.iter().filter_map(|(x, form)| Some((*x, inlined(&merged(form))?)));
         Self {
-            ends: (0..kept).map(|block| all.ends[first(block)].clone()).collect(),
-            rules: distinct(rules),
-            forms: distinct(all.forms.iter().map(|(x, form)| (*x, rewritten(form)))),
+            ends: kept.iter().map(|&block| self.ends[firsts[block]].clone()).collect(),
+            rules: rules.iter().filter_map(|(b, body)| Some((number(*b)?, inlined(body)?))).collect(),
+            forms: distinct(forms),
         }
-    }
-
-    /// Puts an edge of a new class in the place of each selector. Returns what each stands for.
-    fn wrap_selectors(&mut self, has_null: bool) -> Vec<Heap> {
-        let (count, mut known, mut bodies) = (self.ends.len(), HeapSet::default(), Vec::new());
-        for (_, heap) in self.rules.iter_mut().chain(&mut self.forms) {
-            if has_null && heap.nodes.iter().all(|node| node.ty != NULL) {
-                heap.nodes.push(HeapNode { name: Default::default(), ty: NULL.into() });
-            }
-            let null = heap.nodes.iter().position(|node| has_null && node.ty == NULL);
-            for selector in std::mem::take(&mut heap.selectors) {
-                let (source, target) = (selector.source, selector.target);
-                let is_end = target != source && !is_constant(&heap.nodes[target].ty);
-                let nodes = [source].into_iter().chain(is_end.then_some(target)).chain(null);
-                let end = |node: usize| End {
-                    ty: heap.nodes[node].ty.clone(),
-                    fields: Vec::from_iter((node == source).then(|| selector.label.clone())),
-                };
-                let ends = Vec::from_iter(nodes.clone().map(end));
-                let body = Heap {
-                    nodes: heap.nodes.clone(),
-                    externals: nodes.clone().collect(),
-                    selectors: vec![selector],
-                    ..Heap::default()
-                };
-                let body = body.tidy(|_| false);
-                let (number, is_new) = known.insert(0, &body);
-                if is_new {
-                    self.ends.push(ends);
-                    bodies.push(body);
-                }
-                let edge = Hyperedge { label: label(count + number), nodes: nodes.collect() };
-                heap.hyperedges.push(edge);
-            }
-        }
-        bodies
     }
 
     /// For each class, the number of its block of those that are alike.

@@ -13,25 +13,66 @@ mod names;
 mod scheme;
 mod shapes;
 
+use itertools::Itertools;
+
 use self::cuts::Cut;
+use self::scheme::Scheme;
 use self::shapes::Detail;
 use super::plan::Plan;
-use super::survey::steps_of;
+use super::survey::{bad_pairs, steps_of};
 use crate::base::{Budget, Spent};
-use crate::{CheckOptions, Error, Grammar, Heap, Verdict};
+use crate::{CheckOptions, Error, Grammar, Heap};
 
-/// Why one way to cut gives no completion.
+/// Why a scheme gives no completion.
 #[derive(Debug)]
 pub(super) enum Obstacle {
     Limit,
-    /// Some heaps of the input keep growing, however far they are folded.
-    Uncut,
     /// Two folds overlap on NULL, and the shapes have no tentacle for it.
     Null,
+    /// The shapes join, but the classes do not.
+    Pair,
+    /// The heaps of this nonterminal keep growing, however far they are folded.
+    Uncut(usize),
     /// Two folds overlap in this heap, which no edge can stand for.
     Overlap(Heap),
     /// These fragments are the first of ever more that contexts tell apart.
     Endless(Vec<Heap>),
+    Unproved,
+}
+
+impl Obstacle {
+    /// One that is met later in an attempt says more about the input.
+    fn weight(&self) -> u8 {
+        match self {
+            Self::Limit | Self::Null => 0,
+            Self::Uncut(_) => 1,
+            Self::Overlap(_) => 2,
+            Self::Pair => 3,
+            Self::Endless(_) => 4,
+            Self::Unproved => 5,
+        }
+    }
+
+    pub fn describe(&self, input: &Grammar) -> String {
+        let text = |heap: &Heap| input.write_heap(heap);
+        match self {
+            Self::Limit | Self::Null => "the construction met a limit".to_owned(),
+            Self::Uncut(x) => format!(
+                "no way to cut the heaps of {} into fragments leaves finitely many forms",
+                input.nonterminals()[*x].name
+            ),
+            Self::Overlap(heap) => format!(
+                "the fragments do not close: two overlap in  {}  and no edge can stand for both",
+                text(heap)
+            ),
+            Self::Pair => "the kinds of fragments that were found do not fold confluently".to_owned(),
+            Self::Endless(heaps) => format!(
+                "the languages tell ever more fragments apart, such as  {}",
+                heaps.iter().map(text).join("  and  ")
+            ),
+            Self::Unproved => "a confluent grammar was constructed, but not proved faithful".to_owned(),
+        }
+    }
 }
 
 impl From<Spent> for Obstacle {
@@ -46,43 +87,55 @@ impl From<Error> for Obstacle {
     }
 }
 
+/// The first plan that is confluent and `accepted`, or else the obstacle that says most.
 pub(super) fn construct<T>(
     input: &Grammar,
     check: &CheckOptions,
     budget: &mut Budget,
-    accepted: &mut dyn FnMut(&Plan) -> Option<T>,
+    accepted: &mut dyn FnMut(&Plan, &mut Budget) -> Option<T>,
 ) -> Result<T, Obstacle> {
+    let mut worst = Obstacle::Limit;
     let t = std::time::Instant::now();
     for cut in Cut::all() {
-        if std::env::var("CUT").is_ok_and(|c| !format!("{cut:?}").contains(&c)) { continue; }
-        for detail in [Detail::Pointed, Detail::Counted, Detail::Labelled] {
-            let shapes = scheme::shapes(input, check.merge, (cut, detail), budget);
-            let shapes = match shapes {
-                Ok(shapes) => shapes,
-                Err(Obstacle::Overlap(h)) => { eprintln!("{:?} {cut:?} {detail:?} overlap {h}", t.elapsed()); continue }
-                Err(e) => { eprintln!("{:?} {cut:?} {detail:?} {e:?}", t.elapsed()); break }
+        let details = [Detail::Counted, Detail::Labelled, Detail::Pointed].into_iter();
+        let wraps = if cut.is_by_field() { &[true, false][..] } else { &[false] };
+        for (detail, &wraps) in details.cartesian_product(wraps) {
+            let scheme = Scheme { cut, detail, wraps, is_thorough: false };
+            let plan = match attempt(input, check, scheme, budget) {
+                Err(Obstacle::Pair) => attempt(input, check, Scheme { is_thorough: true, ..scheme }, budget),
+                outcome => outcome,
             };
-            let (has_null, shapes) = (shapes.has_null, shapes.classes);
-            eprintln!("{:?} {cut:?} {detail:?} shapes {} rules {} forms {}", t.elapsed(), shapes.ends.len(), shapes.rules.len(), shapes.forms.len());
-            let classes = match learn::classes(input, &shapes, budget) {
-                Ok((c, _)) => c,
-                Err(Obstacle::Endless(h)) => { eprintln!("{:?} endless {}", t.elapsed(), h[0]); break }
-                Err(e) => { eprintln!("{:?} {e:?}", t.elapsed()); break }
+            if std::env::var("TRACE").is_ok() { eprintln!("{:?} {}k {scheme:?} {}", t.elapsed(), budget.steps_left() / 1000, match &plan { Ok(p) => format!("{} rules", p.entries.len()), Err(Obstacle::Overlap(h)) => format!("overlap {h}"), Err(Obstacle::Endless(_)) => "endless".into(), Err(Obstacle::Uncut(_)) => "Uncut".into(), Err(e) => format!("{e:?}") }); }
+            let obstacle = match plan.map(|plan| accepted(&plan, budget)) {
+                Ok(Some(found)) => return Ok(found),
+                Ok(None) => Obstacle::Unproved,
+                Err(obstacle) => obstacle,
             };
-            eprintln!("{:?} classes {} rules {} forms {}", t.elapsed(), classes.ends.len(), classes.rules.len(), classes.forms.len());
-            for wraps in [true, false] {
-                let small = classes.minimized(wraps, has_null);
-                let Some(plan) = small.plan(input) else { continue };
-                let result = plan.grammar()?.check_within(check, budget)?;
-                eprintln!("{:?} min {} rules {} forms {} {:?}", t.elapsed(), small.ends.len(), small.rules.len(), small.forms.len(), result.verdict());
-                if let Some(w) = result.witness() { eprintln!("0s   witness {}", w.heap()); }
-                if result.verdict() == Verdict::Confluent {
-                    if std::env::var("ALL").is_ok() { break; }
-                    if let Some(found) = accepted(&plan) { return Ok(found); }
-                    break;
-                }
+            // Other shapes may join other pairs, but they cut and mean the same.
+            let is_final = !matches!(obstacle, Obstacle::Overlap(_) | Obstacle::Pair | Obstacle::Limit);
+            if obstacle.weight() > worst.weight() {
+                worst = obstacle;
+            }
+            if budget.charge(1).is_err() {
+                return Err(worst);
+            } else if is_final {
+                break;
             }
         }
     }
-    Err(Obstacle::Limit)
+    Err(worst)
+}
+
+fn attempt(
+    input: &Grammar,
+    check: &CheckOptions,
+    scheme: Scheme,
+    budget: &mut Budget,
+) -> Result<Plan, Obstacle> {
+    let shapes = scheme::shapes(input, check.merge, scheme, budget)?;
+    let classes = learn::classes(input, &shapes.classes, budget)?;
+    let plan = classes.minimized().plan(input).ok_or(Obstacle::Limit)?;
+    let result = plan.grammar()?.survey(check, budget)?;
+    budget.charge(steps_of(&result))?;
+    (result.is_complete() && bad_pairs(&result) == 0).then_some(plan).ok_or(Obstacle::Pair)
 }

@@ -22,17 +22,30 @@ pub(super) fn has_null(heap: &Heap) -> bool {
     heap.nodes.iter().any(|node| node.ty == NULL)
 }
 
-/// The shapes for one way to cut. They are made anew if an attempt shows that they need more.
+/// The choices that give one grammar of shapes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scheme {
+    pub cut: Cut,
+    pub detail: Detail,
+    /// Whether each selector folds on its own, so that other rules need not tell it from a longer fragment.
+    pub wraps: bool,
+    /// Whether both sides of each critical pair must fold to one edge. Otherwise it is enough that they
+    /// join, but two isomorphic forms of shapes may come to differ in their classes.
+    pub is_thorough: bool,
+}
+
+/// The shapes of one scheme. They are made anew if an attempt shows that they need more.
 pub(super) fn shapes(
     input: &Grammar,
     merge: Merge,
-    (cut, detail): (Cut, Detail),
+    scheme: Scheme,
     budget: &mut Budget,
 ) -> Result<Shapes, Obstacle> {
     let mut needs_null = input.rules().iter().any(|rule| has_null(&rule.body));
-    let mut wrapped = BTreeSet::new();
+    let selectors = input.rules().iter().flat_map(|rule| &rule.body.selectors);
+    let mut wrapped = BTreeSet::from_iter(selectors.filter(|_| scheme.wraps).map(|s| s.label.clone()));
     loop {
-        match build(input, merge, cut, Shapes::new(detail, needs_null, wrapped.clone()), budget) {
+        match build(input, merge, scheme, Shapes::new(scheme.detail, needs_null, wrapped.clone()), budget) {
             Err(Obstacle::Null) => needs_null = true,
             Ok(shapes) if !shapes.bystanders().is_subset(&wrapped) => {
                 wrapped.extend(shapes.bystanders());
@@ -46,7 +59,7 @@ pub(super) fn shapes(
 fn build(
     input: &Grammar,
     merge: Merge,
-    cut: Cut,
+    scheme: Scheme,
     mut shapes: Shapes,
     budget: &mut Budget,
 ) -> Result<Shapes, Obstacle> {
@@ -59,13 +72,15 @@ fn build(
     let mut is_first = true;
     let table = loop {
         let count = shapes.classes.rules.len();
-        let mut fold = |heap: &Heap, budget: &mut Budget| cut.fold(heap, &mut shapes, budget);
-        match fixpoint::forms_or_first_endless(input, due, &mut fold, budget) {
+        let mut fold = |heap: &Heap, budget: &mut Budget| scheme.cut.fold(heap, &mut shapes, budget);
+        let uncut = |handle: &Heap| Obstacle::Uncut(input.callee(&handle.hyperedges[0]));
+        match fixpoint::forms_or_first_endless(input, due.clone(), &mut fold, budget) {
             Ok(_) if std::mem::take(&mut is_first) || shapes.classes.rules.len() > count => {}
-            Ok(_) | Err(Failure::Endless(_)) => return Err(Obstacle::Uncut),
+            Ok(_) => return Err(uncut(&due[0])),
+            Err(Failure::Endless(edges)) => return Err(uncut(&edges[0].handle)),
             Err(Failure::Stopped) => return Err(Obstacle::Limit),
         }
-        let mut normalizer = close(input, cut, &mut shapes, budget)?;
+        let mut normalizer = close(input, scheme, &mut shapes, budget)?;
         let mut fold = |heap: &Heap, budget: &mut Budget| normalizer.normal_form(heap, budget);
         due = match fixpoint::forms_or_first_endless(input, handles.clone(), &mut fold, budget) {
             Ok(table) => break table,
@@ -86,15 +101,14 @@ fn build(
     Ok(shapes)
 }
 
-/// Adds rules until both sides of each critical pair fold to one edge, but for the pairs that stand for
-/// no heap. It is not enough that they join: two forms of shapes may be isomorphic, and differ in classes.
+/// Adds rules until all critical pairs join, but for those that stand for no heap.
 fn close(
     input: &Grammar,
-    cut: Cut,
+    Scheme { cut, is_thorough, .. }: Scheme,
     shapes: &mut Shapes,
     budget: &mut Budget,
 ) -> Result<Normalizer, Obstacle> {
-    let check = CheckOptions::new().heaps(Heaps::Consistent).strong_pairs(true);
+    let check = CheckOptions::new().heaps(Heaps::Consistent).strong_pairs(is_thorough);
     // The pairs of so many rules have been seen to.
     let mut done = 0;
     loop {

@@ -1,0 +1,288 @@
+//! Gives predicates that derive each heap in many ways a *core* that derives it in few.
+//!
+//! Take `L(a,b) := a.next=b | L(a,x) * L(x,b)`. The second case is *leading*: it starts with a recursive call
+//! at the root `a`. The core `L'` has the other cases, and the leading one with such a case for that call:
+//! `a.next=x * L'(x,b)`. An induction that only folds shows `L'(a,x) * L'(x,b) |- L'(a,b)`, and from that the
+//! two are equivalent. The search then works on the cores, where it has fewer cases and parses.
+
+use std::collections::BTreeSet;
+
+use smol_str::format_smolstr;
+
+use super::folding::{Folder, general_call};
+use super::formula::{Aliases, substitution};
+use super::proof::{Argument, End, Proof, Sequent, Step, Use};
+use super::{Atom, CONSTANTS, Case, Formula, Predicate, Symbol, Term, Terms, Theory};
+use crate::base::{Budget, Spent};
+
+/// With fewer leading cases the search does as well on the predicates themselves.
+const FEWEST_LEADING: usize = 4;
+
+/// A predicate, one of its cases, and the atom of that which leads.
+type Lead = (usize, usize, usize);
+
+pub(super) struct Cores<'a> {
+    theory: &'a Theory,
+    /// The number of each predicate's core, which is its own if it needs none.
+    numbers: Vec<usize>,
+    /// The predicates, and then the cores.
+    predicates: Vec<Predicate>,
+    leads: Vec<Lead>,
+    /// One for each lead, from number 1 on: it holds in the cores.
+    lemmas: Vec<(Sequent, Argument)>,
+    /// Has the cases of the cores, and those lemmas.
+    folder: Folder,
+}
+
+impl<'a> Cores<'a> {
+    /// `None` if they would not help.
+    pub fn new(theory: &'a Theory, claim: &Sequent, budget: &mut Budget) -> Result<Option<Self>, Spent> {
+        let cases = theory.system.predicates.iter().flat_map(|p| &p.cases).map(|c| &c.formula);
+        if cases.chain([&claim.left, &claim.right]).any(|formula| !formula.unequal.is_empty()) {
+            return Ok(None);
+        }
+        let mut leads = leads(theory, claim, budget)?;
+        while leads.len() >= FEWEST_LEADING {
+            let mut cores = Self::without(theory, leads.clone());
+            let needed = cores.prove_leads(budget)?;
+            if needed.is_empty() {
+                return Ok(Some(cores));
+            }
+            leads.retain(|lead| !needed.contains(lead));
+        }
+        Ok(None)
+    }
+
+    /// The cores that have all cases but these.
+    fn without(theory: &'a Theory, leads: Vec<Lead>) -> Self {
+        let system = &theory.system;
+        let is_changed = |&p: &usize| {
+            let reached = system.reachable([p]);
+            leads.iter().any(|lead| reached[lead.0])
+        };
+        let changed = Vec::from_iter((0..system.predicates.len()).filter(is_changed));
+        let mut numbers = Vec::from_iter(0..system.predicates.len());
+        (numbers.len()..).zip(&changed).for_each(|(core, &p)| numbers[p] = core);
+        let (predicates, lemmas, folder) = (system.predicates.clone(), Vec::new(), Folder::default());
+        let mut cores = Self { theory, numbers, predicates, leads, lemmas, folder };
+        for p in changed {
+            let Predicate { name, rank, cases } = &system.predicates[p];
+            let is_kept = |case: &usize| cores.leads.iter().all(|lead| (lead.0, lead.1) != (p, *case));
+            let cases = (0..cases.len()).filter(is_kept).map(|case| Case {
+                formula: cores.on_cores(&cases[case].formula),
+                names: cases[case].names.clone(),
+            });
+            let (name, cases) = (format_smolstr!("{name}'"), cases.collect());
+            cores.predicates.push(Predicate { name, rank: *rank, cases });
+        }
+        cores
+    }
+
+    fn on_cores(&self, formula: &Formula) -> Formula {
+        let mut formula = formula.clone();
+        for atom in &mut formula.atoms {
+            if let Some(p) = atom.predicate() {
+                atom.symbol = Symbol::Predicate(self.numbers[p] as u32);
+            }
+        }
+        formula
+    }
+
+    /// Adds to the cores what they lack to derive the leading cases. Returns those that they cannot.
+    fn prove_leads(&mut self, budget: &mut Budget) -> Result<BTreeSet<Lead>, Spent> {
+        for &core in &self.numbers {
+            let cases = 0..self.predicates[core].cases.len();
+            cases.for_each(|case| self.folder.add_case((core, &self.predicates[core]), case));
+        }
+        let mut statements = Vec::new();
+        for &(p, case, _) in &self.leads {
+            let Case { formula, names } = &self.predicates[p].cases[case];
+            let aliases = Aliases::of(&formula.equal).unwrap_or_default();
+            let left = self.on_cores(formula).map(|term| aliases.find(term)).atoms;
+            let right = general_call(self.numbers[p], self.predicates[p].rank);
+            statements.push(sequent(left, right.map(|term| aliases.find(term)), names.len()));
+            self.folder.add_lemma(statements.len(), &statements[statements.len() - 1]);
+        }
+        // The shortest come first, since they may make longer ones unnecessary.
+        let mut firsts = Vec::new();
+        for (lemma, (statement, lead)) in statements.iter().zip(&self.leads).enumerate() {
+            let branches = self.branches(statement, lead.2).into_iter().flatten();
+            firsts.extend(branches.map(|branch| (lemma, branch)));
+        }
+        firsts.sort_by_key(|(_, branch)| branch.atoms.len());
+        for (lemma, Branch { atoms, target, count }) in firsts {
+            if self.folder.fold(atoms.clone(), &target, true, budget)?.is_none() {
+                let (p, case, _) = self.leads[lemma];
+                let mut names = self.predicates[p].cases[case].names.clone();
+                names.resize(count, "x".into());
+                let equal = (CONSTANTS..).zip(target.terms).map(|(own, term)| [own, term]);
+                let equal = equal.filter(|[own, term]| own != term).collect();
+                let core = &mut self.predicates[self.numbers[p]];
+                core.cases.push(Case { formula: Formula { atoms, equal, unequal: vec![] }, names });
+                self.folder.add_case((self.numbers[p], core), core.cases.len() - 1);
+            }
+        }
+        let mut needed = BTreeSet::new();
+        for (statement, lead) in statements.into_iter().zip(self.leads.clone()) {
+            let fold = |branch: Branch| self.folder.fold(branch.atoms, &branch.target, true, budget);
+            match self.by_cases(&statement, lead.2, fold)? {
+                Some(argument) => self.lemmas.push((statement, argument)),
+                None => _ = needed.insert(lead),
+            }
+        }
+        Ok(needed)
+    }
+
+    /// What is left to show for each case of one call of `statement`. `None` for a case that is absurd.
+    fn branches(&self, statement: &Sequent, call: usize) -> Vec<Option<Branch>> {
+        let (mut rest, next) = (statement.left.clone(), statement.existentials.end);
+        let call = rest.atoms.remove(call);
+        let branch = |case: &Case| {
+            let (terms, mut left) = (case.terms(&call.terms, next), rest.clone());
+            left.append(case.formula.map(substitution(&terms)));
+            let aliases = Aliases::of(&left.equal)?;
+            Some(Branch {
+                atoms: left.map(|term| aliases.find(term)).atoms,
+                target: statement.right.atoms[0].map(|term| aliases.find(term)),
+                count: (next - CONSTANTS) as usize + terms.len() - call.terms.len(),
+            })
+        };
+        self.predicates[call.predicate().expect("it is a call")].cases.iter().map(branch).collect()
+    }
+
+    fn by_cases(
+        &self,
+        statement: &Sequent,
+        call: usize,
+        mut steps: impl FnMut(Branch) -> Result<Option<Vec<Step>>, Spent>,
+    ) -> Result<Option<Argument>, Spent> {
+        let mut arguments = Vec::new();
+        for branch in self.branches(statement, call) {
+            arguments.push(match branch.map(&mut steps).transpose()? {
+                Some(Some(steps)) => Argument { steps, end: End::Done(Terms::new()) },
+                Some(None) => return Ok(None),
+                None => End::Absurd.into(),
+            });
+        }
+        Ok(Some(End::Unfold(statement.left.atoms[call].clone(), arguments).into()))
+    }
+
+    /// The theory with the cores, and `claim` about those.
+    pub fn restated(&self, claim: &Sequent, budget: &mut Budget) -> Result<(Theory, Sequent), Spent> {
+        let [left, right] = [&claim.left, &claim.right].map(|side| self.on_cores(side));
+        Ok((self.theory.with(self.helpers(), budget)?, Sequent { left, right, ..claim.clone() }))
+    }
+
+    fn helpers(&self) -> &[Predicate] {
+        &self.predicates[self.numbers.len()..]
+    }
+
+    /// A proof of `claim`, from one of what it is [`restated`](Self::restated) as.
+    pub fn proof(mut self, claim: &Sequent, restated: Proof, budget: &mut Budget) -> Result<Option<Proof>, Spent> {
+        let mut original = Folder::default();
+        for (p, predicate) in self.theory.system.predicates.iter().enumerate() {
+            (0..predicate.cases.len()).for_each(|case| original.add_case((p, predicate), case));
+        }
+        // For each predicate on the left the lemma that it entails its core, and the reverse on the right.
+        let system = &self.theory.system;
+        let reached = [&claim.left, &claim.right].map(|side| system.reachable(side.calls()));
+        let changed = self.numbers.iter().copied().enumerate().filter(|(p, core)| p != core);
+        let forth = changed.clone().filter(|&(p, _)| reached[0][p]);
+        let back = changed.filter(|&(p, _)| reached[1][p]).map(|(p, core)| (core, p));
+        let (swaps, first) = (Vec::from_iter(forth.chain(back)), 1 + self.lemmas.len());
+        let swapped = |atoms: &mut [Atom]| {
+            let uses = atoms.iter_mut().filter_map(|atom| {
+                let at = swaps.iter().position(|swap| Some(swap.0) == atom.predicate())?;
+                atom.symbol = Symbol::Predicate(swaps[at].1 as u32);
+                Some(Use { lemma: first + at, terms: atom.terms.clone() })
+            });
+            Step::Apply(uses.collect())
+        };
+        for &(from, to) in &swaps {
+            let (rank, folder) = (self.predicates[from].rank, if from < to { &self.folder } else { &original });
+            let statement = sequent(vec![general_call(from, rank)], general_call(to, rank), rank);
+            let argument = self.by_cases(&statement, 0, |Branch { mut atoms, target, .. }| {
+                let hypotheses = swapped(&mut atoms);
+                Ok(folder.fold(atoms, &target, false, budget)?.map(|folds| [vec![hypotheses], folds].concat()))
+            })?;
+            let Some(argument) = argument else { return Ok(None) };
+            self.lemmas.push((statement, argument));
+        }
+        let Sequent { left, right, existentials, .. } = claim;
+        let given = Terms::from_iter(CONSTANTS..existentials.start);
+        let witnesses = Terms::from_iter((existentials.end..).take(existentials.len()));
+        let terms = [&given[..], &witnesses].concat();
+        let steps = vec![
+            swapped(&mut left.atoms.clone()),
+            Step::Apply(vec![Use { lemma: 1 + self.lemmas.len(), terms: given }]),
+            swapped(&mut self.on_cores(right).map(substitution(&terms)).atoms),
+        ];
+        let helpers = self.helpers().to_vec();
+        self.lemmas.insert(0, (claim.clone(), Argument { steps, end: End::Done(witnesses) }));
+        let mut proof = Proof { lemmas: self.lemmas, helpers };
+        proof.append(restated);
+        Ok(Some(proof))
+    }
+}
+
+/// Atoms that are to fold to a call, and the number of variables.
+struct Branch {
+    atoms: Vec<Atom>,
+    target: Atom,
+    count: usize,
+}
+
+fn sequent(left: Vec<Atom>, right: Atom, variables: usize) -> Sequent {
+    let ([left, right], end) = ([left, vec![right]].map(Formula::from_iter), CONSTANTS + variables as Term);
+    Sequent { left, outside: Vec::new(), right, existentials: end..end }
+}
+
+/// The leading cases that `claim` reaches. The root of a predicate is the parameter with a cell that is
+/// nearest to the root of its first caller.
+fn leads(theory: &Theory, claim: &Sequent, budget: &mut Budget) -> Result<Vec<Lead>, Spent> {
+    let (system, mut roots, mut leads) = (&theory.system, indexmap::IndexMap::new(), Vec::new());
+    let root = |call: &Atom, order: &[Term]| {
+        let held = |&at: &usize| theory.holdings(call).any(|h| h.location == call.terms[at]);
+        let distance = |&at: &usize| order.iter().take_while(|&&own| own != call.terms[at]).count();
+        (0..call.terms.len()).filter(held).min_by_key(distance).unwrap_or(0)
+    };
+    for call in claim.left.atoms.iter().chain(&claim.right.atoms) {
+        if let Some(p) = call.predicate() {
+            roots.entry(p).or_insert_with(|| root(call, &[]));
+        }
+    }
+    budget.charge(system.predicates.len().pow(2))?;
+    let is_recursive = |(p, predicate): (usize, &Predicate)| {
+        system.reachable(predicate.cases.iter().flat_map(|case| case.formula.calls()))[p]
+    };
+    let is_recursive = Vec::from_iter(system.predicates.iter().enumerate().map(is_recursive));
+    for done in 0.. {
+        let Some((&p, &own)) = roots.get_index(done) else { break };
+        let first_inner = CONSTANTS + system.predicates[p].rank as Term;
+        for (case, Case { formula, .. }) in system.predicates[p].cases.iter().enumerate() {
+            budget.charge(formula.atoms.len().pow(2))?;
+            let order = breadth_first(formula, CONSTANTS + own as Term);
+            let mut lead = None;
+            for (at, call) in formula.atoms.iter().enumerate() {
+                let Some(callee) = call.predicate() else { continue };
+                let start = call.terms.get(*roots.entry(callee).or_insert_with(|| root(call, &order)));
+                if is_recursive[callee] && start == order.first() && call.terms.iter().any(|&t| t >= first_inner) {
+                    lead = lead.or(Some((p, case, at)));
+                }
+            }
+            leads.extend(lead.filter(|_| Aliases::of(&formula.equal).is_some()));
+        }
+    }
+    Ok(leads)
+}
+
+/// The variables that atoms connect to `root`, the nearest first.
+fn breadth_first(formula: &Formula, root: Term) -> Vec<Term> {
+    let mut order = indexmap::IndexSet::from([root]);
+    for done in 0.. {
+        let Some(&term) = order.get_index(done) else { break };
+        let near = formula.atoms.iter().filter(|atom| atom.terms.contains(&term));
+        order.extend(near.flat_map(|atom| &atom.terms).filter(|&&term| term >= CONSTANTS));
+    }
+    order.into_iter().collect()
+}
