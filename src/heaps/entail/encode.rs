@@ -222,7 +222,10 @@ impl<'g> Encoder<'g> {
             Some((copy, *self.predicates.get(&key)?))
         };
         let candidates = self.predicates.iter().filter(|(key, _)| key.0 == 1).filter_map(candidate);
-        for shared in self.system.merge_copies(candidates.collect(), claim) {
+        let candidates = std::collections::BTreeMap::from_iter(candidates);
+        claim.hints = candidates.iter().map(|(&copy, &original)| [original, copy]).collect();
+        for shared in self.system.merge_copies(candidates, claim) {
+            claim.hints.retain(|hint| hint[0] != shared);
             let name = &mut self.system.predicates[shared].name;
             *name = name[first.prefix.len()..].into();
         }

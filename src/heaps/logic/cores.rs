@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use smol_str::format_smolstr;
 
-use super::folding::{Folder, general_call};
+use super::folding::{Branch, Folder, general_call};
 use super::formula::{Aliases, substitution};
 use super::proof::{Argument, End, Proof, Sequent, Step, Use};
 use super::{Atom, CONSTANTS, Case, Formula, Predicate, Symbol, Term, Terms, Theory};
@@ -28,7 +28,7 @@ pub(super) struct Cores<'a> {
     /// The predicates, and then the cores.
     predicates: Vec<Predicate>,
     leads: Vec<Lead>,
-    /// One for each lead, from number 1 on: it holds in the cores.
+    /// One for each lead.
     lemmas: Vec<(Sequent, Argument)>,
     /// Has the cases of the cores, and those lemmas.
     folder: Folder,
@@ -90,31 +90,32 @@ impl<'a> Cores<'a> {
 
     /// Adds to the cores what they lack to derive the leading cases. Returns those that they cannot.
     fn prove_leads(&mut self, budget: &mut Budget) -> Result<BTreeSet<Lead>, Spent> {
-        for &core in &self.numbers {
-            let cases = 0..self.predicates[core].cases.len();
-            cases.for_each(|case| self.folder.add_case((core, &self.predicates[core]), case));
-        }
+        self.folder = Folder::new(&self.predicates, self.numbers.iter().copied());
         let mut statements = Vec::new();
         for &(p, case, _) in &self.leads {
             let Case { formula, names } = &self.predicates[p].cases[case];
             let aliases = Aliases::of(&formula.equal).unwrap_or_default();
-            let left = self.on_cores(formula).map(|term| aliases.find(term)).atoms;
-            let right = general_call(self.numbers[p], self.predicates[p].rank);
-            statements.push(sequent(left, right.map(|term| aliases.find(term)), names.len()));
-            self.folder.add_lemma(statements.len(), &statements[statements.len() - 1]);
+            let find = |term| aliases.find(term);
+            let statement = Branch {
+                atoms: self.on_cores(formula).map(find).atoms,
+                target: general_call(self.numbers[p], self.predicates[p].rank).map(find),
+                next: CONSTANTS + names.len() as Term,
+            };
+            self.folder.add_lemma(statements.len(), &statement.sequent(), false);
+            statements.push(statement);
         }
         // The shortest come first, since they may make longer ones unnecessary.
         let mut firsts = Vec::new();
-        for (lemma, (statement, lead)) in statements.iter().zip(&self.leads).enumerate() {
-            let branches = self.branches(statement, lead.2).into_iter().flatten();
-            firsts.extend(branches.map(|branch| (lemma, branch)));
+        for (statement, &lead) in statements.iter().zip(&self.leads) {
+            let branches = statement.cases(&self.predicates, lead.2).into_iter().flatten();
+            firsts.extend(branches.map(|branch| (lead, branch)));
         }
         firsts.sort_by_key(|(_, branch)| branch.atoms.len());
-        for (lemma, Branch { atoms, target, count }) in firsts {
-            if self.folder.fold(atoms.clone(), &target, true, budget)?.is_none() {
-                let (p, case, _) = self.leads[lemma];
+        for ((p, case, _), branch) in firsts {
+            if self.folder.fold(&branch, budget)?.is_none() {
+                let Branch { atoms, target, next } = branch;
                 let mut names = self.predicates[p].cases[case].names.clone();
-                names.resize(count, "x".into());
+                names.resize((next - CONSTANTS) as usize, "x".into());
                 let equal = (CONSTANTS..).zip(target.terms).map(|(own, term)| [own, term]);
                 let equal = equal.filter(|[own, term]| own != term).collect();
                 let core = &mut self.predicates[self.numbers[p]];
@@ -123,48 +124,23 @@ impl<'a> Cores<'a> {
             }
         }
         let mut needed = BTreeSet::new();
-        for (statement, lead) in statements.into_iter().zip(self.leads.clone()) {
-            let fold = |branch: Branch| self.folder.fold(branch.atoms, &branch.target, true, budget);
-            match self.by_cases(&statement, lead.2, fold)? {
-                Some(argument) => self.lemmas.push((statement, argument)),
+        for (statement, &lead) in statements.iter().zip(&self.leads) {
+            let fold = |branch| Ok(self.folder.fold(&branch, budget)?.map(done));
+            match statement.by_cases(&self.predicates, lead.2, fold)? {
+                Some(argument) => self.lemmas.push((statement.sequent(), argument)),
                 None => _ = needed.insert(lead),
             }
         }
         Ok(needed)
     }
 
-    /// What is left to show for each case of one call of `statement`. `None` for a case that is absurd.
-    fn branches(&self, statement: &Sequent, call: usize) -> Vec<Option<Branch>> {
-        let (mut rest, next) = (statement.left.clone(), statement.existentials.end);
-        let call = rest.atoms.remove(call);
-        let branch = |case: &Case| {
-            let (terms, mut left) = (case.terms(&call.terms, next), rest.clone());
-            left.append(case.formula.map(substitution(&terms)));
-            let aliases = Aliases::of(&left.equal)?;
-            Some(Branch {
-                atoms: left.map(|term| aliases.find(term)).atoms,
-                target: statement.right.atoms[0].map(|term| aliases.find(term)),
-                count: (next - CONSTANTS) as usize + terms.len() - call.terms.len(),
-            })
-        };
-        self.predicates[call.predicate().expect("it is a call")].cases.iter().map(branch).collect()
+    /// That each leading case holds in the cores. They use each other by their numbers here.
+    pub fn lemmas(&self) -> &[(Sequent, Argument)] {
+        &self.lemmas
     }
 
-    fn by_cases(
-        &self,
-        statement: &Sequent,
-        call: usize,
-        mut steps: impl FnMut(Branch) -> Result<Option<Vec<Step>>, Spent>,
-    ) -> Result<Option<Argument>, Spent> {
-        let mut arguments = Vec::new();
-        for branch in self.branches(statement, call) {
-            arguments.push(match branch.map(&mut steps).transpose()? {
-                Some(Some(steps)) => Argument { steps, end: End::Done(Terms::new()) },
-                Some(None) => return Ok(None),
-                None => End::Absurd.into(),
-            });
-        }
-        Ok(Some(End::Unfold(statement.left.atoms[call].clone(), arguments).into()))
+    pub fn core(&self, predicate: usize) -> usize {
+        self.numbers[predicate]
     }
 
     /// The theory with the cores, and `claim` about those.
@@ -179,9 +155,11 @@ impl<'a> Cores<'a> {
 
     /// A proof of `claim`, from one of what it is [`restated`](Self::restated) as.
     pub fn proof(mut self, claim: &Sequent, restated: Proof, budget: &mut Budget) -> Result<Option<Proof>, Spent> {
-        let mut original = Folder::default();
-        for (p, predicate) in self.theory.system.predicates.iter().enumerate() {
-            (0..predicate.cases.len()).for_each(|case| original.add_case((p, predicate), case));
+        let original = Folder::new(&self.predicates, 0..self.numbers.len());
+        self.folder.forget_lemmas();
+        for (lemma, (sequent, argument)) in (1..).zip(&mut self.lemmas) {
+            argument.renumber(&mut |own| own + 1);
+            self.folder.add_lemma(lemma, sequent, true);
         }
         // For each predicate on the left the lemma that it entails its core, and the reverse on the right.
         let system = &self.theory.system;
@@ -200,13 +178,14 @@ impl<'a> Cores<'a> {
         };
         for &(from, to) in &swaps {
             let (rank, folder) = (self.predicates[from].rank, if from < to { &self.folder } else { &original });
-            let statement = sequent(vec![general_call(from, rank)], general_call(to, rank), rank);
-            let argument = self.by_cases(&statement, 0, |Branch { mut atoms, target, .. }| {
-                let hypotheses = swapped(&mut atoms);
-                Ok(folder.fold(atoms, &target, false, budget)?.map(|folds| [vec![hypotheses], folds].concat()))
+            let (atoms, next) = (vec![general_call(from, rank)], CONSTANTS + rank as Term);
+            let statement = Branch { atoms, target: general_call(to, rank), next };
+            let argument = statement.by_cases(&self.predicates, 0, |mut branch| {
+                let hypotheses = swapped(&mut branch.atoms);
+                Ok(folder.fold(&branch, budget)?.map(|folds| done([vec![hypotheses], folds].concat())))
             })?;
             let Some(argument) = argument else { return Ok(None) };
-            self.lemmas.push((statement, argument));
+            self.lemmas.push((statement.sequent(), argument));
         }
         let Sequent { left, right, existentials, .. } = claim;
         let given = Terms::from_iter(CONSTANTS..existentials.start);
@@ -225,16 +204,8 @@ impl<'a> Cores<'a> {
     }
 }
 
-/// Atoms that are to fold to a call, and the number of variables.
-struct Branch {
-    atoms: Vec<Atom>,
-    target: Atom,
-    count: usize,
-}
-
-fn sequent(left: Vec<Atom>, right: Atom, variables: usize) -> Sequent {
-    let ([left, right], end) = ([left, vec![right]].map(Formula::from_iter), CONSTANTS + variables as Term);
-    Sequent { left, outside: Vec::new(), right, existentials: end..end }
+fn done(steps: Vec<Step>) -> Argument {
+    Argument { steps, end: End::Done(Terms::new()) }
 }
 
 /// The leading cases that `claim` reaches. The root of a predicate is the parameter with a cell that is

@@ -5,7 +5,7 @@ use super::cores::Cores;
 use super::model::{MOST_CELLS, Model};
 use super::proof::Sequent;
 use super::refute::Tester;
-use super::search::Search;
+use super::search::{Aids, Search};
 use super::{Claim, Proof, Theory, member, replay};
 use crate::base::{Budget, Spent};
 
@@ -58,7 +58,7 @@ impl Theory {
             )));
         }
         let sequent = Sequent::from(claim);
-        let found = budget.lend(detour_steps(budget), |budget| self.take_detours(&sequent, budget));
+        let found = budget.lend(detour_steps(budget), |budget| self.take_detours(&sequent, &claim.hints, budget));
         match found {
             Ok(Outcome::Proved(proof)) if replay::replay(self, claim, &proof).is_ok() => {
                 return Ok(Decision::Valid(proof));
@@ -69,7 +69,7 @@ impl Theory {
             Ok(Outcome::Proved(proof)) => eprintln!("REJECTED {:?}", replay::replay(self, claim, &proof)),
             _ => {}
         }
-        Ok(match self.search(&sequent, budget)? {
+        Ok(match self.search(&sequent, Aids { hints: &claim.hints, lemmas: &[] }, budget)? {
             Outcome::Proved(proof) => match replay::replay(self, claim, &proof) {
                 Ok(()) => Decision::Valid(proof),
                 Err(complaint) => rejected(&format!("a proof, because {complaint}")),
@@ -85,22 +85,24 @@ impl Theory {
     }
 
     /// Searches for an easier claim in the place of one with a long left side, or with ambiguous predicates.
-    fn take_detours(&self, claim: &Sequent, budget: &mut Budget) -> Result<Outcome, Spent> {
+    fn take_detours(&self, claim: &Sequent, hints: &[[usize; 2]], budget: &mut Budget) -> Result<Outcome, Spent> {
         if let Some(proof) = self.prove_shortened(claim, budget)? {
             return Ok(Outcome::Proved(proof));
         }
         let Some(cores) = Cores::new(self, claim, budget)? else { return Ok(Outcome::Open) };
         let (theory, restated) = cores.restated(claim, budget)?;
         if std::env::var("TRACE").is_ok() { eprintln!("   cores {:?}", Vec::from_iter(theory.system.predicates.iter().map(|p| (p.name.clone(), p.cases.len())))); }
-        Ok(match theory.search(&restated, budget)? {
+        let hints = &Vec::from_iter(hints.iter().map(|hint| hint.map(|p| cores.core(p))));
+        Ok(match theory.search(&restated, Aids { hints, lemmas: cores.lemmas() }, budget)? {
             Outcome::Proved(proof) => cores.proof(claim, proof, budget)?.map_or(Outcome::Open, Outcome::Proved),
             outcome => outcome,
         })
     }
 
-    pub(super) fn search(&self, claim: &Sequent, budget: &mut Budget) -> Result<Outcome, Spent> {
+    pub(super) fn search(&self, claim: &Sequent, aids: Aids, budget: &mut Budget) -> Result<Outcome, Spent> {
         let tester = Tester::new(self);
         let mut search = Search::new(self, &tester, claim, budget);
+        search.take(aids);
         for _ in 0..ROUNDS {
             if let Some(proof) = search.round()? {
                 return Ok(Outcome::Proved(proof));

@@ -3,9 +3,9 @@
 use hashbrown::HashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::formula::Aliases;
-use super::proof::{Sequent, Step, Use};
-use super::{Atom, CONSTANTS, NIL, Predicate, Symbol, Term, Terms};
+use super::formula::{Aliases, substitution};
+use super::proof::{Argument, End, Sequent, Step, Use};
+use super::{Atom, CONSTANTS, Case, Formula, NIL, Predicate, Symbol, Term, Terms};
 use crate::base::{Budget, Spent};
 
 /// The sets of atoms that one search may reach.
@@ -15,6 +15,8 @@ const MOST_STATES: usize = 2_000;
 enum Warrant {
     Case(usize),
     Lemma(usize),
+    /// A lemma that is yet to be proved. It never takes all atoms, so that it is used on less.
+    Hypothesis(usize),
 }
 
 /// Atoms that entail a call.
@@ -40,9 +42,17 @@ pub(super) fn general_call(predicate: usize, rank: usize) -> Atom {
 }
 
 impl Folder {
-    /// It must have no disequality.
+    /// With the cases of these predicates, which must have no disequality.
+    pub fn new(predicates: &[Predicate], which: impl Iterator<Item = usize>) -> Self {
+        let mut folder = Self::default();
+        for p in which {
+            (0..predicates[p].cases.len()).for_each(|case| folder.add_case((p, &predicates[p]), case));
+        }
+        folder
+    }
+
     pub fn add_case(&mut self, (number, predicate): (usize, &Predicate), case: usize) {
-        let (formula, names) = (&predicate.cases[case].formula, &predicate.cases[case].names);
+        let Case { formula, names } = &predicate.cases[case];
         let Some(aliases) = Aliases::of(&formula.equal) else { return };
         let find = |term| aliases.find(term);
         self.productions.push(Production {
@@ -53,34 +63,97 @@ impl Folder {
         });
     }
 
-    /// It must have only atoms on the left, and one call on the right.
-    pub fn add_lemma(&mut self, lemma: usize, Sequent { left, right, existentials, .. }: &Sequent) {
+    /// The sequent must [fit](Branch::fits).
+    pub fn add_lemma(&mut self, lemma: usize, sequent: &Sequent, is_proved: bool) {
+        let Sequent { left, right, existentials, .. } = sequent;
         self.productions.push(Production {
             atoms: left.atoms.clone(),
             call: right.atoms[0].clone(),
             terms: (CONSTANTS..existentials.start).collect(),
-            warrant: Warrant::Lemma(lemma),
+            warrant: if is_proved { Warrant::Lemma(lemma) } else { Warrant::Hypothesis(lemma) },
         });
     }
 
-    /// The steps from `atoms` to `target`. With `is_step`, that of an induction, no lemma takes all atoms.
-    pub fn fold(
-        &self,
-        atoms: Vec<Atom>,
-        target: &Atom,
-        is_step: bool,
-        budget: &mut Budget,
-    ) -> Result<Option<Vec<Step>>, Spent> {
+    pub fn forget_lemmas(&mut self) {
+        self.productions.retain(|production| matches!(production.warrant, Warrant::Case(_)));
+    }
+
+    /// The steps from the atoms of `branch` to its target.
+    pub fn fold(&self, branch: &Branch, budget: &mut Budget) -> Result<Option<Vec<Step>>, Spent> {
         let (seen, steps) = Default::default();
-        let mut search = Search { folder: self, target, is_step, seen, steps, budget };
-        Ok(search.reaches(atoms)?.then(|| search.steps.into_iter().rev().collect()))
+        let mut search = Search { folder: self, target: &branch.target, seen, steps, budget };
+        Ok(search.reaches(branch.atoms.clone())?.then(|| search.steps.into_iter().rev().collect()))
+    }
+}
+
+/// Atoms that are to fold to a call, in one branch of an argument.
+#[derive(Clone)]
+pub(super) struct Branch {
+    pub atoms: Vec<Atom>,
+    pub target: Atom,
+    /// The first variable that is not in use.
+    pub next: Term,
+}
+
+impl Branch {
+    /// Whether a sequent has only atoms on the left, and just one call of its variables on the right.
+    pub fn fits(Sequent { left, outside, right, existentials }: &Sequent) -> bool {
+        [left, right].iter().all(|side| side.equal.is_empty() && side.unequal.is_empty())
+            && outside.is_empty()
+            && existentials.is_empty()
+            && matches!(&right.atoms[..], [call] if call.predicate().is_some())
+    }
+
+    /// The sequent must [fit](Self::fits).
+    pub fn of(Sequent { left, right, existentials, .. }: &Sequent) -> Self {
+        Self { atoms: left.atoms.clone(), target: right.atoms[0].clone(), next: existentials.end }
+    }
+
+    pub fn sequent(&self) -> Sequent {
+        let [left, right] = [self.atoms.clone(), vec![self.target.clone()]].map(Formula::from_iter);
+        Sequent { left, outside: Vec::new(), right, existentials: self.next..self.next }
+    }
+
+    /// One for each case of a call, whose atoms come last. `None` for a case that is absurd.
+    pub fn cases(&self, predicates: &[Predicate], call: usize) -> Vec<Option<Self>> {
+        let mut rest = self.atoms.clone();
+        let call = rest.remove(call);
+        let branch = |case: &Case| {
+            let terms = case.terms(&call.terms, self.next);
+            let mut new = case.formula.map(substitution(&terms));
+            let aliases = Aliases::of(&new.equal)?;
+            let find = |term| aliases.find(term);
+            new.atoms.sort_by_key(|atom| atom.terms.first().is_none_or(|&t| t >= self.next));
+            Some(Self {
+                atoms: rest.iter().chain(&new.atoms).map(|atom| atom.map(find)).collect(),
+                target: self.target.map(find),
+                next: self.next + (terms.len() - call.terms.len()) as Term,
+            })
+        };
+        predicates[call.predicate().expect("it is a call")].cases.iter().map(branch).collect()
+    }
+
+    /// The argument that unfolds a call, if `prove` has one for each case.
+    pub fn by_cases(
+        &self,
+        predicates: &[Predicate],
+        call: usize,
+        mut prove: impl FnMut(Self) -> Result<Option<Argument>, Spent>,
+    ) -> Result<Option<Argument>, Spent> {
+        let mut arguments = Vec::new();
+        for branch in self.cases(predicates, call) {
+            match branch.map_or(Ok(Some(End::Absurd.into())), &mut prove)? {
+                Some(argument) => arguments.push(argument),
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(End::Unfold(self.atoms[call].clone(), arguments).into()))
     }
 }
 
 struct Search<'a> {
     folder: &'a Folder,
     target: &'a Atom,
-    is_step: bool,
     seen: HashSet<Vec<Atom>>,
     /// Once the target is reached, the last first.
     steps: Vec<Step>,
@@ -99,8 +172,8 @@ impl Search<'_> {
         self.budget.charge(20 + self.folder.productions.len())?;
         let is_there = |wanted: &Atom| atoms.iter().any(|atom| atom.symbol == wanted.symbol);
         for production in self.folder.productions.iter().filter(|p| p.atoms.iter().all(is_there)) {
-            let is_lemma = matches!(production.warrant, Warrant::Lemma(_));
-            let room = atoms.len() - usize::from(is_lemma && self.is_step);
+            let is_hypothesis = matches!(production.warrant, Warrant::Hypothesis(_));
+            let room = atoms.len().saturating_sub(usize::from(is_hypothesis));
             let mut values: Values = smallvec![None; CONSTANTS as usize + production.terms.len()];
             (0..CONSTANTS).for_each(|constant| values[constant as usize] = Some(constant));
             if (1..=room).contains(&production.atoms.len())
@@ -161,7 +234,7 @@ impl Search<'_> {
         let terms = production.terms.iter().map(|&term| value(term)).collect();
         self.steps.push(match production.warrant {
             Warrant::Case(case) => Step::Fold { predicate, case, terms },
-            Warrant::Lemma(lemma) => Step::Apply(vec![Use { lemma, terms }]),
+            Warrant::Lemma(lemma) | Warrant::Hypothesis(lemma) => Step::Apply(vec![Use { lemma, terms }]),
         });
         Ok(true)
     }

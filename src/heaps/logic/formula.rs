@@ -76,6 +76,8 @@ pub(crate) struct Claim {
     pub names: Vec<SmolStr>,
     /// The variables from this one on are existential, and occur only on the right.
     pub first_existential: Term,
+    /// Pairs of predicates of which the first may well entail the second, as those of one name do.
+    pub hints: Vec<[usize; 2]>,
 }
 
 /// The substitution that gives the variables, in order, these terms.

@@ -35,6 +35,8 @@ pub(super) struct Goal {
     /// The uses in its proof, or in the attempt that is under way.
     pub edges: Vec<Edge>,
     countermodel: Option<Model>,
+    /// Whether it is yet to be tried on models.
+    pub is_untested: bool,
 }
 
 pub(super) struct Goals<'a> {
@@ -113,7 +115,33 @@ impl Goals<'_> {
             Some(_) => Status::False,
             None => Status::Unproved { round: 0, credit: 0 },
         };
-        let goal = Goal { status, argument: None, edges: Vec::new(), countermodel };
-        Ok(self.table.insert_full(Rc::new(sequent), goal).0)
+        let goal = self.enter(sequent, status);
+        self.table[goal].countermodel = countermodel;
+        Ok(goal)
+    }
+
+    /// Adds a goal without trying it on models, unless it is there.
+    pub fn enter(&mut self, sequent: Sequent, status: Status) -> usize {
+        let (argument, edges, countermodel, is_untested) = Default::default();
+        let entry = self.table.entry(Rc::new(sequent));
+        let number = entry.index();
+        entry.or_insert(Goal { status, argument, edges, countermodel, is_untested });
+        number
+    }
+
+    /// Adds a goal that is tried on models only if no induction proves it at once.
+    pub fn enter_untested(&mut self, sequent: Sequent) -> usize {
+        let goal = self.enter(canonical(sequent).0, Status::Unproved { round: 0, credit: 0 });
+        self.table[goal].is_untested = true;
+        goal
+    }
+
+    /// Whether the goal passes a glance at its models.
+    pub fn test(&mut self, goal: usize, sequent: &Sequent) -> Result<bool, Spent> {
+        let countermodel = self.tester.countermodel(sequent, Effort::GLANCE, self.budget)?;
+        let goal = &mut self.table[goal];
+        goal.status = if countermodel.is_some() { Status::False } else { goal.status };
+        (goal.countermodel, goal.is_untested) = (countermodel, false);
+        Ok(goal.status != Status::False)
     }
 }

@@ -16,6 +16,7 @@ mod formula;
 mod goals;
 mod grow;
 mod ideas;
+mod induction;
 mod invariants;
 mod language;
 mod member;

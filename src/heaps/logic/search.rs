@@ -16,13 +16,16 @@ use std::rc::Rc;
 use super::context::Context;
 use super::derive::derivation;
 use super::descent::{Edge, descends};
+use super::folding::{Branch, Folder, general_call};
+use super::formula::Aliases;
 use super::goals::{Goal, Goals, Status};
 use super::ideas::{Ideas, Priced, Shape, shapes};
+use super::induction::{Induction, Swap};
 use super::model::{MOST_CELLS, Model};
 use super::moves::{Builder, Idea};
 use super::proof::{Argument, Proof, Sequent};
 use super::refute::{Effort, Tester};
-use super::{Theory, replay};
+use super::{CONSTANTS, Term, Theory, replay};
 use crate::base::{Budget, Spent};
 
 /// The steps for parsing the typical model of one goal.
@@ -35,9 +38,30 @@ const MANY_CALLS: usize = 3;
 /// The price of going on to other ideas where a split has failed only for lack of credit.
 const CREDIT_AFTER_SPLIT: usize = 3;
 
+/// The further unfoldings and the steps for an induction that only folds. A goal gets about a quarter of
+/// what it costs otherwise. The claim and its hints get more, once they have passed a glance.
+const BRIEF_INDUCTION: (usize, u64) = (2, 60_000);
+const LONG_INDUCTION: (usize, u64) = (5, 5_000_000);
+/// Larger goals are seldom of use as lemmas.
+const MOST_LEMMA_ATOMS: usize = 16;
+
+/// What a search may use besides its claim.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Aids<'a> {
+    /// As in a [`Claim`](super::Claim).
+    pub hints: &'a [[usize; 2]],
+    /// They are proved, and use each other by their numbers here.
+    pub lemmas: &'a [(Sequent, Argument)],
+}
+
 pub(super) struct Search<'a> {
     pub goals: Goals<'a>,
     shapes: Rc<[Shape]>,
+    folder: Folder,
+    /// The goals of the hints.
+    swaps: Vec<Swap>,
+    /// How many goals there were at the start.
+    given: usize,
     /// The credit that a goal starts with.
     round: usize,
     /// The goals that have been pending, in order.
@@ -71,8 +95,39 @@ impl<'a> Search<'a> {
             cases.chain([&claim.right]).any(|formula| !formula.unequal.is_empty());
         let goals = Goals { theory, tester, budget, has_disequalities, table: Default::default() };
         let (shapes, effort) = (shapes(&theory.system, claim).into(), Effort::GLANCE);
-        let (round, trail, was_short, countermodel) = Default::default();
-        Self { goals, shapes, round, trail, was_short, claim, effort, countermodel }
+        let used = theory.system.reachable(claim.left.calls().chain(claim.right.calls()));
+        let used = (0..used.len()).filter(|&p| used[p] && !has_disequalities);
+        let folder = Folder::new(&theory.system.predicates, used);
+        let (swaps, given, round, trail, was_short, countermodel) = Default::default();
+        Self { goals, shapes, folder, swaps, given, round, trail, was_short, claim, effort, countermodel }
+    }
+
+    /// Before the first round.
+    pub fn take(&mut self, Aids { hints, lemmas }: Aids) {
+        if self.goals.has_disequalities {
+            return;
+        }
+        let enter = |lemma: &(Sequent, _)| self.goals.enter(lemma.0.clone(), Status::Proved);
+        let goals = Vec::from_iter(lemmas.iter().map(enter));
+        for (&goal, (_, argument)) in goals.iter().zip(lemmas) {
+            let argument = self.goals.table[goal].argument.insert(argument.clone());
+            argument.renumber(&mut |lemma| goals[lemma]);
+        }
+        for &predicates in hints {
+            let rank = self.goals.theory.system.predicates[predicates[0]].rank;
+            let [call, target] = predicates.map(|p| general_call(p, rank));
+            let hint = Branch { atoms: vec![call], target, next: CONSTANTS + rank as Term };
+            self.swaps.push(Swap { lemma: self.goals.enter_untested(hint.sequent()), predicates });
+        }
+        let mut claim = self.claim.clone();
+        if let Some(aliases) = Aliases::of(&std::mem::take(&mut claim.left.equal)) {
+            [&mut claim.left, &mut claim.right].into_iter().for_each(|f| *f = f.map(|t| aliases.find(t)));
+            claim.right.equal.retain(|[a, b]| a != b);
+            if Branch::fits(&claim) {
+                self.goals.enter_untested(claim);
+            }
+        }
+        self.given = self.goals.table.len();
     }
 
     /// Looks harder than before for a countermodel of the claim. False if it cannot.
@@ -114,7 +169,7 @@ impl<'a> Search<'a> {
 
     fn solve(&mut self, goal: usize, mut allowance: Allowance) -> Result<bool, Spent> {
         // Each goal has cost a glance, and the claim gets a share of that.
-        if self.goals.table.len() >= self.effort.scale(GOALS_FOR_A_GLANCE) {
+        if self.goals.table.len() - self.given >= self.effort.scale(GOALS_FOR_A_GLANCE) {
             self.refute()?;
         }
         let (sequent, known) = self.goals.table.get_index_mut(goal).expect("it is a goal");
@@ -198,12 +253,53 @@ impl<'a> Search<'a> {
         Ok(goal.argument.is_some().then_some(true))
     }
 
+    /// Whether unfolding and folding prove the goal, with the hints and the goals that are open or proved.
+    fn induct(
+        &mut self,
+        goal: usize,
+        sequent: &Sequent,
+        (depth, steps): (usize, u64),
+        allowance: Allowance,
+    ) -> Result<bool, Spent> {
+        if self.goals.has_disequalities || !Branch::fits(sequent) {
+            return Ok(false);
+        }
+        let Goals { theory, table, budget, .. } = &mut self.goals;
+        self.swaps.retain(|swap| table[swap.lemma].status != Status::False);
+        self.folder.forget_lemmas();
+        for (lemma, (own, Goal { status, .. })) in table.iter().enumerate() {
+            let is_held = matches!(status, Status::Open | Status::Pending | Status::Proved)
+                || self.swaps.iter().any(|swap| swap.lemma == lemma);
+            if is_held && own.left.atoms.len() <= MOST_LEMMA_ATOMS && Branch::fits(own) {
+                self.folder.add_lemma(lemma, own, *status == Status::Proved);
+            }
+        }
+        budget.charge(10 * table.len())?;
+        let induction = Induction { theory, folder: &self.folder, swaps: &self.swaps };
+        let found = budget.lend(steps, |budget| induction.prove(sequent, depth, budget));
+        let Ok(Some(argument)) = found else { return Ok(false) };
+        let Some(edges) = self.edges(sequent, &argument) else { return Ok(false) };
+        let is_proved = self.attempt(goal, edges, allowance)?;
+        self.goals.table[goal].argument = is_proved.then_some(argument);
+        Ok(is_proved)
+    }
+
     fn expand(
         &mut self,
         goal: usize,
         sequent: &Sequent,
         mut allowance: Allowance,
     ) -> Result<bool, Spent> {
+        if self.induct(goal, sequent, BRIEF_INDUCTION, allowance)? {
+            return Ok(true);
+        }
+        if self.goals.table[goal].is_untested {
+            if !self.goals.test(goal, sequent)? {
+                return Ok(false);
+            } else if self.induct(goal, sequent, LONG_INDUCTION, allowance)? {
+                return Ok(true);
+            }
+        }
         let (theory, tester, shapes) = (self.goals.theory, self.goals.tester, self.shapes.clone());
         let context = Context::new(theory, &sequent.left, &sequent.outside);
         let model = tester.typical(sequent, self.goals.budget)?;

@@ -9,6 +9,7 @@ use super::canonical::canonical;
 use super::decide::Outcome;
 use super::proof::{Argument, End, Proof, Sequent, Step, Use};
 use super::refute::Tester;
+use super::search::Aids;
 use super::{Atom, CONSTANTS, Formula, Symbol, Terms, Theory, substitution};
 use crate::base::{Budget, Spent};
 
@@ -54,7 +55,7 @@ impl Theory {
         if left.calls().count() >= FEWEST_CALLS {
             return Ok(None);
         }
-        let Outcome::Proved(rest) = self.search(&Sequent { left, ..claim.clone() }, budget)? else {
+        let Outcome::Proved(rest) = self.search(&Sequent { left, ..claim.clone() }, Aids::default(), budget)? else {
             return Ok(None);
         };
         let terms = Terms::from_iter(CONSTANTS..claim.existentials.start);
@@ -80,7 +81,7 @@ impl Theory {
         budget.charge(FUEL - parser.fuel.max(0) as usize)?;
         for call in calls {
             let lemma = Sequent { right: Formula::from_iter([call]), ..part.clone() };
-            if let Ok(Outcome::Proved(proof)) = budget.lend(LEMMA_STEPS, |own| self.search(&lemma, own)) {
+            if let Ok(Outcome::Proved(proof)) = budget.lend(LEMMA_STEPS, |own| self.search(&lemma, Aids::default(), own)) {
                 return Ok(Some(proof));
             }
         }

@@ -129,7 +129,8 @@ impl<'a> Lowering<'a> {
         let left = numbering.formula(&sides[0]);
         let first_existential = CONSTANTS + numbering.0.len() as Term;
         let right = numbering.formula(&sides[1]);
-        let claim = Claim { left, right, names: numbering.names(self.reader), first_existential };
+        let names = numbering.names(self.reader);
+        let claim = Claim { left, right, names, first_existential, hints: Vec::new() };
         Ok(Question { predicates: own.predicates, claim })
     }
 
