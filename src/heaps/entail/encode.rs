@@ -105,7 +105,7 @@ impl<'g> Encoder<'g> {
         let selector =
             |s: &Selector| self.cell(false, &s.label, &[nodes[s.source].0, nodes[s.target].0]);
         let mut atoms = Vec::from_iter(heap.selectors.iter().map(selector));
-        let Source { tentacles, prefix, .. } = &self.sources[source];
+        let Source { tentacles, .. } = &self.sources[source];
         for (number, edge) in heap.hyperedges.iter().enumerate() {
             let nonterminal = tentacles.grammar.callee(edge);
             let demand = |(at, &node): (usize, &usize)| {
@@ -116,16 +116,20 @@ impl<'g> Encoder<'g> {
             let key =
                 (source, nonterminal, Vec::from_iter(edge.nodes.iter().enumerate().map(demand)));
             let terms = edge.nodes.iter().map(|&node| nodes[node].0).collect();
-            atoms.push(match self.predicates.get(&key) {
-                Some(&predicate) => Atom { symbol: Symbol::Predicate(predicate as u32), terms },
-                None => {
-                    let name = format_smolstr!("{prefix}{}{}", edge.label, suffix(&key.2));
-                    self.predicates.insert(key, self.system.predicates.len());
-                    self.call(name, Vec::new(), terms)
-                }
-            });
+            atoms.push(Atom { symbol: Symbol::Predicate(self.predicate(key) as u32), terms });
         }
         atoms
+    }
+
+    /// For a source, a nonterminal and a list of demands. A new one has yet to be defined.
+    fn predicate(&mut self, key: (usize, usize, Vec<Demand>)) -> usize {
+        let Source { tentacles, prefix, .. } = &self.sources[key.0];
+        *self.predicates.entry(key).or_insert_with_key(|(_, nonterminal, demands)| {
+            let label = &tentacles.grammar.nonterminals()[*nonterminal].name;
+            let name = format_smolstr!("{prefix}{label}{}", suffix(demands));
+            self.system.predicates.push(Predicate { name, rank: demands.len(), cases: Vec::new() });
+            self.system.predicates.len() - 1
+        })
     }
 
     /// The image of each node of `heap`, and the cells of those that are new. The externals are the
@@ -202,6 +206,15 @@ impl<'g> Encoder<'g> {
             let Some((key, &predicate)) = self.predicates.get_index(done) else { break };
             let (source, nonterminal, demands) = key.clone();
             limits::PREDICATES.check(self.predicates.len())?;
+            // That the other grammar's nonterminal of this name has the same heaps may be a useful lemma.
+            if let [first, second] = self.sources {
+                let [own, other] = if source == 0 { [first, second] } else { [second, first] };
+                let (own, other) = (own.tentacles.grammar, other.tentacles.grammar);
+                let twin = other.nonterminal(&own.nonterminals()[nonterminal].name);
+                if let Some(twin) = twin.filter(|&x| other.nonterminals()[x].rank == demands.len()) {
+                    self.predicate((1 - source, twin, demands.clone()));
+                }
+            }
             let Source { tentacles, rules, .. } = &self.sources[source];
             for rule in rules[nonterminal].iter().map(|&rule| &tentacles.grammar.rules()[rule]) {
                 let mut body = rule.body.clone();

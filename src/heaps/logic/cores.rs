@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 
 use smol_str::format_smolstr;
 
-use super::folding::{Branch, Folder, general_call};
+use super::branch::{Branch, general_call};
+use super::folding::Folder;
 use super::formula::{Aliases, substitution};
 use super::proof::{Argument, End, Proof, Sequent, Step, Use};
 use super::{Atom, CONSTANTS, Case, Formula, Predicate, Symbol, Term, Terms, Theory};
@@ -36,12 +37,12 @@ pub(super) struct Cores<'a> {
 
 impl<'a> Cores<'a> {
     /// `None` if they would not help.
-    pub fn new(theory: &'a Theory, claim: &Sequent, budget: &mut Budget) -> Result<Option<Self>, Spent> {
+    pub fn new(theory: &'a Theory, claim: &Sequent, hints: &[[usize; 2]], budget: &mut Budget) -> Result<Option<Self>, Spent> {
         let cases = theory.system.predicates.iter().flat_map(|p| &p.cases).map(|c| &c.formula);
         if cases.chain([&claim.left, &claim.right]).any(|formula| !formula.unequal.is_empty()) {
             return Ok(None);
         }
-        let mut leads = leads(theory, claim, budget)?;
+        let mut leads = leads(theory, claim.left.calls().chain(claim.right.calls()).chain(hints.concat()), budget)?;
         while leads.len() >= FEWEST_LEADING {
             let mut cores = Self::without(theory, leads.clone());
             let needed = cores.prove_leads(budget)?;
@@ -208,20 +209,16 @@ fn done(steps: Vec<Step>) -> Argument {
     Argument { steps, end: End::Done(Terms::new()) }
 }
 
-/// The leading cases that `claim` reaches. The root of a predicate is the parameter with a cell that is
+/// The leading cases that some predicates reach. The root of a predicate is the parameter with a cell that is
 /// nearest to the root of its first caller.
-fn leads(theory: &Theory, claim: &Sequent, budget: &mut Budget) -> Result<Vec<Lead>, Spent> {
+fn leads(theory: &Theory, from: impl Iterator<Item = usize>, budget: &mut Budget) -> Result<Vec<Lead>, Spent> {
     let (system, mut roots, mut leads) = (&theory.system, indexmap::IndexMap::new(), Vec::new());
     let root = |call: &Atom, order: &[Term]| {
         let held = |&at: &usize| theory.holdings(call).any(|h| h.location == call.terms[at]);
         let distance = |&at: &usize| order.iter().take_while(|&&own| own != call.terms[at]).count();
         (0..call.terms.len()).filter(held).min_by_key(distance).unwrap_or(0)
     };
-    for call in claim.left.atoms.iter().chain(&claim.right.atoms) {
-        if let Some(p) = call.predicate() {
-            roots.entry(p).or_insert_with(|| root(call, &[]));
-        }
-    }
+    roots.extend(from.map(|p| (p, root(&general_call(p, system.predicates[p].rank), &[]))));
     budget.charge(system.predicates.len().pow(2))?;
     let is_recursive = |(p, predicate): (usize, &Predicate)| {
         system.reachable(predicate.cases.iter().flat_map(|case| case.formula.calls()))[p]

@@ -89,7 +89,7 @@ impl Theory {
         if let Some(proof) = self.prove_shortened(claim, budget)? {
             return Ok(Outcome::Proved(proof));
         }
-        let Some(cores) = Cores::new(self, claim, budget)? else { return Ok(Outcome::Open) };
+        let Some(cores) = Cores::new(self, claim, hints, budget)? else { return Ok(Outcome::Open) };
         let (theory, restated) = cores.restated(claim, budget)?;
         if std::env::var("TRACE").is_ok() { eprintln!("   cores {:?}", Vec::from_iter(theory.system.predicates.iter().map(|p| (p.name.clone(), p.cases.len())))); }
         let hints = &Vec::from_iter(hints.iter().map(|hint| hint.map(|p| cores.core(p))));

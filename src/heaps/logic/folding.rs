@@ -1,15 +1,18 @@
 //! Folds atoms to one call by cases and lemmas alone. It looks at no model, and so is quick.
 
-use hashbrown::HashSet;
-use smallvec::{SmallVec, smallvec};
+use std::cmp::Reverse;
 
-use super::formula::{Aliases, substitution};
-use super::proof::{Argument, End, Sequent, Step, Use};
-use super::{Atom, CONSTANTS, Case, Formula, NIL, Predicate, Symbol, Term, Terms};
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::branch::{Branch, general_call};
+use super::formula::Aliases;
+use super::proof::{Sequent, Step, Use};
+use super::{Atom, CONSTANTS, Case, NIL, Predicate, Symbol, Term, Terms};
 use crate::base::{Budget, Spent};
 
-/// The sets of atoms that one search may reach.
-const MOST_STATES: usize = 2_000;
+/// What the parts of one branch may fold to.
+const MOST_ITEMS: usize = 1_000;
 
 #[derive(Clone, Copy)]
 enum Warrant {
@@ -36,9 +39,21 @@ pub(super) struct Folder {
 /// A value for each term, where it has one.
 type Values = SmallVec<[Option<Term>; 24]>;
 
-/// A call of `predicate` on the first variables.
-pub(super) fn general_call(predicate: usize, rank: usize) -> Atom {
-    Atom { symbol: Symbol::Predicate(predicate as u32), terms: (CONSTANTS..).take(rank).collect() }
+/// Each next atom is on a variable of an earlier one if it can be, and has as few others as it can.
+fn in_matching_order(mut atoms: Vec<Atom>) -> Vec<Atom> {
+    let mut known = Terms::new();
+    for done in 0..atoms.len() {
+        let freedom = |&at: &usize| {
+            let Atom { symbol, terms } = &atoms[at];
+            let open = terms.iter().filter(|t| **t >= CONSTANTS && !known.contains(t)).count();
+            let is_loose = !terms.iter().any(|term| known.contains(term));
+            (is_loose, if is_loose { 0 } else { open }, Reverse(*symbol))
+        };
+        let best = (done..atoms.len()).min_by_key(freedom).expect("one is left");
+        atoms.swap(done, best);
+        known.extend(atoms[done].terms.iter().copied().filter(|&term| term >= CONSTANTS));
+    }
+    atoms
 }
 
 impl Folder {
@@ -56,7 +71,7 @@ impl Folder {
         let Some(aliases) = Aliases::of(&formula.equal) else { return };
         let find = |term| aliases.find(term);
         self.productions.push(Production {
-            atoms: formula.map(find).atoms,
+            atoms: in_matching_order(formula.map(find).atoms),
             call: general_call(number, predicate.rank).map(find),
             terms: (CONSTANTS..).take(names.len()).map(find).collect(),
             warrant: Warrant::Case(case),
@@ -67,7 +82,7 @@ impl Folder {
     pub fn add_lemma(&mut self, lemma: usize, sequent: &Sequent, is_proved: bool) {
         let Sequent { left, right, existentials, .. } = sequent;
         self.productions.push(Production {
-            atoms: left.atoms.clone(),
+            atoms: in_matching_order(left.atoms.clone()),
             call: right.atoms[0].clone(),
             terms: (CONSTANTS..existentials.start).collect(),
             warrant: if is_proved { Warrant::Lemma(lemma) } else { Warrant::Hypothesis(lemma) },
@@ -80,162 +95,140 @@ impl Folder {
 
     /// The steps from the atoms of `branch` to its target.
     pub fn fold(&self, branch: &Branch, budget: &mut Budget) -> Result<Option<Vec<Step>>, Spent> {
-        let (seen, steps) = Default::default();
-        let mut search = Search { folder: self, target: &branch.target, seen, steps, budget };
-        Ok(search.reaches(branch.atoms.clone())?.then(|| search.steps.into_iter().rev().collect()))
-    }
-}
-
-/// Atoms that are to fold to a call, in one branch of an argument.
-#[derive(Clone)]
-pub(super) struct Branch {
-    pub atoms: Vec<Atom>,
-    pub target: Atom,
-    /// The first variable that is not in use.
-    pub next: Term,
-}
-
-impl Branch {
-    /// Whether a sequent has only atoms on the left, and just one call of its variables on the right.
-    pub fn fits(Sequent { left, outside, right, existentials }: &Sequent) -> bool {
-        [left, right].iter().all(|side| side.equal.is_empty() && side.unequal.is_empty())
-            && outside.is_empty()
-            && existentials.is_empty()
-            && matches!(&right.atoms[..], [call] if call.predicate().is_some())
-    }
-
-    /// The sequent must [fit](Self::fits).
-    pub fn of(Sequent { left, right, existentials, .. }: &Sequent) -> Self {
-        Self { atoms: left.atoms.clone(), target: right.atoms[0].clone(), next: existentials.end }
-    }
-
-    pub fn sequent(&self) -> Sequent {
-        let [left, right] = [self.atoms.clone(), vec![self.target.clone()]].map(Formula::from_iter);
-        Sequent { left, outside: Vec::new(), right, existentials: self.next..self.next }
-    }
-
-    /// One for each case of a call, whose atoms come last. `None` for a case that is absurd.
-    pub fn cases(&self, predicates: &[Predicate], call: usize) -> Vec<Option<Self>> {
-        let mut rest = self.atoms.clone();
-        let call = rest.remove(call);
-        let branch = |case: &Case| {
-            let terms = case.terms(&call.terms, self.next);
-            let mut new = case.formula.map(substitution(&terms));
-            let aliases = Aliases::of(&new.equal)?;
-            let find = |term| aliases.find(term);
-            new.atoms.sort_by_key(|atom| atom.terms.first().is_none_or(|&t| t >= self.next));
-            Some(Self {
-                atoms: rest.iter().chain(&new.atoms).map(|atom| atom.map(find)).collect(),
-                target: self.target.map(find),
-                next: self.next + (terms.len() - call.terms.len()) as Term,
-            })
+        let Some(whole) = 1u64.checked_shl(branch.atoms.len() as u32).map(|end| end - 1) else {
+            return Ok(None);
         };
-        predicates[call.predicate().expect("it is a call")].cases.iter().map(branch).collect()
-    }
-
-    /// The argument that unfolds a call, if `prove` has one for each case.
-    pub fn by_cases(
-        &self,
-        predicates: &[Predicate],
-        call: usize,
-        mut prove: impl FnMut(Self) -> Result<Option<Argument>, Spent>,
-    ) -> Result<Option<Argument>, Spent> {
-        let mut arguments = Vec::new();
-        for branch in self.cases(predicates, call) {
-            match branch.map_or(Ok(Some(End::Absurd.into())), &mut prove)? {
-                Some(argument) => arguments.push(argument),
-                None => return Ok(None),
-            }
+        let (items, by_symbol, known, tried) = Default::default();
+        let mut chart = Chart { branch, items, by_symbol, known, tried, whole, budget };
+        for (at, atom) in branch.atoms.iter().enumerate() {
+            chart.add(Item { covered: 1 << at, atom: atom.clone(), origin: None });
         }
-        Ok(Some(End::Unfold(self.atoms[call].clone(), arguments).into()))
+        let is_end = |item: &Item| item.covered == whole && item.atom == branch.target;
+        while chart.tried < chart.items.len() && chart.items.len() < MOST_ITEMS {
+            if let Some(end) = chart.items.iter().position(is_end) {
+                let mut steps = Vec::new();
+                chart.steps(end, &mut steps);
+                return Ok(Some(steps));
+            }
+            let count = chart.items.len();
+            chart.budget.charge(20 + 3 * self.productions.len())?;
+            for production in &self.productions {
+                let newest = |wanted: &Atom| chart.by_symbol.get(&wanted.symbol)?.last().copied();
+                let newest = production.atoms.iter().try_fold(0, |all, a| Some(newest(a)?.max(all)));
+                if newest.is_some_and(|newest| newest >= chart.tried) {
+                    let variables = std::iter::repeat_n(None, production.terms.len());
+                    let values = (0..CONSTANTS).map(Some).chain(variables).collect();
+                    chart.extend(production, &values, &mut Parts::new(), 0)?;
+                }
+            }
+            chart.tried = count;
+        }
+        Ok(None)
     }
 }
 
-struct Search<'a> {
-    folder: &'a Folder,
-    target: &'a Atom,
-    seen: HashSet<Vec<Atom>>,
-    /// Once the target is reached, the last first.
-    steps: Vec<Step>,
+/// An atom that some of the branch's own fold to.
+struct Item {
+    /// Those, one bit each.
+    covered: u64,
+    atom: Atom,
+    /// The items that were folded and the step, unless it is one of the branch's own.
+    origin: Option<(Parts, Step)>,
+}
+
+type Parts = SmallVec<[usize; 8]>;
+
+/// All that parts of a branch fold to, found bottom up as in chart parsing.
+struct Chart<'a> {
+    branch: &'a Branch,
+    items: Vec<Item>,
+    by_symbol: HashMap<Symbol, Parts>,
+    known: HashSet<(u64, Atom)>,
+    /// The items before this one have been tried with each other.
+    tried: usize,
+    /// The bits of all atoms.
+    whole: u64,
     budget: &'a mut Budget,
 }
 
-impl Search<'_> {
-    fn reaches(&mut self, mut atoms: Vec<Atom>) -> Result<bool, Spent> {
-        if atoms == std::slice::from_ref(self.target) {
-            return Ok(true);
+impl Chart<'_> {
+    fn add(&mut self, item: Item) {
+        if self.known.insert((item.covered, item.atom.clone())) {
+            self.by_symbol.entry(item.atom.symbol).or_default().push(self.items.len());
+            self.items.push(item);
         }
-        atoms.sort_unstable();
-        if self.seen.len() >= MOST_STATES || !self.seen.insert(atoms.clone()) {
-            return Ok(false);
-        }
-        self.budget.charge(20 + self.folder.productions.len())?;
-        let is_there = |wanted: &Atom| atoms.iter().any(|atom| atom.symbol == wanted.symbol);
-        for production in self.folder.productions.iter().filter(|p| p.atoms.iter().all(is_there)) {
-            let is_hypothesis = matches!(production.warrant, Warrant::Hypothesis(_));
-            let room = atoms.len().saturating_sub(usize::from(is_hypothesis));
-            let mut values: Values = smallvec![None; CONSTANTS as usize + production.terms.len()];
-            (0..CONSTANTS).for_each(|constant| values[constant as usize] = Some(constant));
-            if (1..=room).contains(&production.atoms.len())
-                && self.extend(production, &atoms, &values, &mut SmallVec::new())?
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
-    /// Matches the atoms of `production` after those that have `taken` one, and goes on from the fold.
+    fn steps(&self, item: usize, steps: &mut Vec<Step>) {
+        if let Some((parts, step)) = &self.items[item].origin {
+            parts.iter().for_each(|&part| self.steps(part, steps));
+            steps.push(step.clone());
+        }
+    }
+
+    /// Matches the atoms of `production` after those that have `parts`.
     fn extend(
         &mut self,
         production: &Production,
-        atoms: &[Atom],
         values: &Values,
-        taken: &mut SmallVec<[usize; 16]>,
-    ) -> Result<bool, Spent> {
-        let Some(wanted) = production.atoms.get(taken.len()) else {
-            return self.apply(production, atoms, values, taken);
+        parts: &mut Parts,
+        covered: u64,
+    ) -> Result<(), Spent> {
+        let Some(wanted) = production.atoms.get(parts.len()) else {
+            let is_new = parts.iter().any(|&part| part >= self.tried);
+            return if is_new { self.apply(production, values, parts, covered) } else { Ok(()) };
         };
-        self.budget.charge(4 + atoms.len())?;
-        for (at, atom) in atoms.iter().enumerate().filter(|(_, a)| a.symbol == wanted.symbol) {
-            let (mut values, mut terms) = (values.clone(), wanted.terms.iter().zip(&atom.terms));
-            if !taken.contains(&at)
-                && terms.all(|(&term, &own)| *values[term as usize].get_or_insert(own) == own)
-            {
-                taken.push(at);
-                if self.extend(production, atoms, &values, taken)? {
-                    return Ok(true);
+        let candidates = self.by_symbol.get(&wanted.symbol).cloned().unwrap_or_default();
+        self.budget.charge(6 + candidates.len())?;
+        for part in candidates {
+            let Item { covered: own, atom, .. } = &self.items[part];
+            let mut terms = wanted.terms.iter().zip(&atom.terms);
+            let fits = |(&term, &own): (&Term, &Term)| values[term as usize].is_none_or(|v| v == own);
+            if own & covered == 0 && terms.clone().all(fits) {
+                let (mut values, covered) = (values.clone(), own | covered);
+                if terms.all(|(&term, &own)| *values[term as usize].get_or_insert(own) == own) {
+                    parts.push(part);
+                    self.extend(production, &values, parts, covered)?;
+                    parts.pop();
                 }
-                taken.pop();
             }
         }
-        Ok(false)
+        Ok(())
     }
 
     fn apply(
         &mut self,
         production: &Production,
-        atoms: &[Atom],
         values: &Values,
-        taken: &[usize],
-    ) -> Result<bool, Spent> {
-        let value = |term: Term| values[term as usize].unwrap_or(NIL);
-        let call = production.call.map(value);
-        let rest = (0..atoms.len()).filter(|at| !taken.contains(at)).map(|at| &atoms[at]);
-        // A variable that the call hides is of no use to the other atoms.
-        let mut hidden = values.iter().flatten().filter(|&&v| v >= CONSTANTS && !call.terms.contains(&v));
-        if hidden.any(|value| rest.clone().chain([self.target]).any(|atom| atom.terms.contains(value))) {
-            return Ok(false);
+        parts: &Parts,
+        covered: u64,
+    ) -> Result<(), Spent> {
+        let Branch { atoms, target, .. } = self.branch;
+        self.budget.charge(20 + atoms.len())?;
+        // An argument that no atom has may be anything, and is most likely handed down from the target.
+        if let Some(&open) = production.call.terms.iter().find(|&&t| values[t as usize].is_none()) {
+            return target.terms.iter().chain([&NIL]).try_for_each(|&term| {
+                let mut values = values.clone();
+                values[open as usize] = Some(term);
+                self.apply(production, &values, parts, covered)
+            });
         }
-        let predicate = call.predicate().expect("it is a call");
-        if !self.reaches(rest.cloned().chain([call]).collect())? {
-            return Ok(false);
+        let value = |term: Term| values[term as usize].unwrap_or(NIL);
+        let atom = production.call.map(value);
+        // A variable that the call hides is of no use to the other atoms.
+        let is_hidden =
+            |term: &Term| *term >= CONSTANTS && values.contains(&Some(*term)) && !atom.terms.contains(term);
+        let rest = (0..atoms.len()).filter(|at| covered >> at & 1 == 0).map(|at| &atoms[at]);
+        let is_circular = matches!(production.warrant, Warrant::Hypothesis(_)) && covered == self.whole;
+        if is_circular || rest.chain([target]).any(|other| other.terms.iter().any(is_hidden)) {
+            return Ok(());
         }
         let terms = production.terms.iter().map(|&term| value(term)).collect();
-        self.steps.push(match production.warrant {
-            Warrant::Case(case) => Step::Fold { predicate, case, terms },
+        let step = match production.warrant {
+            Warrant::Case(case) => Step::Fold { predicate: atom.predicate().expect("it is a call"), case, terms },
             Warrant::Lemma(lemma) | Warrant::Hypothesis(lemma) => Step::Apply(vec![Use { lemma, terms }]),
-        });
-        Ok(true)
+        };
+        self.add(Item { covered, atom, origin: Some((parts.clone(), step)) });
+        Ok(())
     }
 }

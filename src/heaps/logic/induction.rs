@@ -4,7 +4,8 @@
 //! itself to `a.next=x * L(x,c)`, and that by a case of `L`. Where a case does not fold, its calls are unfolded
 //! too, the oldest first. That loses nothing, since they can be folded again.
 
-use super::folding::{Branch, Folder};
+use super::branch::Branch;
+use super::folding::Folder;
 use super::proof::{Argument, End, Sequent, Step, Use};
 use super::{Atom, Symbol, Terms, Theory};
 use crate::base::{Budget, Spent};

@@ -3,6 +3,7 @@
 //! Nothing here knows a grammar or a file format. A verdict rests only on `formula`, `invariants`,
 //! `context`, `descent`, and `replay` or `member`; the rest is search. `docs/entailment.md` has the method.
 
+mod branch;
 mod canonical;
 mod cells;
 mod context;

@@ -16,7 +16,8 @@ use std::rc::Rc;
 use super::context::Context;
 use super::derive::derivation;
 use super::descent::{Edge, descends};
-use super::folding::{Branch, Folder, general_call};
+use super::branch::{Branch, general_call};
+use super::folding::Folder;
 use super::formula::Aliases;
 use super::goals::{Goal, Goals, Status};
 use super::ideas::{Ideas, Priced, Shape, shapes};
@@ -38,10 +39,9 @@ const MANY_CALLS: usize = 3;
 /// The price of going on to other ideas where a split has failed only for lack of credit.
 const CREDIT_AFTER_SPLIT: usize = 3;
 
-/// The further unfoldings and the steps for an induction that only folds. A goal gets about a quarter of
-/// what it costs otherwise. The claim and its hints get more, once they have passed a glance.
-const BRIEF_INDUCTION: (usize, u64) = (2, 60_000);
-const LONG_INDUCTION: (usize, u64) = (5, 5_000_000);
+/// The further unfoldings and the steps for an induction that only folds, by the credit of the goal. The first
+/// costs a fraction of the other ideas. The claim and its hints get the last, once they have passed a glance.
+const INDUCTIONS: [(usize, u64); 4] = [(2, 60_000), (3, 300_000), (4, 1_500_000), (5, 10_000_000)];
 /// Larger goals are seldom of use as lemmas.
 const MOST_LEMMA_ATOMS: usize = 16;
 
@@ -95,10 +95,7 @@ impl<'a> Search<'a> {
             cases.chain([&claim.right]).any(|formula| !formula.unequal.is_empty());
         let goals = Goals { theory, tester, budget, has_disequalities, table: Default::default() };
         let (shapes, effort) = (shapes(&theory.system, claim).into(), Effort::GLANCE);
-        let used = theory.system.reachable(claim.left.calls().chain(claim.right.calls()));
-        let used = (0..used.len()).filter(|&p| used[p] && !has_disequalities);
-        let folder = Folder::new(&theory.system.predicates, used);
-        let (swaps, given, round, trail, was_short, countermodel) = Default::default();
+        let (folder, swaps, given, round, trail, was_short, countermodel) = Default::default();
         Self { goals, shapes, folder, swaps, given, round, trail, was_short, claim, effort, countermodel }
     }
 
@@ -107,6 +104,9 @@ impl<'a> Search<'a> {
         if self.goals.has_disequalities {
             return;
         }
+        let (system, Sequent { left, right, .. }) = (&self.goals.theory.system, self.claim);
+        let used = system.reachable(left.calls().chain(right.calls()).chain(hints.concat()));
+        self.folder = Folder::new(&system.predicates, (0..used.len()).filter(|&p| used[p]));
         let enter = |lemma: &(Sequent, _)| self.goals.enter(lemma.0.clone(), Status::Proved);
         let goals = Vec::from_iter(lemmas.iter().map(enter));
         for (&goal, (_, argument)) in goals.iter().zip(lemmas) {
@@ -276,7 +276,9 @@ impl<'a> Search<'a> {
         }
         budget.charge(10 * table.len())?;
         let induction = Induction { theory, folder: &self.folder, swaps: &self.swaps };
+        let b0 = budget.steps_left();
         let found = budget.lend(steps, |budget| induction.prove(sequent, depth, budget));
+        if std::env::var("GOALS").is_ok() { eprintln!("     induct {depth} {}k {:?}", (b0 - budget.steps_left()) / 1000, found.as_ref().map(|f| f.is_some())); }
         let Ok(Some(argument)) = found else { return Ok(false) };
         let Some(edges) = self.edges(sequent, &argument) else { return Ok(false) };
         let is_proved = self.attempt(goal, edges, allowance)?;
@@ -290,13 +292,14 @@ impl<'a> Search<'a> {
         sequent: &Sequent,
         mut allowance: Allowance,
     ) -> Result<bool, Spent> {
-        if self.induct(goal, sequent, BRIEF_INDUCTION, allowance)? {
+        let effort = allowance.credit.saturating_sub(1).min(INDUCTIONS.len() - 1);
+        if self.induct(goal, sequent, INDUCTIONS[effort], allowance)? {
             return Ok(true);
         }
         if self.goals.table[goal].is_untested {
             if !self.goals.test(goal, sequent)? {
                 return Ok(false);
-            } else if self.induct(goal, sequent, LONG_INDUCTION, allowance)? {
+            } else if self.induct(goal, sequent, INDUCTIONS[INDUCTIONS.len() - 1], allowance)? {
                 return Ok(true);
             }
         }

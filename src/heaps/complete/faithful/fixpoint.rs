@@ -9,6 +9,9 @@
 
 use std::collections::BTreeSet;
 
+use hashbrown::HashMap;
+use itertools::Itertools;
+
 use crate::base::{Budget, Name, Spent};
 use crate::heaps::grammar::{HeapNode, Hyperedge, NULL, Normalizer, is_constant};
 use crate::heaps::normal_forms::HeapSet;
@@ -156,7 +159,7 @@ fn run(
     for handle in handles {
         fixpoint.number(handle);
     }
-    let (rules, mut before) = (input.rules_by_head(), None);
+    let (rules, mut before, mut filled) = (input.rules_by_head(), None, HashMap::new());
     loop {
         let size = Some((
             fixpoint.table.len(),
@@ -174,7 +177,8 @@ fn run(
             let handle = fixpoint.table[number].handle.clone();
             for &rule in &rules[input.callee(&handle.hyperedges[0])] {
                 if let Some(body) = handle.replace(0, &input.rules()[rule].body) {
-                    fixpoint.fill(number, &body, budget)?;
+                    let done = filled.entry((number, rule)).or_default();
+                    fixpoint.fill(number, &body, done, budget)?;
                 }
             }
         }
@@ -199,42 +203,53 @@ impl<'a> Fixpoint<'a> {
         forms.len() > MOST_FORMS || forms.last().is_some_and(|form| form.size() > self.largest)
     }
 
-    /// Adds to the forms of edge `number` those of `body` with known forms for its calls.
-    fn fill(&mut self, number: usize, body: &Heap, budget: &mut Budget) -> Result<(), Failure> {
-        let mut heaps = vec![body.clone()];
+    /// Adds to the forms of edge `number` those of `body` with known forms for its calls. `done` says how
+    /// many forms of each call have been put in before.
+    fn fill(
+        &mut self,
+        number: usize,
+        body: &Heap,
+        done: &mut Option<Vec<usize>>,
+        budget: &mut Budget,
+    ) -> Result<(), Failure> {
+        let mut choices = vec![Vec::new(); body.hyperedges.len()];
         for (call, edge) in body.hyperedges.iter().enumerate().rev() {
             let callee = self.number(handle(body, edge));
-            let mut next = Vec::new();
             let most = if self.is_endless(callee) || self.is_endless(number) {
                 FEW_FORMS
             } else {
-                MOST_FORMS
+                MOST_FORMS + 1
             };
             for form in Vec::from_iter(self.table[callee].forms.iter().take(most).cloned()) {
                 // A form that makes a node a constant changes how all edges there are attached.
                 let ends = edge.nodes.iter().zip(form.external_nodes());
-                let mut made = ends
-                    .filter(|(node, own)| is_constant(&own.ty) && body.nodes[**node].ty != own.ty);
-                if let Some((&node, constant)) = made.next() {
+                let made = { ends }
+                    .find(|(node, own)| is_constant(&own.ty) && body.nodes[**node].ty != own.ty);
+                if let Some((&node, constant)) = made {
                     let mut narrowed = body.clone();
                     narrowed.nodes[node] = constant;
                     narrowed.merge_constants();
                     if narrowed.check_selectors().is_ok() {
-                        self.fill(number, &narrowed, budget)?;
+                        self.fill(number, &narrowed, &mut None, budget)?;
                     }
                 } else {
-                    budget
-                        .charge(heaps.len() * 8 * (body.size() + form.size()))
-                        .map_err(|_| Failure::Stopped)?;
-                    next.extend(heaps.iter().filter_map(|heap| heap.replace(call, &form)));
+                    choices[call].push(form);
                 }
             }
-            heaps = next;
         }
-        for heap in heaps {
-            if self.is_endless(number) || !self.tried.insert(number, &heap).1 {
+        let before = done.replace(choices.iter().map(Vec::len).collect());
+        for choice in choices.iter().map(|forms| 0..forms.len()).multi_cartesian_product() {
+            budget.charge(1 + choice.len()).map_err(|_| Failure::Stopped)?;
+            if self.is_endless(number) {
+                break;
+            } else if before.as_ref().is_some_and(|old| choice.iter().zip(old).all(|(a, b)| a < b)) {
                 continue;
             }
+            let mut forms = choice.iter().enumerate().rev().map(|(at, &n)| (at, &choices[at][n]));
+            let size = body.size() + forms.clone().map(|(_, form)| form.size()).sum::<usize>();
+            budget.charge(8 * size * (1 + choice.len())).map_err(|_| Failure::Stopped)?;
+            let heap = forms.try_fold(body.clone(), |heap, (call, form)| heap.replace(call, form));
+            let Some(heap) = heap.filter(|heap| self.tried.insert(number, heap).1) else { continue };
             let form = (self.fold)(&heap, budget).map_err(|_| Failure::Stopped)?;
             if self.forms.insert(number, &form).1 {
                 self.table[number].forms.push(form);
