@@ -69,7 +69,7 @@ impl Grammar {
         let is_local = |grammar: &Self| grammar.is_locally_concretizable(Effort::FULL, &budget);
         let before = is_local(self);
         let local = [before, if found.steps.is_empty() { before } else { is_local(&output) }];
-        let (merge, steps) = (options.merge, found.steps);
+        let (merge, steps, obstacle) = (options.merge, found.steps, found.obstacle);
         Ok(Completion {
             input,
             merge,
@@ -79,6 +79,7 @@ impl Grammar {
             confluence,
             steps,
             proof,
+            obstacle,
             language,
             local,
             is_cut_short,
@@ -107,7 +108,7 @@ impl Grammar {
         let is_confluent = self.check_within(check, budget)?.verdict() == Verdict::Confluent;
         match is_confluent || budget.check_time().is_err() {
             true => Ok(faithful::Found::new(self.clone(), Vec::new())),
-            false => faithful::search(self, check, options.plain, budget, &progress),
+            false => faithful::complete(self, check, options.plain, budget, &progress),
         }
     }
 }

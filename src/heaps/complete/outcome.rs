@@ -16,6 +16,7 @@ pub struct Completion {
     pub(super) confluence: Confluence,
     pub(super) steps: Vec<String>,
     pub(super) proof: Result<Vec<NormalForms>, String>,
+    pub(super) obstacle: Option<String>,
     pub(super) language: Language,
     /// Whether the input and the result are locally concretizable.
     pub(super) local: [Option<bool>; 2],
@@ -87,6 +88,19 @@ impl Completion {
     /// Why the result is not known to be faithful, if it is not.
     pub fn doubt(&self) -> Option<&str> {
         self.proof.as_ref().err().map(String::as_str)
+    }
+
+    /// If the default method has found no completion within its steps, the fragments of heaps that stood
+    /// in its way.
+    pub fn obstacle(&self) -> Option<String> {
+        if self.is_by_algorithm || self.is_cut_short || self.is_faithful() {
+            return None;
+        }
+        self.obstacle.clone().or_else(|| {
+            let heap = self.grammar().write_heap(&self.remaining().next()?.heap());
+            let rules = if self.is_for_attestor { "rules without limits on folding" } else { "rules" };
+            Some(format!("no {rules} were found that join the two folds in  {heap}"))
+        })
     }
 
     /// What the heaps of each nonterminal of the input fold to. Empty unless the result is faithful.
@@ -166,11 +180,12 @@ impl Completion {
             [None, Some(false)] => "the result lacks it",
             [_, None] => "not decided",
         };
-        vec![
+        let findings = [
             ("faithful", faithful),
             ("language", language),
             ("plain Attestor", attestor.to_owned()),
             ("local concretizability", local.to_owned()),
-        ]
+        ];
+        findings.into_iter().chain(self.obstacle().map(|why| ("obstacle", why))).collect()
     }
 }

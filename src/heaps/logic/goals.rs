@@ -29,6 +29,10 @@ pub(super) enum Status {
     False,
 }
 
+impl Status {
+    pub const NEW: Self = Self::Unproved { round: 0, credit: 0 };
+}
+
 pub(super) struct Goal {
     pub status: Status,
     pub argument: Option<Argument>,
@@ -37,6 +41,8 @@ pub(super) struct Goal {
     countermodel: Option<Model>,
     /// Whether it is yet to be tried on models.
     pub is_untested: bool,
+    /// The steps that trying it on models has taken.
+    pub glance: u64,
 }
 
 pub(super) struct Goals<'a> {
@@ -107,39 +113,35 @@ impl Goals<'_> {
         if let Some(number) = self.table.get_index_of(&sequent) {
             return Ok(number);
         }
-        let countermodel = match is_implied && !self.has_disequalities {
-            true => None,
-            false => self.tester.countermodel(&sequent, Effort::GLANCE, self.budget)?,
-        };
-        let status = match countermodel {
-            Some(_) => Status::False,
-            None => Status::Unproved { round: 0, credit: 0 },
-        };
-        let goal = self.enter(sequent, status);
-        self.table[goal].countermodel = countermodel;
+        let goal = self.enter(sequent, Status::NEW);
+        if !is_implied || self.has_disequalities {
+            self.test(goal)?;
+        }
         Ok(goal)
     }
 
     /// Adds a goal without trying it on models, unless it is there.
     pub fn enter(&mut self, sequent: Sequent, status: Status) -> usize {
-        let (argument, edges, countermodel, is_untested) = Default::default();
+        let (argument, edges, countermodel, is_untested, glance) = Default::default();
         let entry = self.table.entry(Rc::new(sequent));
         let number = entry.index();
-        entry.or_insert(Goal { status, argument, edges, countermodel, is_untested });
+        entry.or_insert(Goal { status, argument, edges, countermodel, is_untested, glance });
         number
     }
 
     /// Adds a goal that is tried on models only if no induction proves it at once.
     pub fn enter_untested(&mut self, sequent: Sequent) -> usize {
-        let goal = self.enter(canonical(sequent).0, Status::Unproved { round: 0, credit: 0 });
+        let goal = self.enter(canonical(sequent).0, Status::NEW);
         self.table[goal].is_untested = true;
         goal
     }
 
     /// Whether the goal passes a glance at its models.
-    pub fn test(&mut self, goal: usize, sequent: &Sequent) -> Result<bool, Spent> {
+    pub fn test(&mut self, goal: usize) -> Result<bool, Spent> {
+        let (sequent, goal) = self.table.get_index_mut(goal).expect("it is a goal");
+        let before = self.budget.steps_left();
         let countermodel = self.tester.countermodel(sequent, Effort::GLANCE, self.budget)?;
-        let goal = &mut self.table[goal];
+        goal.glance = before - self.budget.steps_left();
         goal.status = if countermodel.is_some() { Status::False } else { goal.status };
         (goal.countermodel, goal.is_untested) = (countermodel, false);
         Ok(goal.status != Status::False)

@@ -39,9 +39,10 @@ const MANY_CALLS: usize = 3;
 /// The price of going on to other ideas where a split has failed only for lack of credit.
 const CREDIT_AFTER_SPLIT: usize = 3;
 
-/// The further unfoldings and the steps for an induction that only folds, by the credit of the goal. The first
-/// costs a fraction of the other ideas. The claim and its hints get the last, once they have passed a glance.
-const INDUCTIONS: [(usize, u64); 4] = [(2, 60_000), (3, 300_000), (4, 1_500_000), (5, 10_000_000)];
+/// The further unfoldings and the steps for an induction that only folds. A goal gets as many steps as the
+/// glance at it took, if that is more. The claim and its hints get a long one, once they have passed a glance.
+const BRIEF_INDUCTION: (usize, u64) = (3, 60_000);
+const LONG_INDUCTION: (usize, u64) = (5, 10_000_000);
 /// Larger goals are seldom of use as lemmas.
 const MOST_LEMMA_ATOMS: usize = 16;
 
@@ -198,7 +199,7 @@ impl<'a> Search<'a> {
         for goal in self.trail.drain(mark..) {
             let status = &mut self.goals.table[goal].status;
             if *status == Status::Pending {
-                *status = Status::Unproved { round: 0, credit: 0 };
+                *status = Status::NEW;
             }
         }
         let status = &mut self.goals.table[goal].status;
@@ -292,14 +293,14 @@ impl<'a> Search<'a> {
         sequent: &Sequent,
         mut allowance: Allowance,
     ) -> Result<bool, Spent> {
-        let effort = allowance.credit.saturating_sub(1).min(INDUCTIONS.len() - 1);
-        if self.induct(goal, sequent, INDUCTIONS[effort], allowance)? {
+        let steps = BRIEF_INDUCTION.1.max(self.goals.table[goal].glance);
+        if self.induct(goal, sequent, (BRIEF_INDUCTION.0, steps), allowance)? {
             return Ok(true);
         }
         if self.goals.table[goal].is_untested {
-            if !self.goals.test(goal, sequent)? {
+            if !self.goals.test(goal)? {
                 return Ok(false);
-            } else if self.induct(goal, sequent, INDUCTIONS[INDUCTIONS.len() - 1], allowance)? {
+            } else if self.induct(goal, sequent, LONG_INDUCTION, allowance)? {
                 return Ok(true);
             }
         }

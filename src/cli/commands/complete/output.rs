@@ -73,6 +73,7 @@ pub fn to_json(completion: &Completion) -> Value {
         "complete": !completion.is_cut_short() && result.is_complete(),
         "reason": result.reason(),
         "doubt": completion.doubt(),
+        "obstacle": completion.obstacle(),
         "assumptions": result.assumptions(),
         "rules": grammar.rules().len(),
         "instances": result.instances(),

@@ -63,10 +63,10 @@ pub(super) fn prove(
     [input, output, definitions]: [&Grammar; 3],
     merge: Merge,
     steps: Steps,
-    budget: &Budget,
+    budget: &mut Budget,
 ) -> Result<Vec<NormalForms>, Shortfall> {
     let found =
-        fixpoint::normal_forms(input, output, merge, &mut budget.with_steps(FIXPOINT_STEPS));
+        budget.lend(FIXPOINT_STEPS, |budget| fixpoint::normal_forms(input, output, merge, budget));
     let table = found.map_err(|failure| match failure {
         Failure::Stopped => Shortfall::new(
             "the search for all normal forms did not end within its limits".to_owned(),
@@ -104,7 +104,7 @@ pub(super) fn prove(
             form.name_nodes();
             if known.insert(0, form).1 && is_exact == Some(true) {
                 let steps = if is_merged { steps.merged } else { steps.distinct };
-                match prover.includes(form, &handle, &mut budget.with_steps(steps)) {
+                match budget.lend(steps, |budget| prover.includes(form, &handle, budget)) {
                     Inclusion::Holds(_) => {}
                     Inclusion::Fails(_) => is_exact = Some(false),
                     Inclusion::Unknown(_) => is_exact = None,

@@ -3,6 +3,7 @@
 //! `docs/faithful.md` has the definition and the method. What is called faithful rests on [`prove`]
 //! alone, never on the search.
 
+mod attempt;
 mod construct;
 mod define;
 mod fixpoint;
@@ -12,6 +13,7 @@ mod inline;
 mod language;
 mod lemmas;
 mod moves;
+mod parts;
 mod peel;
 mod plan;
 mod polish;
@@ -20,16 +22,12 @@ mod search;
 mod survey;
 mod terminate;
 
-use std::cell::LazyCell;
-
 pub use forms::NormalForms;
 
-use self::plan::Plan;
-use self::polish::Polisher;
-use self::search::Search;
-use crate::base::Budget;
+use self::attempt::Attempt;
+use crate::base::{Budget, Name};
 use crate::heaps::grammar::Folding;
-use crate::heaps::normal_forms::{Effort, is_increasing};
+use crate::heaps::normal_forms::is_increasing;
 use crate::{CheckOptions, Error, Grammar};
 
 /// What the prover may spend on a guess, and on what a verdict needs.
@@ -42,76 +40,44 @@ pub(super) struct Found {
     /// The same languages by fewer rules, which makes them easier to prove the same.
     pub definitions: Grammar,
     pub steps: Vec<String>,
+    /// Why nothing was constructed, if the search has found no completion either.
+    pub obstacle: Option<String>,
 }
 
 impl Found {
     pub fn new(grammar: Grammar, steps: Vec<String>) -> Self {
-        Self { definitions: grammar.clone(), grammar, steps }
+        Self { definitions: grammar.clone(), grammar, steps, obstacle: None }
     }
 }
 
 /// A faithful completion, or else the grammar with the fewest bad pairs that was met. `progress`
 /// gets the number of grammars tried, and those fewest pairs. With `plain`, no limit on folding is left.
-pub(super) fn search(
+pub(super) fn complete(
     input: &Grammar,
     check: &CheckOptions,
     plain: bool,
     budget: &Budget,
     progress: &dyn Fn(usize, u64),
 ) -> Result<Found, Error> {
-    if std::env::var("CONSTRUCT").is_ok() {
-        let found = construct::construct(input, check, &mut budget.with_steps(500_000_000), &mut |plan, _| {
-            Some(Found { definitions: plan.definitions().ok()?, ..Found::new(plan.grammar().ok()?, plan.story()) })
-        });
-        return Ok(found.unwrap_or_else(|_| Found::new(input.clone(), Vec::new())));
-    }
-    let (mut search, plan) = (Search::new(input, check, plain, budget), Plan::new(input));
-    let mut eager = plan.clone();
-    search.start(plan, 0);
-    for entry in eager.entries.iter_mut().filter(|entry| entry.piece.folding != Folding::All) {
-        entry.piece.folding = Folding::All;
-        eager.steps = vec!["lifted the limits on folding".to_owned()];
-    }
-    eager
-        .without_stagnant_rules()
-        .into_iter()
-        .for_each(|plan| search.start(plan, moves::price::LIFT_LIMITS));
-    let is_local = LazyCell::new(|| input.is_locally_concretizable(Effort::FULL, budget));
-    let accepted = |plan: &Plan, definitions: &Grammar| {
-        let is_extended = plan.nonterminals.len() > definitions.nonterminals().len();
-        let definitions = if is_extended { plan.definitions().ok()? } else { definitions.clone() };
-        let grammar = plan.grammar().ok()?;
-        let is_fit = (!plain || grammar.is_plain())
-            && require_form(input, &grammar, budget).is_ok()
-            && keeps_languages([input, &grammar, &definitions], budget);
-        is_fit.then(|| Found { grammar, definitions, steps: plan.story() })
+    let attempt = |input: &Grammar, reserved: &[Name]| {
+        let is_local = Default::default();
+        Attempt { input, check, plain, reserved, budget, progress, is_local }.run()
     };
-    // A completion that has lost local concretizability.
-    let mut fallback = None;
-    while let Some(plan) = search.next(progress) {
-        let definitions = plan.definitions()?;
-        let polisher = Polisher { input, definitions: &definitions, check, budget };
-        let plan = polisher.polish(plan);
-        let local = if *is_local == Some(true) { polisher.localized(&plan) } else { None };
-        if let Some(found) = local.and_then(|plan| accepted(&plan, &definitions)) {
+    let parts = parts::split(input)?;
+    if parts.len() > 1 {
+        let mut reserved = Vec::from_iter(input.nonterminals().iter().map(|x| x.name.clone()));
+        let mut found = Vec::new();
+        for part in &parts {
+            let own = attempt(part, &reserved)?;
+            let new = own.grammar.nonterminals().iter().skip(part.nonterminals().len());
+            reserved.extend(new.map(|x| x.name.clone()));
+            found.push(own);
+        }
+        if let Some(found) = parts::unite(input, &found) {
             return Ok(found);
         }
-        fallback = fallback.or_else(|| accepted(&plan, &definitions));
-        match fallback {
-            Some(found) if *is_local != Some(true) => return Ok(found),
-            Some(_) if !plain => search.hurry(),
-            _ => {}
-        }
     }
-    if let Some(found) = fallback {
-        return Ok(found);
-    }
-    Ok(match search.best {
-        Some((_, plan)) => {
-            Found { definitions: plan.definitions()?, ..Found::new(plan.grammar()?, plan.story()) }
-        }
-        None => Found::new(input.clone(), Vec::new()),
-    })
+    attempt(input, &[])
 }
 
 /// Proves that `output`, which must be confluent, is a faithful completion, or says why not.
@@ -123,7 +89,7 @@ pub(super) fn prove(
 ) -> Result<Vec<NormalForms>, String> {
     require_form(input, output, budget)?;
     language::prove([input, output, definitions], budget)?;
-    forms::prove([input, output, definitions], check.merge, forms::FULL, budget)
+    forms::prove([input, output, definitions], check.merge, forms::FULL, &mut budget.clone())
         .map_err(|found| found.reason)
 }
 

@@ -3,9 +3,11 @@
 //! Its *defining* rules give each nonterminal its language, whether they fold or not. The others
 //! derive nothing new, and are there only to fold.
 
-use crate::base::Name;
+use std::rc::Rc;
+
+use crate::base::{Name, Namer};
 use crate::heaps::grammar::{Draft, Folding, Nonterminal};
-use crate::heaps::normal_forms::{HeapSet, Names, Piece, assemble};
+use crate::heaps::normal_forms::{HeapSet, Piece, assemble};
 use crate::{Error, Grammar, Heap, Place};
 
 #[derive(Clone, Debug)]
@@ -43,10 +45,12 @@ pub(super) struct Plan {
     pub steps: Vec<String>,
     /// Whether rules were stopped with nothing in their place, so that it may abstract less.
     pub is_muted: bool,
+    /// The names that no new nonterminal may have.
+    pub reserved: Rc<[Name]>,
 }
 
 impl Plan {
-    pub fn new(grammar: &Grammar) -> Self {
+    pub fn new(grammar: &Grammar, reserved: &[Name]) -> Self {
         let entry = |rule: &crate::Rule| Entry::defining(rule.head, Piece::from(rule));
         let mut entries = Vec::from_iter(grammar.rules().iter().map(entry));
         entries.sort_by_key(|entry| entry.head);
@@ -55,6 +59,7 @@ impl Plan {
             entries,
             steps: Vec::new(),
             is_muted: false,
+            reserved: reserved.into(),
         }
     }
 
@@ -80,6 +85,10 @@ impl Plan {
         self.nonterminals.iter().position(|x| x.name == name).expect("the plan defines its edges")
     }
 
+    pub fn taken_names(&self) -> impl Iterator<Item = &Name> {
+        self.nonterminals.iter().map(|x| &x.name).chain(&*self.reserved)
+    }
+
     /// Adds a nonterminal that is named after another.
     pub fn declare(&mut self, after: usize, rank: usize) -> usize {
         let Nonterminal { name, place, .. } = self.nonterminals[after].clone();
@@ -87,8 +96,8 @@ impl Plan {
     }
 
     pub fn declare_as(&mut self, stem: &str, rank: usize, place: &Place) -> usize {
-        let fresh = Names::of(&self.nonterminals).fresh(stem, rank, place);
-        self.nonterminals.push(fresh);
+        let name = Namer::from_iter(self.taken_names().cloned()).numbered(stem, '_', 1);
+        self.nonterminals.push(Nonterminal { name, rank, declared: None, place: place.clone() });
         self.nonterminals.len() - 1
     }
 

@@ -25,7 +25,7 @@ impl Polisher<'_> {
                     [self.input, &grammar, self.definitions],
                     self.check.merge,
                     forms::QUICK,
-                    self.budget,
+                    &mut self.budget.clone(),
                 )
                 .is_ok()
         })

@@ -21,13 +21,11 @@ use crate::heaps::grammar::{Folding, MergePattern};
 use crate::heaps::normal_forms::{HeapSet, Piece, Signatures};
 use crate::{CheckOptions, Grammar, Heap};
 
-/// The search ends after so many grammars, which bounds its memory.
-const MOST_GRAMMARS: usize = 60_000;
-/// A second or so, to look for a result that keeps local concretizability where one has lost it.
-const GRAMMARS_TO_DO_BETTER: usize = 500;
 /// How many more rules than the input a grammar may fold with.
 const MOST_NEW_RULES: usize = 60;
 const MUTED: &str = "to keep it out of the way of other rules";
+/// To copy a plan and to look it up.
+const STEPS_FOR_EACH_RULE: usize = 1_000;
 const STEPS_FOR_MOVES: u64 = 20_000_000;
 
 pub(super) struct Search<'a> {
@@ -35,11 +33,11 @@ pub(super) struct Search<'a> {
     check: &'a CheckOptions,
     /// Whether the result may have no limits on folding. Rules may still stop on the way there.
     plain: bool,
-    budget: &'a Budget,
+    /// It has no bound on steps, but counts them.
+    budget: Budget,
     /// By rank, and then by age.
     queue: BTreeMap<(u32, usize), (Rc<Position>, Move, u32)>,
     queued: usize,
-    most_grammars: usize,
     /// Numbers the rules; a nonterminal's number is their group.
     rules: HeapSet,
     seen: BTreeSet<Vec<(usize, Option<Vec<MergePattern>>)>>,
@@ -54,23 +52,11 @@ impl<'a> Search<'a> {
         input: &'a Grammar,
         check: &'a CheckOptions,
         plain: bool,
-        budget: &'a Budget,
+        budget: &Budget,
     ) -> Self {
         let (queue, queued, rules, seen, proofs, best) = Default::default();
-        let most_grammars = MOST_GRAMMARS;
-        Self {
-            input,
-            check,
-            plain,
-            budget,
-            queue,
-            queued,
-            most_grammars,
-            rules,
-            seen,
-            proofs,
-            best,
-        }
+        let budget = budget.with_steps(u64::MAX);
+        Self { input, check, plain, budget, queue, queued, rules, seen, proofs, best }
     }
 
     pub fn start(&mut self, plan: Plan, price: u32) {
@@ -79,17 +65,22 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Ends the search soon, as there is a result to fall back on.
-    pub fn hurry(&mut self) {
-        self.most_grammars = self.most_grammars.min(self.seen.len() + GRAMMARS_TO_DO_BETTER);
+    /// The steps so far.
+    pub fn spent(&self) -> u64 {
+        u64::MAX - self.budget.steps_left()
     }
 
-    /// The next plan that is confluent and whose normal forms are as they must be.
-    pub fn next(&mut self, progress: &dyn Fn(usize, u64)) -> Option<Plan> {
-        while let Some((_, (from, next, price))) = self.queue.pop_first() {
-            if self.budget.check_time().is_err() || self.seen.len() > self.most_grammars {
-                return None;
-            }
+    pub fn charge(&mut self, steps: usize) {
+        _ = self.budget.charge(steps);
+    }
+
+    /// The next plan that is confluent and whose normal forms are as they must be, unless the search
+    /// has taken so many `steps` by then. It can go on later with more.
+    pub fn next(&mut self, steps: u64, progress: &dyn Fn(usize, u64)) -> Option<Plan> {
+        while self.budget.check_time().is_ok() && self.spent() < steps {
+            let (_, (from, next, price)) = self.queue.pop_first()?;
+            if std::env::var("OFF").is_ok_and(|off| off.contains(match next { Move::Define(..) => "D", Move::Repeat(..) => "R", Move::Terminate(..) => "T", Move::Mute(..) => "M", _ => "-" })) { continue; }
+            self.charge(STEPS_FOR_EACH_RULE * from.plan.entries.len());
             let keeps_definitions = matches!(
                 next,
                 Move::Lemma(..) | Move::Limit(..) | Move::Inline(_) | Move::Mute(_) | Move::Start
@@ -144,14 +135,10 @@ impl<'a> Search<'a> {
             definitions.map(|entry| self.rules.insert(entry.head, &entry.piece.body).0).collect();
         let key = (definitions, self.rules.insert(head, body).0);
         let prove = || {
-            let (mut body, mut budget) = (body.clone(), self.budget.with_steps(LEMMA_STEPS));
-            body.name_nodes();
-            match language::follows(
-                &from.signatures.grammar,
-                from.plan.name(head),
-                &body,
-                &mut budget,
-            ) {
+            let (body, name) = (body.named(), from.plan.name(head));
+            let follows = |own: &mut _| language::follows(&from.signatures.grammar, name, &body, own);
+            _ = self.budget.charge(STEPS_FOR_EACH_RULE * from.plan.entries.len());
+            match self.budget.lend(LEMMA_STEPS, follows) {
                 Inclusion::Holds(proof) => Some(proof.method),
                 _ => None,
             }
@@ -180,14 +167,15 @@ impl<'a> Search<'a> {
         let key = self.key(&plan);
         (key.len() <= self.input.rules().len() + MOST_NEW_RULES && self.seen.insert(key.clone()))
             .then_some(())?;
-        let result = survey::reduce(&mut plan, self.check, self.budget).ok()?;
+        let result = survey::reduce(&mut plan, self.check, &self.budget).ok()?;
+        self.charge(2 * survey::steps_of(&result));
         let reduced = self.key(&plan);
         (result.is_complete() && (reduced == key || self.seen.insert(reduced))).then_some(())?;
         let (position, mut pairs) = (self.position(plan, signatures, price)?, bad_pairs(&result));
         let mut budget = self.budget.with_steps(STEPS_FOR_MOVES);
         let moves = if pairs == 0 {
             let grammars = [self.input, result.grammar(), &position.signatures.grammar];
-            match forms::prove(grammars, self.check.merge, forms::QUICK, self.budget) {
+            match forms::prove(grammars, self.check.merge, forms::QUICK, &mut self.budget) {
                 Ok(_) => return Some(position.plan),
                 Err(shortfall) => {
                     pairs = 2 * shortfall.endless;
@@ -201,8 +189,9 @@ impl<'a> Search<'a> {
             {
                 self.best = Some((pairs, position.plan.clone()));
             }
-            position.moves(&result, self.check.merge, &mut budget)?
+            position.moves(&result, self.check.merge, &mut budget).unwrap_or_default()
         };
+        self.charge((STEPS_FOR_MOVES - budget.steps_left()) as usize);
         self.enqueue(position, pairs, moves);
         None
     }
@@ -213,7 +202,7 @@ impl<'a> Search<'a> {
         signatures: Option<Rc<Signatures>>,
         price: u32,
     ) -> Option<Position> {
-        let own = || Signatures::all(&plan.definitions().ok()?, self.budget).ok().map(Rc::new);
+        let own = || Signatures::all(&plan.definitions().ok()?, &self.budget).ok().map(Rc::new);
         Some(Position { signatures: signatures.or_else(own)?, plan, price })
     }
 

@@ -90,6 +90,7 @@ impl From<Error> for Obstacle {
 /// The first plan that is confluent and `accepted`, or else the obstacle that says most.
 pub(super) fn construct<T>(
     input: &Grammar,
+    start: &Plan,
     check: &CheckOptions,
     budget: &mut Budget,
     accepted: &mut dyn FnMut(&Plan, &mut Budget) -> Option<T>,
@@ -101,8 +102,8 @@ pub(super) fn construct<T>(
         let wraps = if cut.is_by_field() { &[true, false][..] } else { &[false] };
         for (detail, &wraps) in details.cartesian_product(wraps) {
             let scheme = Scheme { cut, detail, wraps, is_thorough: false };
-            let plan = match attempt(input, check, scheme, budget) {
-                Err(Obstacle::Pair) => attempt(input, check, Scheme { is_thorough: true, ..scheme }, budget),
+            let plan = match attempt(input, start, check, scheme, budget) {
+                Err(Obstacle::Pair) => attempt(input, start, check, Scheme { is_thorough: true, ..scheme }, budget),
                 outcome => outcome,
             };
             if std::env::var("TRACE").is_ok() { eprintln!("{:?} {}k {scheme:?} {}", t.elapsed(), budget.steps_left() / 1000, match &plan { Ok(p) => format!("{} rules", p.entries.len()), Err(Obstacle::Overlap(h)) => format!("overlap {h}"), Err(Obstacle::Endless(_)) => "endless".into(), Err(Obstacle::Uncut(_)) => "Uncut".into(), Err(e) => format!("{e:?}") }); }
@@ -128,13 +129,14 @@ pub(super) fn construct<T>(
 
 fn attempt(
     input: &Grammar,
+    start: &Plan,
     check: &CheckOptions,
     scheme: Scheme,
     budget: &mut Budget,
 ) -> Result<Plan, Obstacle> {
     let shapes = scheme::shapes(input, check.merge, scheme, budget)?;
     let classes = learn::classes(input, &shapes.classes, budget)?;
-    let plan = classes.minimized().plan(input).ok_or(Obstacle::Limit)?;
+    let plan = classes.minimized().plan(start).ok_or(Obstacle::Limit)?;
     let result = plan.grammar()?.survey(check, budget)?;
     budget.charge(steps_of(&result))?;
     (result.is_complete() && bad_pairs(&result) == 0).then_some(plan).ok_or(Obstacle::Pair)

@@ -7,17 +7,16 @@ use crate::base::{Namer, counted};
 use crate::heaps::complete::faithful::plan::{Entry, Plan};
 use crate::heaps::grammar::{Folding, Nonterminal, is_constant};
 use crate::heaps::normal_forms::Piece;
-use crate::{Grammar, Heap};
+use crate::Heap;
 
 impl Classes {
-    /// `None` if a form is no right-hand side, as when two of its externals are NULL.
-    pub fn plan(&self, input: &Grammar) -> Option<Plan> {
-        let (place, old) = (&input.nonterminals()[0].place, input.nonterminals().len());
-        let mut plan = Plan { entries: Vec::new(), ..Plan::new(input) };
+    /// `start` is the plan of the input. `None` if a form is no right-hand side, as when two of its externals are NULL.
+    pub fn plan(&self, start: &Plan) -> Option<Plan> {
+        let (place, mut plan) = (&start.nonterminals[0].place, start.clone());
         let (smallest, is_used) = (self.smallest_heaps()?, self.used());
         // Names that differ only in their case would be taken for a slip.
         let lower = |name: &str| name.to_lowercase().into();
-        let mut names = Namer::from_iter(input.nonterminals().iter().map(|x| lower(&x.name)));
+        let mut names = Namer::from_iter(start.taken_names().map(|name| lower(name)));
         let order = (0..self.ends.len()).sorted_by_key(|&c| (!is_used[c], smallest[c].size()));
         let mut heads = vec![0; self.ends.len()];
         for class in order {
@@ -49,7 +48,7 @@ impl Classes {
         plan.steps.push(format!(
             "constructed {} of fragments, to which the heaps of {} now fold",
             counted(self.ends.len(), "kind"),
-            input.nonterminals().iter().map(|x| &x.name).join(", ")
+            start.nonterminals.iter().map(|x| &x.name).join(", ")
         ));
         for class in (0..self.ends.len()).sorted_by_key(|&class| heads[class]) {
             let example = plan.text(heads[class], &in_reading_order(smallest[class].clone()));
@@ -60,7 +59,7 @@ impl Classes {
             };
             plan.steps.push(format!("defined {head}, {role}; the smallest is {heap}"));
         }
-        (heads.iter().all(|&head| head >= old)).then_some(plan)
+        Some(plan)
     }
 
     /// Whether the forms lead to each class.
