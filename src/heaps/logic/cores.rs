@@ -20,7 +20,7 @@ use crate::base::{Budget, Spent};
 const FEWEST_LEADING: usize = 4;
 
 /// A predicate, one of its cases, and the atom of that which leads.
-type Lead = (usize, usize, usize);
+pub(super) type Lead = (usize, usize, usize);
 
 pub(super) struct Cores<'a> {
     theory: &'a Theory,
@@ -36,13 +36,18 @@ pub(super) struct Cores<'a> {
 }
 
 impl<'a> Cores<'a> {
-    /// `None` if they would not help.
-    pub fn new(theory: &'a Theory, claim: &Sequent, hints: &[[usize; 2]], budget: &mut Budget) -> Result<Option<Self>, Spent> {
+    /// The leading cases that `claim` and `hints` reach, if they are enough for cores to help.
+    pub fn leads(theory: &Theory, claim: &Sequent, hints: &[[usize; 2]], budget: &mut Budget) -> Result<Option<Vec<Lead>>, Spent> {
         let cases = theory.system.predicates.iter().flat_map(|p| &p.cases).map(|c| &c.formula);
         if cases.chain([&claim.left, &claim.right]).any(|formula| !formula.unequal.is_empty()) {
             return Ok(None);
         }
-        let mut leads = leads(theory, claim.left.calls().chain(claim.right.calls()).chain(hints.concat()), budget)?;
+        let from = claim.left.calls().chain(claim.right.calls()).chain(hints.concat());
+        Ok(Some(leads(theory, from, budget)?).filter(|leads| leads.len() >= FEWEST_LEADING))
+    }
+
+    /// `None` if too few of the `leads` can be left out.
+    pub fn new(theory: &'a Theory, mut leads: Vec<Lead>, budget: &mut Budget) -> Result<Option<Self>, Spent> {
         while leads.len() >= FEWEST_LEADING {
             let mut cores = Self::without(theory, leads.clone());
             let needed = cores.prove_leads(budget)?;

@@ -10,6 +10,8 @@ use super::{Claim, Proof, Theory, member, replay};
 use crate::base::{Budget, Spent};
 
 const ROUNDS: usize = 12;
+/// Cores are not worth making for a claim that takes no more.
+const STEPS_FOR_EASY_CLAIMS: u64 = 30_000;
 /// A few seconds.
 const MOST_DETOUR_STEPS: u64 = 300_000_000;
 /// The search recurses once for each goal on its path and each cell that it parses.
@@ -89,7 +91,12 @@ impl Theory {
         if let Some(proof) = self.prove_shortened(claim, budget)? {
             return Ok(Outcome::Proved(proof));
         }
-        let Some(cores) = Cores::new(self, claim, hints, budget)? else { return Ok(Outcome::Open) };
+        let Some(leads) = Cores::leads(self, claim, hints, budget)? else { return Ok(Outcome::Open) };
+        let directly = |budget: &mut _| self.search(claim, Aids { hints, lemmas: &[] }, budget);
+        if let Ok(outcome @ Outcome::Proved(_)) = budget.lend(STEPS_FOR_EASY_CLAIMS, directly) {
+            return Ok(outcome);
+        }
+        let Some(cores) = Cores::new(self, leads, budget)? else { return Ok(Outcome::Open) };
         let (theory, restated) = cores.restated(claim, budget)?;
         if std::env::var("TRACE").is_ok() { eprintln!("   cores {:?}", Vec::from_iter(theory.system.predicates.iter().map(|p| (p.name.clone(), p.cases.len())))); }
         let hints = &Vec::from_iter(hints.iter().map(|hint| hint.map(|p| cores.core(p))));

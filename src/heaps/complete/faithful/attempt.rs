@@ -18,8 +18,8 @@ const SEARCH_STEPS: [u64; 2] = [50_000_000, 300_000_000];
 const CONSTRUCTION_STEPS: u64 = 200_000_000;
 /// To look for a result that keeps local concretizability, where one has lost it.
 const STEPS_TO_DO_BETTER: u64 = 50_000_000;
-/// What it counts for to polish a plan, for each of its rules, and to fail in proving one.
-const POLISHING_STEPS: usize = 500_000;
+/// What it counts for to look for rules that keep local concretizability, and to fail in proving a plan.
+const LOCALIZING_STEPS: usize = 10_000_000;
 const FAILED_PROOF_STEPS: usize = 50_000_000;
 
 pub(super) struct Attempt<'a> {
@@ -51,7 +51,7 @@ impl Attempt<'_> {
         }
         let mut obstacle = None;
         if !self.plain {
-            if std::env::var("CONSTRUCT").is_err() && let Some(found) = self.search(&mut search, SEARCH_STEPS[0])? {
+            if std::env::var("CONSTRUCT").is_err() && let Some(found) = self.search(&mut search, std::env::var("S0").map_or(SEARCH_STEPS[0], |s| s.parse::<u64>().unwrap() * 1_000_000))? {
                 if std::env::var("STEPS").is_ok() { eprintln!("search {}k", search.spent() / 1000); }
                 return Ok(found);
             }
@@ -83,22 +83,24 @@ impl Attempt<'_> {
         // A completion that has lost local concretizability.
         let mut fallback = None;
         while let Some(plan) = search.next(steps, self.progress) {
-            search.charge(POLISHING_STEPS * plan.entries.len());
-            let (input, check, budget) = (self.input, self.check, self.budget);
-            let definitions = &plan.definitions()?;
-            let polisher = Polisher { input, definitions, check, budget };
+            let (input, check, definitions) = (self.input, self.check, &plan.definitions()?);
+            let mut polisher = Polisher { input, definitions, check, budget: &mut search.budget };
             let plan = polisher.polish(plan);
+            if self.plain && !plan.is_plain() {
+                continue;
+            }
+            let local = if self.is_local() { polisher.localized(&plan, false) } else { None };
             let mut accepted = |plan: &Plan| {
                 (!self.plain || plan.is_plain()).then_some(())?;
                 let found = self.accepted(plan, definitions);
                 search.charge(if found.is_none() { FAILED_PROOF_STEPS } else { 0 });
                 found
             };
-            let local = if self.is_local() { polisher.localized(&plan) } else { None };
             if let Some(found) = local.and_then(|plan| accepted(&plan)) {
                 return Ok(Some(found));
             }
             fallback = fallback.or_else(|| accepted(&plan));
+            search.charge(LOCALIZING_STEPS);
             match fallback {
                 Some(_) if !self.is_local() => break,
                 Some(_) if !self.plain => steps = steps.min(search.spent() + STEPS_TO_DO_BETTER),
@@ -111,12 +113,10 @@ impl Attempt<'_> {
     fn constructed(&self, plan: &Plan, budget: &mut Budget) -> Option<Found> {
         let grammar = plan.grammar().ok()?;
         forms::prove([self.input, &grammar, &grammar], self.check.merge, forms::QUICK, budget).ok()?;
-        let found = self.accepted(plan, &grammar);
+        let mut polisher = Polisher { input: self.input, definitions: &grammar, check: self.check, budget };
+        let local = if self.is_local() { polisher.localized(plan, true) } else { None };
+        let found = local.iter().chain([plan]).find_map(|plan| self.accepted(plan, &grammar));
         _ = budget.charge(if found.is_none() { FAILED_PROOF_STEPS } else { 0 });
-        if std::env::var("LOCAL").is_ok() && found.is_some() && self.is_local() {
-            let polisher = Polisher { input: self.input, definitions: &grammar, check: self.check, budget: self.budget };
-            return polisher.localized(plan).and_then(|plan| self.accepted(&plan, &grammar)).or(found);
-        }
         found
     }
 

@@ -7,7 +7,7 @@ use crate::heaps::entail::{Inclusion, Prover};
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap, Merge};
 
-/// What the prover may spend on one form of an edge.
+/// What the prover may spend on one form of an edge with distinct nodes, and on those of all merged edges.
 #[derive(Clone, Copy)]
 pub(super) struct Steps {
     distinct: u64,
@@ -15,7 +15,9 @@ pub(super) struct Steps {
 }
 
 pub(super) const QUICK: Steps = Steps { distinct: LEMMA_STEPS, merged: 0 };
-pub(super) const FULL: Steps = Steps { distinct: PROOF_STEPS, merged: LEMMA_STEPS };
+pub(super) const FULL: Steps = Steps { distinct: PROOF_STEPS, merged: 2 * LEMMA_STEPS };
+/// No verdict needs a merged form, so a hard one must not take the steps of all others.
+const MERGED_FORM_STEPS: u64 = 2_000_000;
 const SHOWN_FORMS: usize = 5;
 const FIXPOINT_STEPS: u64 = 100_000_000;
 
@@ -88,7 +90,7 @@ pub(super) fn prove(
             Shortfall { reason, unfolded: forms, nonterminal, endless: endless.len() as u64 }
         }
     })?;
-    let prover = Prover::new(definitions);
+    let (prover, mut for_merged) = (Prover::new(definitions), budget.with_steps(steps.merged));
     let judge = |Attached { mut handle, mut forms }| {
         handle.name_nodes();
         let is_merged = fixpoint::is_merged(input, &handle);
@@ -103,8 +105,13 @@ pub(super) fn prove(
             }
             form.name_nodes();
             if known.insert(0, form).1 && is_exact == Some(true) {
-                let steps = if is_merged { steps.merged } else { steps.distinct };
-                match budget.lend(steps, |budget| prover.includes(form, &handle, budget)) {
+                let includes = |budget: &mut Budget| prover.includes(form, &handle, budget);
+                let found = match is_merged {
+                    true if for_merged.steps_left() == 0 => Inclusion::Unknown(String::new()),
+                    true => for_merged.lend(MERGED_FORM_STEPS, includes),
+                    false => budget.lend(steps.distinct, includes),
+                };
+                match found {
                     Inclusion::Holds(_) => {}
                     Inclusion::Fails(_) => is_exact = Some(false),
                     Inclusion::Unknown(_) => is_exact = None,

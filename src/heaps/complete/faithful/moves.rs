@@ -123,7 +123,7 @@ impl Position {
         );
         for (link, at) in repeat::links(forms, &self.signatures, budget).into_iter().zip(0..) {
             moves.extend(
-                price::REPEAT.map(|(n, price)| (Move::Repeat(link.clone().into(), n), price + at)),
+                price::REPEAT.into_iter().take(if std::env::var("MOD").is_ok() { 3 } else { 1 }).map(|(n, price)| (Move::Repeat(link.clone().into(), n), price + at)),
             );
         }
         moves

@@ -2,37 +2,38 @@
 //! on folding if plain Attestor can then use it.
 
 use super::plan::Plan;
+use super::survey::{bad_pairs, survey};
 use super::{LEMMA_STEPS, forms, language};
 use crate::base::{Budget, counted};
 use crate::heaps::entail::Inclusion;
 use crate::heaps::grammar::Folding;
 use crate::heaps::normal_forms::{Effort, is_increasing};
-use crate::{CheckOptions, Grammar, Verdict};
+use crate::{CheckOptions, Grammar};
 
 pub(super) struct Polisher<'a> {
     pub input: &'a Grammar,
     pub definitions: &'a Grammar,
     pub check: &'a CheckOptions,
-    pub budget: &'a Budget,
+    pub budget: &'a mut Budget,
 }
 
 impl Polisher<'_> {
-    fn accepts(&self, plan: &Plan) -> bool {
+    fn accepts(&mut self, plan: &Plan) -> bool {
         plan.grammar().is_ok_and(|grammar| {
-            let result = grammar.check_within(self.check, self.budget);
-            result.is_ok_and(|result| result.verdict() == Verdict::Confluent)
+            let result = survey(&grammar, self.check, self.budget);
+            result.is_ok_and(|result| result.is_complete() && bad_pairs(&result) == 0)
                 && forms::prove(
                     [self.input, &grammar, self.definitions],
                     self.check.merge,
                     forms::QUICK,
-                    &mut self.budget.clone(),
+                    self.budget,
                 )
                 .is_ok()
         })
     }
 
     /// Makes `change` to each rule in turn, from the last, and keeps it where all is still well.
-    fn each(&self, mut plan: Plan, change: impl Fn(&mut Plan, usize) -> bool) -> Plan {
+    fn each(&mut self, mut plan: Plan, change: impl Fn(&mut Plan, usize) -> bool) -> Plan {
         for rule in (0..plan.entries.len()).rev() {
             let mut changed = plan.clone();
             if change(&mut changed, rule) && self.accepts(&changed) {
@@ -42,7 +43,7 @@ impl Polisher<'_> {
         plan
     }
 
-    pub fn polish(&self, plan: Plan) -> Plan {
+    pub fn polish(&mut self, plan: Plan) -> Plan {
         let plan = self.each(plan, |plan, rule| {
             let is_lemma = !plan.entries[rule].is_defining;
             plan.entries.remove(rule);
@@ -57,17 +58,19 @@ impl Polisher<'_> {
     }
 
     /// The plan with the rules that it lacks to be locally concretizable: the input's own, or else
-    /// those of the normal form. They fold if that does no harm.
-    pub fn localized(&self, plan: &Plan) -> Option<Plan> {
+    /// those of the normal form, unless it `is_large`. They fold if that does no harm.
+    pub fn localized(&mut self, plan: &Plan, is_large: bool) -> Option<Plan> {
+        let effort = if is_large { Effort::QUICK } else { Effort::FULL };
         let is_local = |plan: &Plan| {
             let grammar = plan.grammar().ok()?;
-            grammar.is_locally_concretizable(Effort::FULL, self.budget)?.then_some(grammar)
+            grammar.is_locally_concretizable(effort, self.budget)?.then_some(grammar)
         };
         if is_local(plan).is_some() {
             return Some(plan.clone());
         }
         let mut local = plan.with_rules_to_unfold(self.input)?;
         if is_local(&local).is_none() {
+            (!is_large).then_some(())?;
             let normal = local.grammar().ok()?.local_form(self.budget).ok()?;
             local = local.with_rules_to_unfold(&normal)?;
             is_local(&local)?;
@@ -83,7 +86,7 @@ impl Polisher<'_> {
     }
 
     /// The plan without the rules that it has stopped, if the others derive all that these did.
-    fn without_limits(&self, plan: &Plan) -> Option<Plan> {
+    fn without_limits(&mut self, plan: &Plan) -> Option<Plan> {
         let mut plain = plan.clone();
         let stopped =
             Vec::from_iter(plain.entries.extract_if(.., |e| e.piece.folding != Folding::All));
@@ -91,8 +94,8 @@ impl Polisher<'_> {
             .then_some(())?;
         let (grammar, mut removals) = (plain.grammar().ok()?, Vec::new());
         for entry in stopped {
-            let (body, mut budget) = (&entry.piece.body, self.budget.with_steps(LEMMA_STEPS));
-            let found = language::follows(&grammar, plan.name(entry.head), body, &mut budget);
+            let (name, body) = (plan.name(entry.head), &entry.piece.body);
+            let found = self.budget.lend(LEMMA_STEPS, |own| language::follows(&grammar, name, body, own));
             matches!(found, Inclusion::Holds(_)).then_some(())?;
             removals.push(format!(
                 "removed {}, which the other rules derive",

@@ -34,7 +34,7 @@ pub(super) struct Search<'a> {
     /// Whether the result may have no limits on folding. Rules may still stop on the way there.
     plain: bool,
     /// It has no bound on steps, but counts them.
-    budget: Budget,
+    pub budget: Budget,
     /// By rank, and then by age.
     queue: BTreeMap<(u32, usize), (Rc<Position>, Move, u32)>,
     queued: usize,
@@ -167,8 +167,7 @@ impl<'a> Search<'a> {
         let key = self.key(&plan);
         (key.len() <= self.input.rules().len() + MOST_NEW_RULES && self.seen.insert(key.clone()))
             .then_some(())?;
-        let result = survey::reduce(&mut plan, self.check, &self.budget).ok()?;
-        self.charge(2 * survey::steps_of(&result));
+        let result = survey::reduce(&mut plan, self.check, &mut self.budget).ok()?;
         let reduced = self.key(&plan);
         (result.is_complete() && (reduced == key || self.seen.insert(reduced))).then_some(())?;
         let (position, mut pairs) = (self.position(plan, signatures, price)?, bad_pairs(&result));

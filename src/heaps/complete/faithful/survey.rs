@@ -4,8 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::plan::Plan;
 use crate::base::Budget;
-use crate::{CheckOptions, Confluence, CriticalPair, Error, Joinability};
+use crate::{CheckOptions, Confluence, CriticalPair, Error, Grammar, Joinability};
 
+/// Some milliseconds.
+const STEPS_FOR_TWO_RULES: u64 = 2_000_000;
+/// To compile it and to index it.
+const STEPS_FOR_AN_INSTANCE: usize = 2_000;
 pub(super) const REDUNDANT: &str = "since the other rules fold what it did";
 
 /// The pairs that are not strongly joinable.
@@ -13,9 +17,17 @@ pub(super) fn bad_pairs(result: &Confluence) -> u64 {
     result.counts().total() - result.counts().strong
 }
 
-/// What a check has cost, in steps of about ten nanoseconds.
-pub(super) fn steps_of(result: &Confluence) -> usize {
-    10_000 + 1_000 * result.instances() + 300 * result.counts().total() as usize
+/// The pairs of a grammar that is one of many tried. If they are dear to join, it is not complete.
+/// `budget` is charged afterwards, and says at its next charge if that was too much.
+pub(super) fn survey(
+    grammar: &Grammar,
+    check: &CheckOptions,
+    budget: &mut Budget,
+) -> Result<Confluence, Error> {
+    let check = CheckOptions { steps_for_two_rules: Some(STEPS_FOR_TWO_RULES), ..check.clone() };
+    let result = grammar.survey(&check, budget)?;
+    _ = budget.charge(STEPS_FOR_AN_INSTANCE * result.instances() + result.steps() as usize / 2);
+    Ok(result)
 }
 
 /// Stops folding with each rule whose right-hand side the other rules fold to its handle, under
@@ -23,10 +35,10 @@ pub(super) fn steps_of(result: &Confluence) -> usize {
 pub(super) fn reduce(
     plan: &mut Plan,
     check: &CheckOptions,
-    budget: &Budget,
+    budget: &mut Budget,
 ) -> Result<Confluence, Error> {
     let grammar = plan.grammar()?;
-    let result = grammar.survey(&check.clone().strong_pairs(true), budget)?;
+    let result = survey(&grammar, &check.clone().strong_pairs(true), budget)?;
     // A pair in which one match lies within the other shows how the larger folds without its rule.
     let (mut joined, mut needed) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeSet::new());
     let size = |rule: usize| grammar.rules()[rule].body.edge_count();
@@ -51,5 +63,5 @@ pub(super) fn reduce(
             has_changed = true;
         }
     }
-    if has_changed { plan.grammar()?.survey(check, budget) } else { Ok(result) }
+    if has_changed { survey(&plan.grammar()?, check, budget) } else { Ok(result) }
 }

@@ -30,6 +30,8 @@ pub struct CheckOptions {
     pub(crate) stats: bool,
     pub(crate) strong_pairs: bool,
     pub(crate) for_report: bool,
+    /// A lower bound than the usual one, for a search that checks many grammars.
+    pub(crate) steps_for_two_rules: Option<u64>,
     pub(crate) progress: Option<Progress<usize>>,
 }
 

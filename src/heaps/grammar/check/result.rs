@@ -150,6 +150,11 @@ impl Confluence {
         self.survey.records.iter().map(move |record| CriticalPair { subject, record, links })
     }
 
+    /// The steps that finding and joining the pairs took.
+    pub(crate) fn steps(&self) -> u64 {
+        self.survey.steps
+    }
+
     /// The pairs that are not strongly joinable and that no blocked heap covers, smallest first.
     pub(crate) fn open_pairs(&self) -> impl Iterator<Item = CriticalPair<'_>> {
         self.pairs().filter(|pair| pair.joinability() != Joinability::Strong && !pair.is_blocked())

@@ -57,6 +57,8 @@ pub(super) struct Survey {
     pub links: Vec<u16>,
     pub gap: Option<Gap>,
     pub stats: Option<Box<Stats>>,
+    /// For overlaps and joinability.
+    pub steps: u64,
     weight: u64,
 }
 
@@ -68,6 +70,7 @@ impl Survey {
         self.records.extend(records.map(|record| Record { links: shift(record.links), ..record }));
         self.links.extend(other.links);
         self.counts.add(other.counts);
+        self.steps += other.steps;
         self.gap = self.gap.or(other.gap);
         if let (Some(stats), Some(other)) = (&mut self.stats, other.stats) {
             stats.add(&other);
@@ -151,7 +154,8 @@ impl Context<'_> {
             if instances.is_covered(rules) {
                 continue;
             }
-            let mut budget = self.budget.with_steps(STEPS_FOR_TWO_RULES);
+            let steps = self.subject.options.steps_for_two_rules.unwrap_or(STEPS_FOR_TWO_RULES);
+            let mut budget = self.budget.with_steps(steps);
             let outcome = search.run(
                 system,
                 first,
@@ -165,6 +169,7 @@ impl Context<'_> {
                     outcome
                 },
             );
+            survey.steps += steps - budget.steps_left();
             stats.iter_mut().for_each(|stats| stats.rule_pairs_tried += 1);
             if let Err(spent) = outcome.and_then(|()| self.budget.check_time()) {
                 survey.give_up(spent, rules);

@@ -16,8 +16,6 @@ use crate::heaps::grammar::is_constant;
 
 /// Fragments with so few externals never overlap in one that has more.
 const SERIES_RANK: usize = 2;
-/// A path in a tree with parent pointers and one shared node has five.
-const MOST_RANK: usize = 5;
 
 /// What a fold takes besides the edges at the nodes that it deletes. An *owner* is a neighbour to
 /// which one of those edges gives a selector.
@@ -41,17 +39,14 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    /// Those that give the smaller grammars come first.
-    pub fn all() -> impl Iterator<Item = Self> {
-        let of_rank = |rank| {
-            let extents = match rank <= SERIES_RANK {
-                true => [Extent::Field, Extent::Cell],
-                false => [Extent::Cell, Extent::Shared],
-            };
-            let ways = [false, true].into_iter().cartesian_product(extents);
-            ways.map(move |(takes_pairs, extent)| Self { extent, rank, takes_pairs })
+    /// The likeliest come first.
+    pub fn of_rank(rank: usize) -> impl Iterator<Item = Self> {
+        let extents = match rank <= SERIES_RANK {
+            true => [Extent::Field, Extent::Cell],
+            false => [Extent::Cell, Extent::Shared],
         };
-        (1..=MOST_RANK).flat_map(of_rank)
+        let ways = [false, true].into_iter().cartesian_product(extents);
+        ways.map(move |(takes_pairs, extent)| Self { extent, rank, takes_pairs })
     }
 
     /// Whether each field of a node has a fragment of its own.

@@ -17,6 +17,7 @@ use itertools::Itertools;
 use super::Obstacle;
 use super::classes::{Classes, class_of, relabelled};
 use crate::base::Budget;
+use crate::heaps::complete::faithful::survey::survey;
 use crate::heaps::entail::Recognizer;
 use crate::heaps::grammar::{HeapNode, Normalizer, is_constant};
 use crate::heaps::normal_forms::HeapSet;
@@ -216,8 +217,7 @@ impl Learner<'_> {
             self.try_rules(guess, TRIED_CONTEXTS[1])?;
         }
         if count(self) == before {
-            let result = grammar.survey(&check, self.budget)?;
-            self.budget.charge(super::steps_of(&result))?;
+            let result = survey(&grammar, &check, self.budget)?;
             for pair in result.open_pairs().take(TRIED_PAIRS) {
                 if count(self) == before {
                     self.try_pair(pair, &mut normalizer)?;

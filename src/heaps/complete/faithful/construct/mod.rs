@@ -17,11 +17,17 @@ use itertools::Itertools;
 
 use self::cuts::Cut;
 use self::scheme::Scheme;
-use self::shapes::Detail;
 use super::plan::Plan;
-use super::survey::{bad_pairs, steps_of};
+use super::survey::{bad_pairs, survey};
 use crate::base::{Budget, Spent};
 use crate::{CheckOptions, Error, Grammar, Heap};
+
+/// The most externals of a fragment. A path in a tree with parent pointers and one shared node has five.
+const MOST_RANK: usize = 5;
+/// To try other schemes, once one has given a plan.
+const STEPS_FOR_FEWER_RULES: u64 = 10_000_000;
+/// The plans of one rank that the prover is asked about.
+const MOST_PROVED: usize = 2;
 
 /// Why a scheme gives no completion.
 #[derive(Debug)]
@@ -87,7 +93,8 @@ impl From<Error> for Obstacle {
     }
 }
 
-/// The first plan that is confluent and `accepted`, or else the obstacle that says most.
+/// The first plan that is confluent and `accepted`, or else the obstacle that says most. Lower ranks come
+/// first, and within one rank fewer rules. `start` is the plan of the input.
 pub(super) fn construct<T>(
     input: &Grammar,
     start: &Plan,
@@ -96,31 +103,37 @@ pub(super) fn construct<T>(
     accepted: &mut dyn FnMut(&Plan, &mut Budget) -> Option<T>,
 ) -> Result<T, Obstacle> {
     let mut worst = Obstacle::Limit;
-    let t = std::time::Instant::now();
-    for cut in Cut::all() {
-        let details = [Detail::Counted, Detail::Labelled, Detail::Pointed].into_iter();
-        let wraps = if cut.is_by_field() { &[true, false][..] } else { &[false] };
-        for (detail, &wraps) in details.cartesian_product(wraps) {
-            let scheme = Scheme { cut, detail, wraps, is_thorough: false };
-            let plan = match attempt(input, start, check, scheme, budget) {
-                Err(Obstacle::Pair) => attempt(input, start, check, Scheme { is_thorough: true, ..scheme }, budget),
-                outcome => outcome,
-            };
-            if std::env::var("TRACE").is_ok() { eprintln!("{:?} {}k {scheme:?} {}", t.elapsed(), budget.steps_left() / 1000, match &plan { Ok(p) => format!("{} rules", p.entries.len()), Err(Obstacle::Overlap(h)) => format!("overlap {h}"), Err(Obstacle::Endless(_)) => "endless".into(), Err(Obstacle::Uncut(_)) => "Uncut".into(), Err(e) => format!("{e:?}") }); }
-            let obstacle = match plan.map(|plan| accepted(&plan, budget)) {
-                Ok(Some(found)) => return Ok(found),
-                Ok(None) => Obstacle::Unproved,
-                Err(obstacle) => obstacle,
-            };
-            // Other shapes may join other pairs, but they cut and mean the same.
-            let is_final = !matches!(obstacle, Obstacle::Overlap(_) | Obstacle::Pair | Obstacle::Limit);
-            if obstacle.weight() > worst.weight() {
-                worst = obstacle;
+    let mut note = |obstacle: Obstacle| {
+        if obstacle.weight() > worst.weight() {
+            worst = obstacle;
+        }
+    };
+    for rank in 1..=MOST_RANK {
+        let (mut plans, mut enough) = (Vec::new(), 0);
+        for cut in Cut::of_rank(rank) {
+            for scheme in Scheme::all(cut) {
+                let steps = budget.steps_left().saturating_sub(enough);
+                match budget.lend(steps, |budget| attempt(input, start, check, scheme, budget)) {
+                    Ok(plan) => {
+                        if std::env::var("TRACE").is_ok() { eprintln!("{}k {scheme:?} {} rules", budget.steps_left() / 1000, plan.entries.len()); }
+                        enough = enough.max(budget.steps_left().saturating_sub(STEPS_FOR_FEWER_RULES));
+                        plans.push(plan);
+                    }
+                    // Other shapes may join other pairs, but they cut and mean the same.
+                    Err(obstacle @ (Obstacle::Uncut(_) | Obstacle::Endless(_))) => {
+                        note(obstacle);
+                        break;
+                    }
+                    Err(obstacle) => note(obstacle),
+                }
             }
-            if budget.charge(1).is_err() {
-                return Err(worst);
-            } else if is_final {
-                break;
+        }
+        plans.sort_by_key(|plan| plan.entries.len());
+        plans.dedup_by_key(|plan| plan.entries.len());
+        for plan in plans.iter().take(MOST_PROVED) {
+            match accepted(plan, budget) {
+                Some(found) => return Ok(found),
+                None => note(Obstacle::Unproved),
             }
         }
     }
@@ -134,10 +147,14 @@ fn attempt(
     scheme: Scheme,
     budget: &mut Budget,
 ) -> Result<Plan, Obstacle> {
+    budget.charge(1)?;
     let shapes = scheme::shapes(input, check.merge, scheme, budget)?;
     let classes = learn::classes(input, &shapes.classes, budget)?;
     let plan = classes.minimized().plan(start).ok_or(Obstacle::Limit)?;
-    let result = plan.grammar()?.survey(check, budget)?;
-    budget.charge(steps_of(&result))?;
-    (result.is_complete() && bad_pairs(&result) == 0).then_some(plan).ok_or(Obstacle::Pair)
+    let result = survey(&plan.grammar()?, check, budget)?;
+    match result.is_complete() && bad_pairs(&result) == 0 {
+        true => Ok(plan),
+        false if scheme.is_thorough => Err(Obstacle::Pair),
+        false => attempt(input, start, check, Scheme { is_thorough: true, ..scheme }, budget),
+    }
 }

@@ -5,12 +5,15 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::Obstacle;
 use super::cuts::Cut;
 use super::shapes::{Detail, Shapes};
 use crate::base::Budget;
 use crate::heaps::complete::faithful::fixpoint::{self, Attached, Failure};
 use crate::heaps::complete::faithful::fragments::{Edges, restricted};
+use crate::heaps::complete::faithful::survey::survey;
 use crate::heaps::grammar::{NULL, Normalizer};
 use crate::heaps::normal_forms::{HeapSet, is_increasing};
 use crate::{CheckOptions, CriticalPair, Grammar, Heap, Heaps, Joinability, Merge};
@@ -32,6 +35,16 @@ pub(super) struct Scheme {
     /// Whether both sides of each critical pair must fold to one edge. Otherwise it is enough that they
     /// join, but two isomorphic forms of shapes may come to differ in their classes.
     pub is_thorough: bool,
+}
+
+impl Scheme {
+    /// The likeliest come first, and none is thorough.
+    pub fn all(cut: Cut) -> impl Iterator<Item = Self> {
+        let wraps = [true, false].into_iter().filter(move |&wraps| !wraps || cut.is_by_field());
+        let details = [Detail::Counted, Detail::Labelled, Detail::Pointed].into_iter();
+        let ways = details.cartesian_product(wraps);
+        ways.map(move |(detail, wraps)| Self { cut, detail, wraps, is_thorough: false })
+    }
 }
 
 /// The shapes of one scheme. They are made anew if an attempt shows that they need more.
@@ -114,8 +127,7 @@ fn close(
     loop {
         let count = shapes.classes.rules.len();
         let grammar = shapes.classes.grammar(&input.nonterminals()[0].place)?;
-        let result = grammar.survey(&check, budget)?;
-        budget.charge(super::steps_of(&result))?;
+        let result = survey(&grammar, &check, budget)?;
         let mut normalizer = Normalizer::new(&grammar, check.merge)?;
         let overlap = |pair: CriticalPair| Obstacle::Overlap(shapes_expanded(&grammar, pair.heap()));
         let is_bad = |pair: &CriticalPair| pair.joinability() != Joinability::Strong;
