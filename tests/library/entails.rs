@@ -213,3 +213,42 @@ fn every_public_problem_gets_its_recorded_status() {
     }
     assert!(count >= 208);
 }
+
+#[test]
+fn a_hundred_segments_are_one_unless_there_is_a_gap() {
+    let segment = |i: usize| format!("L(v{i},v{})", i + 1);
+    let all = Vec::from_iter((0..100).map(segment)).join(" ");
+    assert_eq!(entails(RIGHT, &all, "L(v0,v100)"), Valid);
+    let gapped = Vec::from_iter((0..20).filter(|&i| i != 7).map(segment)).join(" ");
+    assert_eq!(entails(RIGHT, &gapped, "L(v0,v20)"), Invalid);
+}
+
+#[test]
+fn a_grammar_that_joins_paths_is_compared_by_way_of_its_core() {
+    let trees = "T(t) -> t.v=k; T(t) -> t.l=x t.r=y T(x) T(y)";
+    let by_paths = "T(t) -> t.v=k; T(t) -> L(t) R(t);
+        L(t) -> A(t,x) x.v=k; L(t) -> A(t,x) L(x) R(x); R(t) -> B(t,x) x.v=k; R(t) -> B(t,x) L(x) R(x);
+        A(t,h) -> t.l=h; A(t,h) -> A(t,x) A(x,h) R(x); A(t,h) -> A(t,x) L(x) B(x,h);
+        B(t,h) -> t.r=h; B(t,h) -> B(t,x) A(x,h) R(x); B(t,h) -> B(t,x) L(x) B(x,h)";
+    let found = hrg(trees).equivalence(&hrg(by_paths), &ProveOptions::new()).unwrap();
+    assert_eq!(found.verdict(), Valid);
+    assert!(found.comparisons()[0].backward().proof().unwrap().contains("B.A'("));
+    assert_eq!(equivalent(trees, &format!("{by_paths}; B(t,h) -> B(t,x) B(x,h)")), Invalid);
+}
+
+#[test]
+#[ignore = "needs the public data"]
+fn grammars_are_equivalent_to_their_completion_by_hand_and_to_their_normal_form() {
+    use crate::public_data::{data, shared};
+    let [input, solution] = ["", ".solution"].map(|kind| {
+        let path = format!("cases/hard-grammars/tree-segment-nil-sentinel{kind}.hrg");
+        Grammar::open(shared(&path)).unwrap()
+    });
+    assert_eq!(input.equivalence(&solution, &ProveOptions::new()).unwrap().verdict(), Valid);
+    let linked = Grammar::open(data("LinkedTree2.sid")).unwrap();
+    let normal = linked.normalize(&Default::default()).unwrap();
+    assert_eq!(
+        linked.equivalence(normal.grammar(), &ProveOptions::new()).unwrap().verdict(),
+        Valid
+    );
+}

@@ -43,7 +43,7 @@ fn a_peeled_nonterminal_folds_to_its_wrapper() {
     let done =
         complete("D(p,a,b,n) -> a.p=p a.n=b b.p=a b.n=n; D(p,a,b,n) -> a.p=p a.n=x D(a,x,b,n)");
     assert!(done.is_faithful() && !done.grammar().is_plain());
-    assert_eq!(forms(&done), [["a.p=p b.n=n D_1(a,b)"]]);
+    assert_eq!(forms(&done), [["a.p=p b.n=n DCore(a,b)"]]);
 }
 
 #[test]
@@ -119,6 +119,68 @@ fn without_time_the_language_is_kept() {
     );
 }
 
+/// Full trees with leaves that have no field, and the paths in them that go on to the left only.
+const SPINE: &str = "T(t) -> t.l=x t.r=y; T(t) -> t.l=x t.r=y T(x); T(t) -> t.l=x t.r=y T(y);
+    T(t) -> t.l=x t.r=y T(x) T(y); S(t,h) -> t.l=h t.r=y T(y); S(t,h) -> t.l=x t.r=y T(y) S(x,h)";
+
+#[test]
+fn a_constructed_nonterminal_is_named_after_its_fields_and_shown_by_a_smallest_heap() {
+    let done = hrg(SPINE).complete(&CompleteOptions::new().construct_first(true)).unwrap();
+    assert!(
+        done.is_faithful() && done.steps()[0].starts_with("constructed "),
+        "{:?}",
+        done.doubt()
+    );
+    let line = "defined LPath, a part of those heaps; its smallest heap is LPath(a,b) -> a.l=";
+    assert!(done.steps().iter().any(|step| step.starts_with(line)), "{:#?}", done.steps());
+}
+
+#[test]
+fn what_the_search_gives_up_on_is_constructed() {
+    let cells = "a.n=c c.n=d d.n=e e.n=f";
+    let done = complete(&format!("L(a,b) -> {cells} f.n=b; L(a,b) -> {cells} f.n=g L(g,b)"));
+    assert!(done.is_faithful() && done.steps()[0].starts_with("constructed "));
+}
+
+#[test]
+fn a_failure_names_the_fragments_that_the_language_tells_apart() {
+    // As many `n` as `m`, in a grammar whose other nonterminal makes each chain fold.
+    let done = complete(
+        "L(a,b) -> a.n=x x.m=b; L(a,b) -> a.n=x L(x,y) y.m=b; R(a,b) -> a.n=b; R(a,b) -> a.n=x R(x,b)",
+    );
+    assert!(!done.is_faithful() && !done.is_cut_short());
+    let obstacle = done.obstacle().unwrap();
+    assert!(obstacle.starts_with("the languages tell ever more fragments apart"), "{obstacle}");
+}
+
+#[test]
+fn a_failure_to_find_a_plain_result_names_a_heap_whose_folds_do_not_meet() {
+    let rules = "D(p,a,b,n) -> a.p=p a.n=b b.p=a b.n=n; D(p,a,b,n) -> a.p=p a.n=x D(a,x,b,n)";
+    let done = hrg(rules).complete(&CompleteOptions::new().plain(true)).unwrap();
+    assert!(!done.is_finished() && !done.is_cut_short());
+    assert!(done.obstacle().unwrap().starts_with("no rules without limits on folding were found"));
+}
+
+#[test]
+fn independent_parts_are_completed_apart() {
+    let list = |i| format!("L{i}(a,b) -> a.n{i}=b; L{i}(a,b) -> a.n{i}=x L{i}(x,b)");
+    let tried = std::sync::Arc::new(std::sync::atomic::AtomicUsize::new(0));
+    let most = tried.clone();
+    let options = CompleteOptions::new()
+        .progress(move |tried, _| _ = most.fetch_max(tried, std::sync::atomic::Ordering::Relaxed));
+    let done = hrg(&Vec::from_iter((0..30).map(list)).join(";")).complete(&options).unwrap();
+    assert!(done.is_faithful() && done.grammar().is_plain() && done.steps().len() == 30);
+    assert!(tried.load(std::sync::atomic::Ordering::Relaxed) < 5, "no search has seen two lists");
+}
+
+#[test]
+fn parts_do_not_take_each_other_s_names() {
+    let lists = "A(a,b) -> a.n=b; A(a,b) -> a.n=x A(x,b); NPath(a,b) -> a.m=b; NPath(a,b) -> a.m=x NPath(x,b)";
+    let done = hrg(lists).complete(&CompleteOptions::new().construct_first(true)).unwrap();
+    assert!(done.is_faithful(), "{:?}", done.doubt());
+    assert!(done.steps().iter().any(|step| step.starts_with("defined NPath_2,")));
+}
+
 /// Gives each label and type a name that sorts at random, and reorders rules and edges.
 fn shuffle(value: &mut Value, salt: u64, rng: &mut Rng) {
     for (key, value) in value.as_object_mut().into_iter().flatten() {
@@ -149,17 +211,38 @@ fn the_five_grammars_of_the_thesis_are_completed_however_they_are_written() {
         "sid-as-json/LinkedTree2",
     ] {
         let grammar = Grammar::open(crate::public_data::data(&format!("{name}.json"))).unwrap();
-        let written: Value =
-            serde_json::from_str(grammar.write(Format::Json).unwrap().text()).unwrap();
-        for seed in 0..4 {
-            let mut value = serde_json::json!({"grammar": written});
-            if seed > 0 {
-                shuffle(&mut value, seed, &mut Rng::with_seed(seed));
-            }
-            let grammar = Grammar::parse(value["grammar"].to_string(), Format::Json, name).unwrap();
-            let done = grammar.complete(&CompleteOptions::new()).unwrap();
-            assert!(done.is_faithful(), "{name}, seed {seed}: {:?}", done.doubt());
+        require_completion_however_written(&grammar, name);
+    }
+}
+
+#[test]
+#[ignore = "needs the shared cases"]
+fn the_hard_grammars_are_completed_however_they_are_written() {
+    for name in [
+        "nested-list-same-next",
+        "rose-tree-hole",
+        "skip-two-level-towers",
+        "threaded-right-segment",
+        "tree-hole",
+        "tree-parents-cursor",
+        "tree-segment-nil-sentinel",
+        "two-three-parents",
+    ] {
+        let path = crate::public_data::shared(&format!("cases/hard-grammars/{name}.hrg"));
+        require_completion_however_written(&Grammar::open(path).unwrap(), name);
+    }
+}
+
+fn require_completion_however_written(grammar: &Grammar, name: &str) {
+    let written: Value = serde_json::from_str(grammar.write(Format::Json).unwrap().text()).unwrap();
+    for seed in 0..4 {
+        let mut value = serde_json::json!({"grammar": written});
+        if seed > 0 {
+            shuffle(&mut value, seed, &mut Rng::with_seed(seed));
         }
+        let grammar = Grammar::parse(value["grammar"].to_string(), Format::Json, name).unwrap();
+        let done = grammar.complete(&CompleteOptions::new()).unwrap();
+        assert!(done.is_faithful(), "{name}, seed {seed}: {:?}", done.doubt());
     }
 }
 

@@ -1,5 +1,7 @@
 //! Each result that is called faithful, against plain enumeration and the reference's folding.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -85,6 +87,87 @@ fn faithful_completions_of_random_grammars_agree_with_enumeration() {
     assert!(count < 100 || unchanged > 0 && heaps > 0);
 }
 
+/// Trees `T` and paths `P` to a hole, in which each field of a rule has a random kind of child.
+fn random_trees(rng: &mut Rng) -> String {
+    let (has_parents, leaf) = (rng.usize(..4) == 0, ["", "null"][rng.usize(..2)]);
+    let edge = |name: &str, nodes: [&str; 2], hole: &str| match has_parents {
+        true => format!("{name}({},{}{hole})", nodes[0], nodes[1]),
+        false => format!("{name}({}{hole})", nodes[0]),
+    };
+    let own = if has_parents { "r.k=p" } else { ["", "r.k=v"][rng.usize(..2)] };
+    let mut rules = vec![format!("{} -> {own} r.n=null", edge("T", ["r", "p"], ""))];
+    for number in 0..rng.usize(2..=6) {
+        let (is_path, way) = (number % 2 == 1, rng.usize(..2));
+        let child = |(at, (field, node)): (usize, (&str, &str))| match rng.usize(..2) {
+            choice if is_path && at == way && (choice == 0 || number == 1) => {
+                format!("r.{field}=h")
+            }
+            _ if is_path && at == way => {
+                format!("r.{field}={node} {}", edge("P", [node, "r"], ",h"))
+            }
+            0 if at != way && leaf.is_empty() => String::new(),
+            0 if at != way => format!("r.{field}={leaf}"),
+            _ => format!("r.{field}={node} {}", edge("T", [node, "r"], "")),
+        };
+        let children = Vec::from_iter([("n", "x"), ("m", "y")].into_iter().enumerate().map(child));
+        let head = if is_path { edge("P", ["r", "p"], ",h") } else { edge("T", ["r", "p"], "") };
+        rules.push(format!("{head} -> {own} {}", children.join(" ")));
+    }
+    rules.join("\n")
+}
+
+/// The completion by the construction alone, if that gives one.
+fn constructed(grammar: &grafold::Grammar, merge: Merge) -> Option<Completion> {
+    let stop = Arc::new(AtomicBool::new(false));
+    // Only the search reports progress.
+    let options = CompleteOptions::new().merge(merge).construct_first(true).interrupt(stop.clone());
+    let done = grammar.complete(&options.progress(move |_, _| stop.store(true, Relaxed))).ok()?;
+    done.steps().iter().any(|step| step.starts_with("constructed")).then_some(done)
+}
+
+#[test]
+fn constructed_completions_of_random_grammars_agree_with_enumeration() {
+    let [first, count] = [("GRAFOLD_SEED", 0), ("GRAFOLD_CONSTRUCTIONS", 24)]
+        .map(|(name, usual)| std::env::var(name).map_or(usual, |text| text.parse().unwrap()));
+    let (mut faithful, mut heaps) = ([0, 0], 0);
+    for seed in first..first + count {
+        let (rng, kind) = (&mut Rng::with_seed(seed), (seed % 2) as usize);
+        let grammar = match kind {
+            0 => grafold::Grammar::parse(random_trees(rng), Format::Hrg, "trees"),
+            _ => grafold::Grammar::parse(generate::grammar(rng).to_json(), Format::Json, "random"),
+        };
+        let merge = [Merge::Attestor, Merge::All][rng.usize(..2)];
+        let Some(done) = constructed(&grammar.unwrap(), merge).filter(Completion::is_faithful)
+        else {
+            continue;
+        };
+        let name = format!("seed {seed}");
+        heaps +=
+            [8, 5].into_iter().find_map(|most| confirm(&done, merge, most, &name)).unwrap_or(0);
+        faithful[kind] += 1;
+    }
+    println!("{faithful:?} grammars of trees and of any kind constructed, {heaps} heaps folded");
+    assert!(count < 20 || faithful[0] > 0 && heaps > 0);
+}
+
+#[test]
+#[ignore = "needs the shared cases"]
+fn the_hard_grammars_agree_with_enumeration() {
+    let shared = std::env::var("GRAFOLD_SHARED").expect("GRAFOLD_SHARED is not set");
+    let files = std::fs::read_dir(format!("{shared}/cases/hard-grammars")).unwrap();
+    let mut confirmed = 0;
+    for name in files.map(|entry| entry.unwrap().path().display().to_string()) {
+        let done = constructed(&grafold::Grammar::open(&name).unwrap(), Merge::Attestor);
+        if let Some(done) = done.filter(Completion::is_faithful) {
+            let count =
+                [14, 10, 7].into_iter().find_map(|n| confirm(&done, Merge::Attestor, n, &name));
+            println!("{name}: {count:?} heaps");
+            confirmed += usize::from(count > Some(0));
+        }
+    }
+    assert!(confirmed >= 8);
+}
+
 #[test]
 #[ignore = "takes some minutes"]
 fn the_data_structures_of_the_benchmark_are_completed_faithfully() {
@@ -94,8 +177,7 @@ fn the_data_structures_of_the_benchmark_are_completed_faithfully() {
         // The reference knows one constant besides NULL, so another is an ordinary type here.
         let text = std::fs::read_to_string(&path).unwrap().replace("int_1", "One");
         let grammar = grafold::Grammar::parse(text, Format::Hrg, "structure").unwrap();
-        let done =
-            grammar.complete(&CompleteOptions::new().timeout(Duration::from_secs(5))).unwrap();
+        let done = grammar.complete(&CompleteOptions::new()).unwrap();
         all += 1;
         if done.is_faithful() {
             faithful += 1;
@@ -107,7 +189,7 @@ fn the_data_structures_of_the_benchmark_are_completed_faithfully() {
         }
     }
     println!("{faithful} of {all} are faithful; {confirmed} confirmed, on {heaps} heaps");
-    assert!(4 * confirmed >= 3 * all);
+    assert!(faithful + 1 >= all && 4 * confirmed >= 3 * all);
 }
 
 #[test]
@@ -140,7 +222,7 @@ fn each_move_agrees_with_enumeration() {
         ("inlined T", "T(r,p) -> r.k=p; T(r,p) -> r.k=p r.n=x r.m=y T(x,r) T(y,r)"),
         ("defined ", "E(a,b) -> a.n=x x.n=b; E(a,b) -> a.n=x x.n=y E(y,b)"),
         (
-            "defined `unfold K_1(a) -> K(a,null)`",
+            "defined `unfold KToNull(a) -> K(a,null)`",
             "K(a,b) -> a.n=b a.m=null; K(a,b) -> a.n=b a.m=c K(c,null); K(a,b) -> a.n=x a.m=null K(x,b);
              K(a,b) -> a.n=x a.m=c K(c,null) K(x,b)",
         ),

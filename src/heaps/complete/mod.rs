@@ -108,7 +108,7 @@ impl Grammar {
         let is_confluent = self.check_within(check, budget)?.verdict() == Verdict::Confluent;
         match is_confluent || budget.check_time().is_err() {
             true => Ok(faithful::Found::new(self.clone(), Vec::new())),
-            false => faithful::complete(self, check, options.plain, budget, &progress),
+            false => faithful::complete(self, check, options, budget, &progress),
         }
     }
 }

@@ -98,7 +98,8 @@ impl Completion {
         }
         self.obstacle.clone().or_else(|| {
             let heap = self.grammar().write_heap(&self.remaining().next()?.heap());
-            let rules = if self.is_for_attestor { "rules without limits on folding" } else { "rules" };
+            let rules =
+                if self.is_for_attestor { "rules without limits on folding" } else { "rules" };
             Some(format!("no {rules} were found that join the two folds in  {heap}"))
         })
     }

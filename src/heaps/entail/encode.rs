@@ -211,7 +211,8 @@ impl<'g> Encoder<'g> {
                 let [own, other] = if source == 0 { [first, second] } else { [second, first] };
                 let (own, other) = (own.tentacles.grammar, other.tentacles.grammar);
                 let twin = other.nonterminal(&own.nonterminals()[nonterminal].name);
-                if let Some(twin) = twin.filter(|&x| other.nonterminals()[x].rank == demands.len()) {
+                if let Some(twin) = twin.filter(|&x| other.nonterminals()[x].rank == demands.len())
+                {
                     self.predicate((1 - source, twin, demands.clone()));
                 }
             }

@@ -34,7 +34,10 @@ impl<'g> Recognizer<'g> {
         let Encoded { language, cells } = &self.languages[&key];
         let term = |node: usize| constant(&heap.nodes[node].ty).unwrap_or(CONSTANTS + node as Term);
         let cell = |is_node, name: &Name, terms: &[Term]| {
-            Some(Atom { symbol: Symbol::Cell(*cells.get(&(is_node, name.clone()))?), terms: terms.into() })
+            Some(Atom {
+                symbol: Symbol::Cell(*cells.get(&(is_node, name.clone()))?),
+                terms: terms.into(),
+            })
         };
         let inner = (0..heap.nodes.len()).filter(|&node| heap.is_inner(node));
         let nodes = inner.map(|node| cell(true, &heap.nodes[node].ty, &[term(node)]));

@@ -37,7 +37,12 @@ pub(super) struct Cores<'a> {
 
 impl<'a> Cores<'a> {
     /// The leading cases that `claim` and `hints` reach, if they are enough for cores to help.
-    pub fn leads(theory: &Theory, claim: &Sequent, hints: &[[usize; 2]], budget: &mut Budget) -> Result<Option<Vec<Lead>>, Spent> {
+    pub fn leads(
+        theory: &Theory,
+        claim: &Sequent,
+        hints: &[[usize; 2]],
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<Lead>>, Spent> {
         let cases = theory.system.predicates.iter().flat_map(|p| &p.cases).map(|c| &c.formula);
         if cases.chain([&claim.left, &claim.right]).any(|formula| !formula.unequal.is_empty()) {
             return Ok(None);
@@ -47,7 +52,11 @@ impl<'a> Cores<'a> {
     }
 
     /// `None` if too few of the `leads` can be left out.
-    pub fn new(theory: &'a Theory, mut leads: Vec<Lead>, budget: &mut Budget) -> Result<Option<Self>, Spent> {
+    pub fn new(
+        theory: &'a Theory,
+        mut leads: Vec<Lead>,
+        budget: &mut Budget,
+    ) -> Result<Option<Self>, Spent> {
         while leads.len() >= FEWEST_LEADING {
             let mut cores = Self::without(theory, leads.clone());
             let needed = cores.prove_leads(budget)?;
@@ -69,11 +78,13 @@ impl<'a> Cores<'a> {
         let changed = Vec::from_iter((0..system.predicates.len()).filter(is_changed));
         let mut numbers = Vec::from_iter(0..system.predicates.len());
         (numbers.len()..).zip(&changed).for_each(|(core, &p)| numbers[p] = core);
-        let (predicates, lemmas, folder) = (system.predicates.clone(), Vec::new(), Folder::default());
+        let (predicates, lemmas, folder) =
+            (system.predicates.clone(), Vec::new(), Folder::default());
         let mut cores = Self { theory, numbers, predicates, leads, lemmas, folder };
         for p in changed {
             let Predicate { name, rank, cases } = &system.predicates[p];
-            let is_kept = |case: &usize| cores.leads.iter().all(|lead| (lead.0, lead.1) != (p, *case));
+            let is_kept =
+                |case: &usize| cores.leads.iter().all(|lead| (lead.0, lead.1) != (p, *case));
             let cases = (0..cases.len()).filter(is_kept).map(|case| Case {
                 formula: cores.on_cores(&cases[case].formula),
                 names: cases[case].names.clone(),
@@ -150,7 +161,11 @@ impl<'a> Cores<'a> {
     }
 
     /// The theory with the cores, and `claim` about those.
-    pub fn restated(&self, claim: &Sequent, budget: &mut Budget) -> Result<(Theory, Sequent), Spent> {
+    pub fn restated(
+        &self,
+        claim: &Sequent,
+        budget: &mut Budget,
+    ) -> Result<(Theory, Sequent), Spent> {
         let [left, right] = [&claim.left, &claim.right].map(|side| self.on_cores(side));
         Ok((self.theory.with(self.helpers(), budget)?, Sequent { left, right, ..claim.clone() }))
     }
@@ -160,7 +175,12 @@ impl<'a> Cores<'a> {
     }
 
     /// A proof of `claim`, from one of what it is [`restated`](Self::restated) as.
-    pub fn proof(mut self, claim: &Sequent, restated: Proof, budget: &mut Budget) -> Result<Option<Proof>, Spent> {
+    pub fn proof(
+        mut self,
+        claim: &Sequent,
+        restated: Proof,
+        budget: &mut Budget,
+    ) -> Result<Option<Proof>, Spent> {
         let original = Folder::new(&self.predicates, 0..self.numbers.len());
         self.folder.forget_lemmas();
         for (lemma, (sequent, argument)) in (1..).zip(&mut self.lemmas) {
@@ -183,12 +203,15 @@ impl<'a> Cores<'a> {
             Step::Apply(uses.collect())
         };
         for &(from, to) in &swaps {
-            let (rank, folder) = (self.predicates[from].rank, if from < to { &self.folder } else { &original });
+            let (rank, folder) =
+                (self.predicates[from].rank, if from < to { &self.folder } else { &original });
             let (atoms, next) = (vec![general_call(from, rank)], CONSTANTS + rank as Term);
             let statement = Branch { atoms, target: general_call(to, rank), next };
             let argument = statement.by_cases(&self.predicates, 0, |mut branch| {
                 let hypotheses = swapped(&mut branch.atoms);
-                Ok(folder.fold(&branch, budget)?.map(|folds| done([vec![hypotheses], folds].concat())))
+                Ok(folder
+                    .fold(&branch, budget)?
+                    .map(|folds| done([vec![hypotheses], folds].concat())))
             })?;
             let Some(argument) = argument else { return Ok(None) };
             self.lemmas.push((statement.sequent(), argument));
@@ -216,7 +239,11 @@ fn done(steps: Vec<Step>) -> Argument {
 
 /// The leading cases that some predicates reach. The root of a predicate is the parameter with a cell that is
 /// nearest to the root of its first caller.
-fn leads(theory: &Theory, from: impl Iterator<Item = usize>, budget: &mut Budget) -> Result<Vec<Lead>, Spent> {
+fn leads(
+    theory: &Theory,
+    from: impl Iterator<Item = usize>,
+    budget: &mut Budget,
+) -> Result<Vec<Lead>, Spent> {
     let (system, mut roots, mut leads) = (&theory.system, indexmap::IndexMap::new(), Vec::new());
     let root = |call: &Atom, order: &[Term]| {
         let held = |&at: &usize| theory.holdings(call).any(|h| h.location == call.terms[at]);
@@ -238,8 +265,12 @@ fn leads(theory: &Theory, from: impl Iterator<Item = usize>, budget: &mut Budget
             let mut lead = None;
             for (at, call) in formula.atoms.iter().enumerate() {
                 let Some(callee) = call.predicate() else { continue };
-                let start = call.terms.get(*roots.entry(callee).or_insert_with(|| root(call, &order)));
-                if is_recursive[callee] && start == order.first() && call.terms.iter().any(|&t| t >= first_inner) {
+                let start =
+                    call.terms.get(*roots.entry(callee).or_insert_with(|| root(call, &order)));
+                if is_recursive[callee]
+                    && start == order.first()
+                    && call.terms.iter().any(|&t| t >= first_inner)
+                {
                     lead = lead.or(Some((p, case, at)));
                 }
             }

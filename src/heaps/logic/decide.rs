@@ -37,12 +37,8 @@ pub(crate) fn reason(spent: Spent) -> String {
 
 impl Theory {
     pub(crate) fn decide(&self, claim: &Claim, budget: &mut Budget) -> Decision {
-        let decide = || {
-            let (t, before) = (std::time::Instant::now(), budget.steps_left());
-            let d = self.take_turns(claim, budget).unwrap_or_else(|s| Decision::Unknown(reason(s)));
-            if std::env::var("TRACE").is_ok() { eprintln!("{:?} {}k {} {}", t.elapsed(), (before - budget.steps_left())/1000, match &d { Decision::Valid(p) => format!("valid{}", p.lemmas.len()), Decision::Invalid(_) => "invalid".into(), _ => "unknown".into() }, dbg_seq(self, &claim.into())); }
-            d
-        };
+        let decide =
+            || self.take_turns(claim, budget).unwrap_or_else(|s| Decision::Unknown(reason(s)));
         std::thread::scope(|scope| {
             match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, decide) {
                 Ok(thread) => {
@@ -60,7 +56,9 @@ impl Theory {
             )));
         }
         let sequent = Sequent::from(claim);
-        let found = budget.lend(detour_steps(budget), |budget| self.take_detours(&sequent, &claim.hints, budget));
+        // What a detour finds may not hold for the claim itself, which is then no fault.
+        let found = budget
+            .lend(detour_steps(budget), |budget| self.take_detours(&sequent, &claim.hints, budget));
         match found {
             Ok(Outcome::Proved(proof)) if replay::replay(self, claim, &proof).is_ok() => {
                 return Ok(Decision::Valid(proof));
@@ -68,7 +66,6 @@ impl Theory {
             Ok(Outcome::Refuted(model)) if self.is_counterexample(claim, &model, budget)? => {
                 return Ok(Decision::Invalid(model));
             }
-            Ok(Outcome::Proved(proof)) => eprintln!("REJECTED {:?}", replay::replay(self, claim, &proof)),
             _ => {}
         }
         Ok(match self.search(&sequent, Aids { hints: &claim.hints, lemmas: &[] }, budget)? {
@@ -87,26 +84,39 @@ impl Theory {
     }
 
     /// Searches for an easier claim in the place of one with a long left side, or with ambiguous predicates.
-    fn take_detours(&self, claim: &Sequent, hints: &[[usize; 2]], budget: &mut Budget) -> Result<Outcome, Spent> {
+    fn take_detours(
+        &self,
+        claim: &Sequent,
+        hints: &[[usize; 2]],
+        budget: &mut Budget,
+    ) -> Result<Outcome, Spent> {
         if let Some(proof) = self.prove_shortened(claim, budget)? {
             return Ok(Outcome::Proved(proof));
         }
-        let Some(leads) = Cores::leads(self, claim, hints, budget)? else { return Ok(Outcome::Open) };
+        let Some(leads) = Cores::leads(self, claim, hints, budget)? else {
+            return Ok(Outcome::Open);
+        };
         let directly = |budget: &mut _| self.search(claim, Aids { hints, lemmas: &[] }, budget);
         if let Ok(outcome @ Outcome::Proved(_)) = budget.lend(STEPS_FOR_EASY_CLAIMS, directly) {
             return Ok(outcome);
         }
         let Some(cores) = Cores::new(self, leads, budget)? else { return Ok(Outcome::Open) };
         let (theory, restated) = cores.restated(claim, budget)?;
-        if std::env::var("TRACE").is_ok() { eprintln!("   cores {:?}", Vec::from_iter(theory.system.predicates.iter().map(|p| (p.name.clone(), p.cases.len())))); }
         let hints = &Vec::from_iter(hints.iter().map(|hint| hint.map(|p| cores.core(p))));
         Ok(match theory.search(&restated, Aids { hints, lemmas: cores.lemmas() }, budget)? {
-            Outcome::Proved(proof) => cores.proof(claim, proof, budget)?.map_or(Outcome::Open, Outcome::Proved),
+            Outcome::Proved(proof) => {
+                cores.proof(claim, proof, budget)?.map_or(Outcome::Open, Outcome::Proved)
+            }
             outcome => outcome,
         })
     }
 
-    pub(super) fn search(&self, claim: &Sequent, aids: Aids, budget: &mut Budget) -> Result<Outcome, Spent> {
+    pub(super) fn search(
+        &self,
+        claim: &Sequent,
+        aids: Aids,
+        budget: &mut Budget,
+    ) -> Result<Outcome, Spent> {
         let tester = Tester::new(self);
         let mut search = Search::new(self, &tester, claim, budget);
         search.take(aids);
@@ -122,7 +132,12 @@ impl Theory {
         Ok(search.countermodel.map_or(Outcome::Open, Outcome::Refuted))
     }
 
-    fn is_counterexample(&self, claim: &Claim, model: &Model, budget: &mut Budget) -> Result<bool, Spent> {
+    fn is_counterexample(
+        &self,
+        claim: &Claim,
+        model: &Model,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
         let variables = (&model.values[..], claim.names.len());
         let mut holds =
             |side| member::is_model(&self.system, &model.cells, side, variables, budget);
@@ -138,9 +153,4 @@ fn detour_steps(budget: &Budget) -> u64 {
 fn rejected(what: &str) -> Decision {
     debug_assert!(false, "the checker rejected {what}");
     Decision::Unknown(format!("the checker rejected {what}; this is a bug in grafold"))
-}
-
-pub(super) fn dbg_seq(t: &Theory, s: &Sequent) -> String {
-    let f = |f: &super::Formula| Vec::from_iter(f.atoms.iter().map(|a| format!("{}{:?}", match a.symbol { super::Symbol::Cell(c) => &t.system.cells[c as usize].name, super::Symbol::Predicate(c) => &t.system.predicates[c as usize].name }, a.terms).replace(" ", ""))).join(" ");
-    format!("{} |- {}", f(&s.left), f(&s.right))
 }

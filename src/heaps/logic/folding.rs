@@ -61,7 +61,8 @@ impl Folder {
     pub fn new(predicates: &[Predicate], which: impl Iterator<Item = usize>) -> Self {
         let mut folder = Self::default();
         for p in which {
-            (0..predicates[p].cases.len()).for_each(|case| folder.add_case((p, &predicates[p]), case));
+            (0..predicates[p].cases.len())
+                .for_each(|case| folder.add_case((p, &predicates[p]), case));
         }
         folder
     }
@@ -114,7 +115,8 @@ impl Folder {
             chart.budget.charge(20 + 3 * self.productions.len())?;
             for production in &self.productions {
                 let newest = |wanted: &Atom| chart.by_symbol.get(&wanted.symbol)?.last().copied();
-                let newest = production.atoms.iter().try_fold(0, |all, a| Some(newest(a)?.max(all)));
+                let newest =
+                    production.atoms.iter().try_fold(0, |all, a| Some(newest(a)?.max(all)));
                 if newest.is_some_and(|newest| newest >= chart.tried) {
                     let variables = std::iter::repeat_n(None, production.terms.len());
                     let values = (0..CONSTANTS).map(Some).chain(variables).collect();
@@ -183,7 +185,8 @@ impl Chart<'_> {
         for part in candidates {
             let Item { covered: own, atom, .. } = &self.items[part];
             let mut terms = wanted.terms.iter().zip(&atom.terms);
-            let fits = |(&term, &own): (&Term, &Term)| values[term as usize].is_none_or(|v| v == own);
+            let fits =
+                |(&term, &own): (&Term, &Term)| values[term as usize].is_none_or(|v| v == own);
             if own & covered == 0 && terms.clone().all(fits) {
                 let (mut values, covered) = (values.clone(), own | covered);
                 if terms.all(|(&term, &own)| *values[term as usize].get_or_insert(own) == own) {
@@ -216,17 +219,23 @@ impl Chart<'_> {
         let value = |term: Term| values[term as usize].unwrap_or(NIL);
         let atom = production.call.map(value);
         // A variable that the call hides is of no use to the other atoms.
-        let is_hidden =
-            |term: &Term| *term >= CONSTANTS && values.contains(&Some(*term)) && !atom.terms.contains(term);
+        let is_hidden = |term: &Term| {
+            *term >= CONSTANTS && values.contains(&Some(*term)) && !atom.terms.contains(term)
+        };
         let rest = (0..atoms.len()).filter(|at| covered >> at & 1 == 0).map(|at| &atoms[at]);
-        let is_circular = matches!(production.warrant, Warrant::Hypothesis(_)) && covered == self.whole;
+        let is_circular =
+            matches!(production.warrant, Warrant::Hypothesis(_)) && covered == self.whole;
         if is_circular || rest.chain([target]).any(|other| other.terms.iter().any(is_hidden)) {
             return Ok(());
         }
         let terms = production.terms.iter().map(|&term| value(term)).collect();
         let step = match production.warrant {
-            Warrant::Case(case) => Step::Fold { predicate: atom.predicate().expect("it is a call"), case, terms },
-            Warrant::Lemma(lemma) | Warrant::Hypothesis(lemma) => Step::Apply(vec![Use { lemma, terms }]),
+            Warrant::Case(case) => {
+                Step::Fold { predicate: atom.predicate().expect("it is a call"), case, terms }
+            }
+            Warrant::Lemma(lemma) | Warrant::Hypothesis(lemma) => {
+                Step::Apply(vec![Use { lemma, terms }])
+            }
         };
         self.add(Item { covered, atom, origin: Some((parts.clone(), step)) });
         Ok(())

@@ -25,7 +25,12 @@ pub(super) struct Induction<'a> {
 
 impl Induction<'_> {
     /// `goal` has one call on the right. No path has more than `depth` unfoldings after the first.
-    pub fn prove(&self, goal: &Sequent, depth: usize, budget: &mut Budget) -> Result<Option<Argument>, Spent> {
+    pub fn prove(
+        &self,
+        goal: &Sequent,
+        depth: usize,
+        budget: &mut Budget,
+    ) -> Result<Option<Argument>, Spent> {
         let whole = Branch::of(goal);
         if let Some(argument) = self.folded(&whole, budget)? {
             return Ok(Some(argument));
@@ -34,7 +39,10 @@ impl Induction<'_> {
             for call in (0..whole.atoms.len()).filter(|&at| whole.atoms[at].predicate().is_some()) {
                 let found = whole.by_cases(&self.theory.system.predicates, call, |branch| {
                     let has_swap = branch.atoms.iter().any(|atom| self.swap(atom).is_some());
-                    match has_swap.then(|| self.close(branch.clone(), true, depth, budget)).transpose()? {
+                    match has_swap
+                        .then(|| self.close(branch.clone(), true, depth, budget))
+                        .transpose()?
+                    {
                         Some(Some(argument)) => Ok(Some(argument)),
                         _ => self.close(branch, false, depth, budget),
                     }

@@ -11,7 +11,7 @@ mod copies;
 mod cores;
 mod decide;
 mod derive;
-mod descent;
+pub(crate) mod descent;
 mod folding;
 mod formula;
 mod goals;

@@ -13,10 +13,10 @@
 
 use std::rc::Rc;
 
+use super::branch::{Branch, general_call};
 use super::context::Context;
 use super::derive::derivation;
 use super::descent::{Edge, descends};
-use super::branch::{Branch, general_call};
 use super::folding::Folder;
 use super::formula::Aliases;
 use super::goals::{Goal, Goals, Status};
@@ -97,7 +97,19 @@ impl<'a> Search<'a> {
         let goals = Goals { theory, tester, budget, has_disequalities, table: Default::default() };
         let (shapes, effort) = (shapes(&theory.system, claim).into(), Effort::GLANCE);
         let (folder, swaps, given, round, trail, was_short, countermodel) = Default::default();
-        Self { goals, shapes, folder, swaps, given, round, trail, was_short, claim, effort, countermodel }
+        Self {
+            goals,
+            shapes,
+            folder,
+            swaps,
+            given,
+            round,
+            trail,
+            was_short,
+            claim,
+            effort,
+            countermodel,
+        }
     }
 
     /// Before the first round.
@@ -122,7 +134,9 @@ impl<'a> Search<'a> {
         }
         let mut claim = self.claim.clone();
         if let Some(aliases) = Aliases::of(&std::mem::take(&mut claim.left.equal)) {
-            [&mut claim.left, &mut claim.right].into_iter().for_each(|f| *f = f.map(|t| aliases.find(t)));
+            [&mut claim.left, &mut claim.right]
+                .into_iter()
+                .for_each(|f| *f = f.map(|t| aliases.find(t)));
             claim.right.equal.retain(|[a, b]| a != b);
             if Branch::fits(&claim) {
                 self.goals.enter_untested(claim);
@@ -186,7 +200,6 @@ impl<'a> Search<'a> {
             Status::Open | Status::Pending | Status::Proved => return Ok(true),
         }
         known.status = Status::Open;
-        if std::env::var("GOALS").is_ok() { eprintln!("r{} c{} #{goal}/{} {}k {}", self.round, allowance.credit, self.goals.table.len(), (300_000_000u64.wrapping_sub(self.goals.budget.steps_left()) / 1000) % 1000000, super::decide::dbg_seq(self.goals.theory, &sequent)); }
         let mark = self.trail.len();
         if sequent.left.atoms.len().max(sequent.right.atoms.len()) <= MOST_CELLS
             && self.expand(goal, &sequent, allowance)?
@@ -277,9 +290,7 @@ impl<'a> Search<'a> {
         }
         budget.charge(10 * table.len())?;
         let induction = Induction { theory, folder: &self.folder, swaps: &self.swaps };
-        let b0 = budget.steps_left();
         let found = budget.lend(steps, |budget| induction.prove(sequent, depth, budget));
-        if std::env::var("GOALS").is_ok() { eprintln!("     induct {depth} {}k {:?}", (b0 - budget.steps_left()) / 1000, found.as_ref().map(|f| f.is_some())); }
         let Ok(Some(argument)) = found else { return Ok(false) };
         let Some(edges) = self.edges(sequent, &argument) else { return Ok(false) };
         let is_proved = self.attempt(goal, edges, allowance)?;

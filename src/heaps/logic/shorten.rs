@@ -23,13 +23,18 @@ const FUEL: usize = 400_000;
 
 impl Theory {
     /// A proof by way of a shorter left side. That may say too little, so its failure means nothing.
-    pub(super) fn prove_shortened(&self, claim: &Sequent, budget: &mut Budget) -> Result<Option<Proof>, Spent> {
+    pub(super) fn prove_shortened(
+        &self,
+        claim: &Sequent,
+        budget: &mut Budget,
+    ) -> Result<Option<Proof>, Spent> {
         if claim.left.calls().count() < FEWEST_CALLS || self.private_slot.is_none() {
             return Ok(None);
         }
         let (mut left, mut steps, mut lemmas) = (claim.left.clone(), Vec::new(), HashMap::new());
         let mut proof = Proof::from(vec![(claim.clone(), End::Absurd.into())]);
-        let spare = (CONSTANTS..claim.existentials.start).filter(|&x| claim.right.terms().all(|t| t != x));
+        let spare =
+            (CONSTANTS..claim.existentials.start).filter(|&x| claim.right.terms().all(|t| t != x));
         let (spare, mut count) = (Vec::from_iter(spare), usize::MAX);
         while std::mem::replace(&mut count, steps.len()) != steps.len() {
             for variable in &spare {
@@ -40,7 +45,8 @@ impl Theory {
                     continue;
                 }
                 let (outside, right) = Default::default();
-                let (part, terms) = canonical(Sequent { left: part, outside, right, existentials: 0..0 });
+                let (part, terms) =
+                    canonical(Sequent { left: part, outside, right, existentials: 0..0 });
                 if !lemmas.contains_key(&part) {
                     let found = self.lemma(&part, claim, budget)?;
                     lemmas.insert(part.clone(), found.map(|lemma| proof.append(lemma)));
@@ -55,7 +61,9 @@ impl Theory {
         if left.calls().count() >= FEWEST_CALLS {
             return Ok(None);
         }
-        let Outcome::Proved(rest) = self.search(&Sequent { left, ..claim.clone() }, Aids::default(), budget)? else {
+        let Outcome::Proved(rest) =
+            self.search(&Sequent { left, ..claim.clone() }, Aids::default(), budget)?
+        else {
             return Ok(None);
         };
         let terms = Terms::from_iter(CONSTANTS..claim.existentials.start);
@@ -66,13 +74,19 @@ impl Theory {
     }
 
     /// A proof that the left side of `part` entails a call that the right side of `claim` may need.
-    fn lemma(&self, part: &Sequent, claim: &Sequent, budget: &mut Budget) -> Result<Option<Proof>, Spent> {
+    fn lemma(
+        &self,
+        part: &Sequent,
+        claim: &Sequent,
+        budget: &mut Budget,
+    ) -> Result<Option<Proof>, Spent> {
         let tester = Tester::new(self);
         let Some(model) = tester.typical(part, budget)? else { return Ok(None) };
         let (mut parser, mut calls) = (tester.parser(&model, part, FUEL), Vec::new());
         let wanted = self.system.reachable(claim.right.calls());
         for predicate in (0..wanted.len()).filter(|&predicate| wanted[predicate]) {
-            let whole = parser.instances(predicate).filter(|(_, cells)| cells.count() == model.cells.len());
+            let whole =
+                parser.instances(predicate).filter(|(_, cells)| cells.count() == model.cells.len());
             calls.extend(whole.filter_map(|(values, _)| {
                 let terms = values.iter().map(|&value| model.name(value)).collect::<Option<_>>()?;
                 Some(Atom { symbol: Symbol::Predicate(predicate as u32), terms })
@@ -81,7 +95,9 @@ impl Theory {
         budget.charge(FUEL - parser.fuel.max(0) as usize)?;
         for call in calls {
             let lemma = Sequent { right: Formula::from_iter([call]), ..part.clone() };
-            if let Ok(Outcome::Proved(proof)) = budget.lend(LEMMA_STEPS, |own| self.search(&lemma, Aids::default(), own)) {
+            if let Ok(Outcome::Proved(proof)) =
+                budget.lend(LEMMA_STEPS, |own| self.search(&lemma, Aids::default(), own))
+            {
                 return Ok(Some(proof));
             }
         }

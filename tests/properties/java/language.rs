@@ -4,6 +4,10 @@ use serde_json::Value;
 
 use super::generate::VARIABLES;
 
+const FUEL: usize = 3000;
+/// An abstract heap may have so many edges of garbage.
+const MOST_GARBAGE: usize = 2;
+
 /// A label and nodes, where 0 is `null`. Labels in lower case are selectors.
 type Edge = (String, Vec<usize>);
 
@@ -52,27 +56,25 @@ pub fn rules(json: &Value) -> Vec<(String, Heap)> {
     all.flat_map(rules).collect()
 }
 
-/// `numbers` are what `Probe.see` notes after the line, and `fields` are those that the grammar has.
-pub fn stands_for(
-    rules: &[(String, Heap)],
-    heap: &Heap,
-    numbers: &[usize],
-    fields: &[&str],
-) -> bool {
+/// `numbers` are what `Probe.see` notes after the line. A variable or a field that the abstract heap leaves out may be
+/// anything. `None` if the search takes too long.
+pub fn stands_for(rules: &[(String, Heap)], heap: &Heap, numbers: &[usize]) -> Option<bool> {
     let (variables, slots) = numbers.split_at(VARIABLES.len());
-    let selectors = (1..).zip(slots.chunks(2)).flat_map(|(object, own)| {
-        fields
-            .iter()
-            .zip(own)
-            .map(move |(&field, &target)| (field.to_owned(), vec![object, target]))
-    });
+    let known = VARIABLES.iter().zip(variables);
+    let known = Vec::from_iter(known.filter_map(|(name, &target)| {
+        Some((heap.variables.iter().find(|own| own.0 == *name)?.1, target))
+    }));
+    let fields = (1..)
+        .zip(slots.chunks(2))
+        .flat_map(|(object, own)| [("f", object, own[0]), ("g", object, own[1])]);
+    let selectors =
+        fields.map(|(field, object, target)| (field.to_owned(), vec![object, target])).collect();
     let mut image = vec![None; heap.nodes];
     image[0] = Some(0);
-    let agrees = |(name, &target): (&&str, &usize)| {
-        heap.variables.iter().any(|own| own.0 == *name && assign(&mut image, own.1, target))
-    };
-    VARIABLES.iter().zip(variables).all(agrees)
-        && derives(rules, heap.edges.clone(), image, selectors.collect())
+    let (fits, mut fuel) =
+        (known.iter().all(|&(node, target)| assign(&mut image, node, target)), FUEL);
+    let is_within = fits && derives(rules, heap.edges.clone(), image, selectors, &mut fuel);
+    (is_within || fuel > 0).then_some(is_within)
 }
 
 /// No two nodes stand for one object.
@@ -88,6 +90,7 @@ fn derives(
     mut edges: Vec<Edge>,
     mut image: Vec<Option<usize>>,
     mut left: Vec<Edge>,
+    fuel: &mut usize,
 ) -> bool {
     let is_selector = |edge: &Edge| edge.0.starts_with(char::is_lowercase);
     while let Some(at) =
@@ -107,8 +110,13 @@ fn derives(
             .position(|&node| node != 0 && image[node].is_some())
             .unwrap_or(usize::MAX)
     });
-    let Some(at) = next.filter(|_| edges.len() <= left.len()) else {
-        return edges.is_empty() && left.is_empty();
+    *fuel = fuel.saturating_sub(1);
+    let is_garbage = |edge: &Edge| image[edge.1[0]].is_none();
+    if edges.iter().all(is_garbage) {
+        return true;
+    }
+    let Some(at) = next.filter(|_| edges.len() <= left.len() + MOST_GARBAGE && *fuel > 0) else {
+        return false;
     };
     let (label, ends) = edges.swap_remove(at);
     rules.iter().filter(|rule| rule.0 == label).any(|(_, body)| {
@@ -122,6 +130,6 @@ fn derives(
             .iter()
             .map(|(label, nodes)| (label.clone(), nodes.iter().map(|&node| place(node)).collect()));
         let wider = [&image[..], &vec![None; body.nodes]].concat();
-        derives(rules, edges.iter().cloned().chain(new).collect(), wider, left.clone())
+        derives(rules, edges.iter().cloned().chain(new).collect(), wider, left.clone(), fuel)
     })
 }

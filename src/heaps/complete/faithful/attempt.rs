@@ -14,7 +14,8 @@ use crate::heaps::normal_forms::Effort;
 use crate::{CheckOptions, Error, Grammar};
 
 /// The steps of the search before the construction has its turn, and in all. A step is about ten nanoseconds.
-const SEARCH_STEPS: [u64; 2] = [50_000_000, 300_000_000];
+/// The first is a little more than the hardest plain result in `benches/structures` takes.
+const SEARCH_STEPS: [u64; 2] = [65_000_000, 250_000_000];
 const CONSTRUCTION_STEPS: u64 = 200_000_000;
 /// To look for a result that keeps local concretizability, where one has lost it.
 const STEPS_TO_DO_BETTER: u64 = 50_000_000;
@@ -27,6 +28,7 @@ pub(super) struct Attempt<'a> {
     pub check: &'a CheckOptions,
     /// Whether no limit on folding may be left.
     pub plain: bool,
+    pub constructs_first: bool,
     /// The names that other parts have.
     pub reserved: &'a [Name],
     pub budget: &'a Budget,
@@ -51,8 +53,8 @@ impl Attempt<'_> {
         }
         let mut obstacle = None;
         if !self.plain {
-            if std::env::var("CONSTRUCT").is_err() && let Some(found) = self.search(&mut search, std::env::var("S0").map_or(SEARCH_STEPS[0], |s| s.parse::<u64>().unwrap() * 1_000_000))? {
-                if std::env::var("STEPS").is_ok() { eprintln!("search {}k", search.spent() / 1000); }
+            let steps = if self.constructs_first { 0 } else { SEARCH_STEPS[0] };
+            if let Some(found) = self.search(&mut search, steps)? {
                 return Ok(found);
             }
             let budget = &mut self.budget.with_steps(CONSTRUCTION_STEPS);
@@ -63,7 +65,6 @@ impl Attempt<'_> {
             }
         }
         if let Some(found) = self.search(&mut search, SEARCH_STEPS[1])? {
-            if std::env::var("STEPS").is_ok() { eprintln!("search {}k", search.spent() / 1000); }
             return Ok(found);
         }
         let (grammar, definitions, steps) = match search.best {
@@ -74,7 +75,8 @@ impl Attempt<'_> {
     }
 
     fn is_local(&self) -> bool {
-        let decide = || self.input.is_locally_concretizable(Effort::FULL, self.budget) == Some(true);
+        let decide =
+            || self.input.is_locally_concretizable(Effort::FULL, self.budget) == Some(true);
         *self.is_local.get_or_init(decide)
     }
 
@@ -112,8 +114,10 @@ impl Attempt<'_> {
 
     fn constructed(&self, plan: &Plan, budget: &mut Budget) -> Option<Found> {
         let grammar = plan.grammar().ok()?;
-        forms::prove([self.input, &grammar, &grammar], self.check.merge, forms::QUICK, budget).ok()?;
-        let mut polisher = Polisher { input: self.input, definitions: &grammar, check: self.check, budget };
+        forms::prove([self.input, &grammar, &grammar], self.check.merge, forms::QUICK, budget)
+            .ok()?;
+        let mut polisher =
+            Polisher { input: self.input, definitions: &grammar, check: self.check, budget };
         let local = if self.is_local() { polisher.localized(plan, true) } else { None };
         let found = local.iter().chain([plan]).find_map(|plan| self.accepted(plan, &grammar));
         _ = budget.charge(if found.is_none() { FAILED_PROOF_STEPS } else { 0 });

@@ -242,14 +242,17 @@ impl<'a> Fixpoint<'a> {
             budget.charge(1 + choice.len()).map_err(|_| Failure::Stopped)?;
             if self.is_endless(number) {
                 break;
-            } else if before.as_ref().is_some_and(|old| choice.iter().zip(old).all(|(a, b)| a < b)) {
+            } else if before.as_ref().is_some_and(|old| choice.iter().zip(old).all(|(a, b)| a < b))
+            {
                 continue;
             }
             let mut forms = choice.iter().enumerate().rev().map(|(at, &n)| (at, &choices[at][n]));
             let size = body.size() + forms.clone().map(|(_, form)| form.size()).sum::<usize>();
             budget.charge(8 * size * (1 + choice.len())).map_err(|_| Failure::Stopped)?;
             let heap = forms.try_fold(body.clone(), |heap, (call, form)| heap.replace(call, form));
-            let Some(heap) = heap.filter(|heap| self.tried.insert(number, heap).1) else { continue };
+            let Some(heap) = heap.filter(|heap| self.tried.insert(number, heap).1) else {
+                continue;
+            };
             let form = (self.fold)(&heap, budget).map_err(|_| Failure::Stopped)?;
             if self.forms.insert(number, &form).1 {
                 self.table[number].forms.push(form);

@@ -13,6 +13,7 @@ mod inline;
 mod language;
 mod lemmas;
 mod moves;
+mod naming;
 mod parts;
 mod peel;
 mod plan;
@@ -25,6 +26,7 @@ mod terminate;
 pub use forms::NormalForms;
 
 use self::attempt::Attempt;
+use super::CompleteOptions;
 use crate::base::{Budget, Name};
 use crate::heaps::grammar::Folding;
 use crate::heaps::normal_forms::is_increasing;
@@ -51,17 +53,19 @@ impl Found {
 }
 
 /// A faithful completion, or else the grammar with the fewest bad pairs that was met. `progress`
-/// gets the number of grammars tried, and those fewest pairs. With `plain`, no limit on folding is left.
+/// gets the number of grammars tried, and those fewest pairs.
 pub(super) fn complete(
     input: &Grammar,
     check: &CheckOptions,
-    plain: bool,
+    options: &CompleteOptions,
     budget: &Budget,
     progress: &dyn Fn(usize, u64),
 ) -> Result<Found, Error> {
+    let CompleteOptions { plain, constructs_first, .. } = *options;
     let attempt = |input: &Grammar, reserved: &[Name]| {
         let is_local = Default::default();
-        Attempt { input, check, plain, reserved, budget, progress, is_local }.run()
+        Attempt { input, check, plain, constructs_first, reserved, budget, progress, is_local }
+            .run()
     };
     let parts = parts::split(input)?;
     if parts.len() > 1 {

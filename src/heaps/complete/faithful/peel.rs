@@ -2,7 +2,7 @@
 //! never folds. A new core nonterminal, often of lower rank, takes the rest.
 //!
 //! Each heap of a doubly linked segment `D(p,a,b,n)` has `a.prev=p` and `b.next=n`. With those peeled off,
-//! `D(p,a,b,n) -> a.prev=p b.next=n D_1(a,b)` is the wrapper, and two cores `D_1` join without overlap.
+//! `D(p,a,b,n) -> a.prev=p b.next=n DCore(a,b)` is the wrapper, and two cores `DCore` join without overlap.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -218,7 +218,7 @@ impl Plan {
         for (&x, tentacles) in &used {
             let types = |body: &Heap| Vec::from_iter(body.external_nodes().map(|node| node.ty));
             (BTreeSet::from_iter(self.defining(x).map(types)).len() == 1).then_some(())?;
-            let core = plan.declare(x, tentacles.len());
+            let core = plan.declare(&format!("{}Core", plan.name(x)), tentacles.len());
             let wrapper = self.wrapper(x, outer, plan.name(core), tentacles);
             let text = plan.text(x, &wrapper);
             plan.steps.push(format!(

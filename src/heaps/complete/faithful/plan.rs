@@ -5,10 +5,11 @@
 
 use std::rc::Rc;
 
-use crate::base::{Name, Namer};
+use super::naming;
+use crate::base::Name;
 use crate::heaps::grammar::{Draft, Folding, Nonterminal};
 use crate::heaps::normal_forms::{HeapSet, Piece, assemble};
-use crate::{Error, Grammar, Heap, Place};
+use crate::{Error, Grammar, Heap};
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -46,7 +47,9 @@ pub(super) struct Plan {
     /// Whether rules were stopped with nothing in their place, so that it may abstract less.
     pub is_muted: bool,
     /// The names that no new nonterminal may have.
-    pub reserved: Rc<[Name]>,
+    reserved: Rc<[Name]>,
+    /// Each a step, and the nonterminal that it brings in.
+    introduced: Vec<(usize, usize)>,
 }
 
 impl Plan {
@@ -60,6 +63,7 @@ impl Plan {
             steps: Vec::new(),
             is_muted: false,
             reserved: reserved.into(),
+            introduced: Vec::new(),
         }
     }
 
@@ -85,19 +89,12 @@ impl Plan {
         self.nonterminals.iter().position(|x| x.name == name).expect("the plan defines its edges")
     }
 
-    pub fn taken_names(&self) -> impl Iterator<Item = &Name> {
-        self.nonterminals.iter().map(|x| &x.name).chain(&*self.reserved)
-    }
-
-    /// Adds a nonterminal that is named after another.
-    pub fn declare(&mut self, after: usize, rank: usize) -> usize {
-        let Nonterminal { name, place, .. } = self.nonterminals[after].clone();
-        self.declare_as(&name, rank, &place)
-    }
-
-    pub fn declare_as(&mut self, stem: &str, rank: usize, place: &Place) -> usize {
-        let name = Namer::from_iter(self.taken_names().cloned()).numbered(stem, '_', 1);
-        self.nonterminals.push(Nonterminal { name, rank, declared: None, place: place.clone() });
+    /// Adds a nonterminal, which the next step is to introduce.
+    pub fn declare(&mut self, stem: &str, rank: usize) -> usize {
+        let taken = self.nonterminals.iter().map(|x| &x.name).chain(&*self.reserved);
+        let (name, place) = (naming::fresh(stem, taken), self.nonterminals[0].place.clone());
+        self.introduced.push((self.steps.len(), self.nonterminals.len()));
+        self.nonterminals.push(Nonterminal { name, rank, declared: None, place });
         self.nonterminals.len() - 1
     }
 
@@ -163,8 +160,27 @@ impl Plan {
         added.map_or(name.to_string(), |()| draft.rules[0].to_string())
     }
 
-    /// Each step in a line.
+    /// Each step in a line. One that brings in a nonterminal shows its smallest heap.
     pub fn story(&self) -> Vec<String> {
+        let mut steps = self.steps.clone();
+        if !self.introduced.is_empty() {
+            let rules = self.entries.iter().map(|entry| (entry.head, &entry.piece.body));
+            let smallest = naming::smallest_heaps(self.nonterminals.len(), rules, |edge| {
+                self.number(&edge.label)
+            });
+            for &(step, head) in &self.introduced {
+                if let Some(heap) = &smallest[head] {
+                    steps[step] +=
+                        &format!("; its smallest heap is {}", self.text(head, &heap.named()));
+                }
+            }
+        }
+        steps.extend(self.notes());
+        steps
+    }
+
+    /// The lines for single rules.
+    pub fn notes(&self) -> Vec<String> {
         let text = |entry: &Entry| self.text(entry.head, &entry.piece.body);
         let added = self.entries.iter().filter_map(|entry| {
             Some(format!("added {}, proved by {}", text(entry), entry.proof.as_ref()?))
@@ -173,6 +189,6 @@ impl Plan {
             let verb = if entry.folds() { "limited the merges of" } else { "stopped folding with" };
             Some(format!("{verb} {}, {}", text(entry), entry.limit?))
         });
-        self.steps.iter().cloned().chain(added).chain(limited).collect()
+        added.chain(limited).collect()
     }
 }

@@ -95,14 +95,15 @@ impl Polisher<'_> {
         let (grammar, mut removals) = (plain.grammar().ok()?, Vec::new());
         for entry in stopped {
             let (name, body) = (plan.name(entry.head), &entry.piece.body);
-            let found = self.budget.lend(LEMMA_STEPS, |own| language::follows(&grammar, name, body, own));
+            let found =
+                self.budget.lend(LEMMA_STEPS, |own| language::follows(&grammar, name, body, own));
             matches!(found, Inclusion::Holds(_)).then_some(())?;
             removals.push(format!(
                 "removed {}, which the other rules derive",
                 plan.text(entry.head, body)
             ));
         }
-        plain.steps = [plain.story(), removals].concat();
+        plain.steps.extend([plain.notes(), removals].concat());
         plain.entries.iter_mut().for_each(|entry| entry.proof = None);
         Some(plain)
     }

@@ -1,11 +1,12 @@
-//! New nonterminals for chains of a fragment, with rules to join two chains.
+//! A new nonterminal for chains of a fragment, with a rule to join two chains.
 //!
-//! A chain may be counted modulo a number: lists of even length need a nonterminal for odd length.
 //! No old nonterminal calls a new one, so none gains a heap.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::fragments::{parts, restricted};
+use super::naming::stem;
 use super::plan::{Entry, Plan};
 use super::survey::REDUNDANT;
 use crate::Heap;
@@ -101,32 +102,21 @@ fn link(first: &Heap, second: &Heap, both: &Heap) -> Option<Link> {
 }
 
 impl Plan {
-    /// Adds a nonterminal for each remainder of the length of a chain.
-    pub fn repeat(mut self, link: &Link, modulus: usize) -> Self {
+    pub fn repeat(mut self, link: &Link) -> Self {
         let place = self.nonterminals[0].place.clone();
-        let heads = Vec::from_iter(
-            (0..modulus).map(|_| self.declare_as("Chain", link.body.externals.len(), &place)),
-        );
-        let names =
-            Vec::from_iter(heads.iter().map(|&head| self.name(head).to_string())).join(", ");
-        let counted =
-            if modulus > 1 { format!(", by their length modulo {modulus}") } else { String::new() };
-        let text = self.text(heads[0], &link.body);
-        self.steps.push(format!("defined {names} for chains of {text}{counted}"));
-        self.add(Entry::defining(heads[0], Piece::new(link.body.clone(), &place)));
-        for (first, second) in (0..modulus).flat_map(|a| (0..modulus).map(move |b| (a, b))) {
-            let mut join = link.join.clone();
-            for (edge, length) in join.hyperedges.iter_mut().zip([first, second]) {
-                edge.label = self.name(heads[length]).clone();
-            }
-            // Chains are defined link by link, which makes for simple proofs. Joins only fold.
-            let head = heads[(first + second + 1) % modulus];
-            if let Some(body) = join.replace(0, &link.body).filter(|_| first == 0) {
-                let piece = Piece { folding: Folding::Never, ..Piece::new(body, &place) };
-                self.add(Entry { limit: Some(REDUNDANT), ..Entry::defining(head, piece) });
-            }
-            self.add(Entry::derived(head, Piece::new(join, &place)));
+        let stem = stem(link.body.selectors.iter().map(|selector| &selector.label).unique());
+        let head = self.declare(&format!("{stem}Chain"), link.body.externals.len());
+        let (name, text) = (self.name(head).clone(), self.text(head, &link.body));
+        self.steps.push(format!("defined {name} for chains of {text}"));
+        self.add(Entry::defining(head, Piece::new(link.body.clone(), &place)));
+        let mut join = link.join.clone();
+        join.hyperedges.iter_mut().for_each(|edge| edge.label = name.clone());
+        // A chain is defined link by link, which makes for simple proofs. The join only folds.
+        if let Some(body) = join.replace(0, &link.body) {
+            let piece = Piece { folding: Folding::Never, ..Piece::new(body, &place) };
+            self.add(Entry { limit: Some(REDUNDANT), ..Entry::defining(head, piece) });
         }
+        self.add(Entry::derived(head, Piece::new(join, &place)));
         self
     }
 }

@@ -48,12 +48,7 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(
-        input: &'a Grammar,
-        check: &'a CheckOptions,
-        plain: bool,
-        budget: &Budget,
-    ) -> Self {
+    pub fn new(input: &'a Grammar, check: &'a CheckOptions, plain: bool, budget: &Budget) -> Self {
         let (queue, queued, rules, seen, proofs, best) = Default::default();
         let budget = budget.with_steps(u64::MAX);
         Self { input, check, plain, budget, queue, queued, rules, seen, proofs, best }
@@ -79,7 +74,6 @@ impl<'a> Search<'a> {
     pub fn next(&mut self, steps: u64, progress: &dyn Fn(usize, u64)) -> Option<Plan> {
         while self.budget.check_time().is_ok() && self.spent() < steps {
             let (_, (from, next, price)) = self.queue.pop_first()?;
-            if std::env::var("OFF").is_ok_and(|off| off.contains(match next { Move::Define(..) => "D", Move::Repeat(..) => "R", Move::Terminate(..) => "T", Move::Mute(..) => "M", _ => "-" })) { continue; }
             self.charge(STEPS_FOR_EACH_RULE * from.plan.entries.len());
             let keeps_definitions = matches!(
                 next,
@@ -120,7 +114,7 @@ impl<'a> Search<'a> {
                 rules.into_iter().rev().for_each(|rule| plan.stop(rule, Some(MUTED)));
                 Some(plan)
             }
-            Move::Repeat(link, modulus) => Some(plan().repeat(&link, modulus)),
+            Move::Repeat(link) => Some(plan().repeat(&link)),
             Move::Terminate(end) => plan().terminate(end),
             Move::Peel(outer) => from.plan.peel(&outer),
             Move::Define(after, bodies) => Some(plan().define(after, &bodies)),
@@ -136,7 +130,8 @@ impl<'a> Search<'a> {
         let key = (definitions, self.rules.insert(head, body).0);
         let prove = || {
             let (body, name) = (body.named(), from.plan.name(head));
-            let follows = |own: &mut _| language::follows(&from.signatures.grammar, name, &body, own);
+            let follows =
+                |own: &mut _| language::follows(&from.signatures.grammar, name, &body, own);
             _ = self.budget.charge(STEPS_FOR_EACH_RULE * from.plan.entries.len());
             match self.budget.lend(LEMMA_STEPS, follows) {
                 Inclusion::Holds(proof) => Some(proof.method),

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::{Machine, World};
+use super::{Memory, World};
 use crate::heaps::java::code::{Code, Kind, Origin, Value, known};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +15,10 @@ pub(crate) struct Precision {
     pub keeps_neighbours: bool,
     /// Whether all propositions but `terminated` count as unknown until the method has ended.
     pub asks_only_at_end: bool,
+    /// The fields that lead back to where a recursion has come from. A callee gets the object there, but not what lies behind it.
+    pub back: Vec<u32>,
+    /// The recursions in which a caller forgets where its fields and its own callers point into the heap that it passes on.
+    pub forgetful: Vec<u32>,
     pub is_concrete: bool,
 }
 
@@ -36,6 +40,8 @@ impl Precision {
         Self {
             tracked,
             counts_to: 1,
+            back: Vec::new(),
+            forgetful: Vec::new(),
             keeps_neighbours: false,
             asks_only_at_end: false,
             is_concrete: false,
@@ -55,10 +61,7 @@ impl Precision {
 }
 
 impl World<'_> {
-    /// Leaves finitely many numbers.
-    pub fn widen(&self, machine: &mut Machine) {
-        machine.held_mut().for_each(|value| self.widen_value(value));
-        let memory = &mut machine.memory;
+    pub fn widen_fields(&self, memory: &mut Memory) {
         if memory
             .slots
             .iter()
@@ -72,15 +75,14 @@ impl World<'_> {
                     .is_some_and(|class| matches!(class.kind, Kind::Array(_)));
                 let slots = memory.slots_mut(object);
                 let has_elements = is_array && slots[0] == Value::Int(slots.len() as i64 - 1);
-                slots[usize::from(has_elements)..]
-                    .iter_mut()
-                    .for_each(|value| self.widen_value(value));
+                slots[usize::from(has_elements)..].iter_mut().for_each(|value| self.widen(value));
             }
         }
     }
 
+    /// Leaves finitely many numbers.
     #[inline]
-    fn widen_value(&self, value: &mut Value) {
+    pub fn widen(&self, value: &mut Value) {
         let most = self.precision.counts_to;
         let is_kept = |number: i64| {
             (-most..=most).contains(&number) || self.scope.constants.binary_search(&number).is_ok()
@@ -96,7 +98,9 @@ impl World<'_> {
                 Value::Any(Origin::WIDENED)
             }
             Value::Known(class, content)
-                if ![known::STRING, known::CLASS].contains(&class) && !is_kept(content) =>
+                if ![known::STRING, known::CLASS].contains(&class)
+                    && !is_kept(content)
+                    && self.code.constant(*value).is_none() =>
             {
                 Value::Opaque(class)
             }

@@ -189,7 +189,7 @@ impl Watch<'_> {
         name: &str,
         paths: &Paths,
     ) -> Result<Option<bool>, Spent> {
-        let Task { code, scope, shapes, selectors, .. } = self.task;
+        let (Task { code, scope, selectors, .. }, shapes) = (self.task, self.shapes);
         let keep = |memory: &mut Memory, fields: &FixedBitSet| {
             for (object, class) in memory.present().collect_vec() {
                 let is_kept = |slot: usize| {

@@ -4,12 +4,14 @@
 use super::look::{Interruption, Look};
 use super::{Search, Watch};
 use crate::base::{Budget, Spent};
-use crate::heaps::java::code::{Op, Value, known};
-use crate::heaps::java::machine::{ENTRY, Frame, Machine, Obstacle, Step, Stepper, Walk, World};
+use crate::heaps::java::code::Op;
+use crate::heaps::java::machine::{ENTRY, Frame, Machine, Obstacle, Step, Stepper, Walk};
 use crate::heaps::java::shapes::Folder;
 
 /// A path that has forked so often is stored where paths meet, so that forks in a row do not multiply.
 const MOST_FORKS: u8 = 8;
+/// The successors of one state, which are all in memory at once.
+const MOST_STOPS: usize = 50_000;
 /// A concrete run is stored about once in so many instructions, if it makes no choice.
 const STRIDE: usize = 4000;
 /// A concrete run is given up at so many frames.
@@ -62,6 +64,11 @@ impl<'a> Runner<'a> {
         self.stepper.forks.push(machine);
         while let Some(machine) = self.stepper.forks.pop() {
             budget.charge(8 + machine.memory.slots.len())?;
+            if stops.len() > MOST_STOPS {
+                *stops =
+                    vec![(stuck(Obstacle::Crowded, self.stepper.world.site(&machine)), machine)];
+                break;
+            }
             self.follow(machine, stops, budget)?;
         }
         Ok(())
@@ -99,7 +106,10 @@ impl<'a> Runner<'a> {
         match step {
             Step::Left if machine.frames[0].method != ENTRY => stops.push((Stop::Return, machine)),
             Step::Left => self.end(machine, stops, budget)?,
-            Step::Stuck(obstacle) => stops.push((stuck(obstacle, world.site(&machine)), machine)),
+            Step::Stuck(obstacle) => {
+                let site = world.failure(&machine).map_or(world.site(&machine), |own| own.1);
+                stops.push((stuck(obstacle, site), machine));
+            }
             Step::On | Step::Gone => {}
         }
         budget.charge(count)
@@ -146,8 +156,8 @@ impl<'a> Runner<'a> {
                 false => Ok((shows || is_due || matches!(instruction.op, Op::Choose(_)))
                     .then_some(Stop::Between(is_step))),
             };
-        } else if is_head {
-            self.shrink(machine, budget).map_err(Interruption::Spent)?;
+        } else if is_head && !self.shrink(machine, budget).map_err(Interruption::Spent)? {
+            return Err(Interruption::Step(Step::Stuck(Obstacle::Loose)));
         }
         let is_crowded = machine.forks > MOST_FORKS && flow.joins.contains(frame.at as usize);
         Ok((shows || is_head || is_crowded).then_some(Stop::Between(is_step)))
@@ -175,18 +185,33 @@ impl<'a> Runner<'a> {
             }
             Err(Interruption::Step(_)) => return Ok(()),
         }
-        let failure = if self.watch.ltl.is_none() { failure(&world, &machine) } else { None };
-        stops.push((failure.unwrap_or(Stop::End), machine));
+        let counts = self.watch.ltl.is_none() && world.scope.focus.is_none();
+        let failure = world.failure(&machine).filter(|_| counts);
+        stops.push((failure.map_or(Stop::End, |(obstacle, site)| stuck(obstacle, site)), machine));
         Ok(())
     }
 
-    /// Drops dead variables and garbage, widens numbers and folds.
-    pub(super) fn shrink(&mut self, machine: &mut Machine, budget: &mut Budget) -> Outcome {
+    /// Drops dead variables and garbage, widens numbers and folds. Says whether the grammar had the rules for that.
+    pub(super) fn shrink(
+        &mut self,
+        machine: &mut Machine,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
         let world = self.stepper.world;
         machine.forget_dead(&world, false);
         self.walk.survey(&world, machine);
         self.walk.sweep(&mut machine.memory);
-        world.widen(machine);
+        machine.held_mut().for_each(|value| world.widen(value));
+        self.fold(machine, budget)
+    }
+
+    pub(super) fn fold(
+        &mut self,
+        machine: &mut Machine,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
+        let world = self.stepper.world;
+        world.widen_fields(&mut machine.memory);
         let mut memory = std::mem::take(&mut machine.memory);
         let outcome = self.folder.fold(
             world.shapes,
@@ -202,25 +227,4 @@ impl<'a> Runner<'a> {
 
 pub(super) fn stuck(obstacle: Obstacle, site: Frame) -> Stop {
     Stop::Stuck(obstacle, site.method, site.at)
-}
-
-/// Whether the exception that has left the method may break the built-in property.
-fn failure(world: &World, machine: &Machine) -> Option<Stop> {
-    let class = machine.is_throwing.then(|| machine.class_of(machine.result))?;
-    let is_bad = |class| {
-        [known::NULL_POINTER, known::ASSERTION].map(|bad| world.code.is_instance(class, bad))
-    };
-    let obstacle = match class.map(|class| (class, is_bad(class))) {
-        Some((_, [Some(false), Some(false)])) => return None,
-        Some((class, found)) if found.contains(&Some(true)) => Obstacle::Failure(class),
-        _ if world.precision.is_concrete => Obstacle::Open,
-        _ => Obstacle::Failure(known::THROWABLE),
-    };
-    let slots =
-        if let Value::Object(object) = machine.result { machine.memory.slots(object) } else { &[] };
-    Some(if let [Value::Site(method, at), ..] = *slots {
-        Stop::Stuck(obstacle, method, at)
-    } else {
-        stuck(obstacle, machine.frame())
-    })
 }

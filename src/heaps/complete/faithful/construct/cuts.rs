@@ -55,7 +55,12 @@ impl Cut {
     }
 
     /// Folds `heap` as far as this cut goes, and adds the rules for that to `shapes`.
-    pub fn fold(self, heap: &Heap, shapes: &mut Shapes, budget: &mut Budget) -> Result<Heap, Spent> {
+    pub fn fold(
+        self,
+        heap: &Heap,
+        shapes: &mut Shapes,
+        budget: &mut Budget,
+    ) -> Result<Heap, Spent> {
         let mut heap = heap.clone();
         loop {
             budget.charge(16 * heap.size() * heap.node_count())?;
@@ -100,7 +105,8 @@ impl Cut {
                 let others = view.at.iter().filter(|&at| at & edges == 0);
                 let shared = owned & !others.fold(0, |all, at| all | at);
                 let mut taken = (0..Edges::BITS).map(|edge| 1 << edge & owned & edges);
-                let is_whole_already = extends && taken.any(|edge| view.externals(edge).count() >= rank);
+                let is_whole_already =
+                    extends && taken.any(|edge| view.externals(edge).count() >= rank);
                 (shared & !edges != 0 || is_whole_already).then_some(edges | shared)?
             }
             Extent::Field | Extent::Shared => edges,

@@ -240,7 +240,8 @@ impl Learner<'_> {
     /// Tests that the guess derives no more than the input: from its forms down, each rule of a class
     /// must fit wherever its member does. Tries `most` contexts of each class.
     fn try_rules(&mut self, guess: &Classes, most: usize) -> Result<(), Obstacle> {
-        let (mut queue, mut counts) = (std::collections::VecDeque::new(), vec![0; guess.ends.len()]);
+        let (mut queue, mut counts) =
+            (std::collections::VecDeque::new(), vec![0; guess.ends.len()]);
         let mut known = HeapSet::default();
         let mut descend = |this: &Self, outer: &Context, heap: &Heap| {
             let calls = heap.hyperedges.iter().map(class_of).enumerate();
@@ -273,7 +274,8 @@ impl Learner<'_> {
     fn try_input(&mut self, guess: &Classes, normalizer: &mut Normalizer) -> Result<(), Obstacle> {
         let (input, mut forms) = (self.input, HeapSet::default());
         let accepted = guess.forms.iter().filter(|(x, form)| forms.insert(*x, form).1).count();
-        let (mut heaps, mut met) = (vec![Vec::new(); input.nonterminals().len()], vec![false; accepted]);
+        let (mut heaps, mut met) =
+            (vec![Vec::new(); input.nonterminals().len()], vec![false; accepted]);
         let mut tried = hashbrown::HashSet::new();
         loop {
             let (before, mut is_refuted) = (tried.len(), false);
@@ -313,7 +315,11 @@ impl Learner<'_> {
     }
 
     /// The sides of a bad pair fold to two classes, and a known context tells those apart.
-    fn try_pair(&mut self, pair: CriticalPair, normalizer: &mut Normalizer) -> Result<(), Obstacle> {
+    fn try_pair(
+        &mut self,
+        pair: CriticalPair,
+        normalizer: &mut Normalizer,
+    ) -> Result<(), Obstacle> {
         for side in pair.sides() {
             let form = normalizer.normal_form(&side, self.budget)?;
             let [edge] = &form.hyperedges[..] else { continue };
@@ -323,7 +329,8 @@ impl Learner<'_> {
                     true => own.ty == form.nodes[node].ty,
                     false => *own == form.nodes[node],
                 };
-                let ends = edge.nodes.iter().map(|&n| heap.nodes.iter().position(|own| is_it(n, own)));
+                let ends =
+                    edge.nodes.iter().map(|&n| heap.nodes.iter().position(|own| is_it(n, own)));
                 (heap.externals, heap.variables) = (ends.collect::<Option<_>>()?, Vec::new());
                 Some(heap.tidy(|_| true))
             };

@@ -26,16 +26,20 @@ impl Classes {
         let number = |block| kept.get_index_of(&block);
         let inlined = |heap: &Heap| {
             let mut calls = heap.hyperedges.iter().map(class_of).enumerate().rev();
-            let heap = calls.try_fold(heap.clone(), |heap, (call, block)| match selectors[block] {
-                Some(selector) => heap.replace(call, selector),
-                None => Some(heap),
-            })?;
+            let heap =
+                calls.try_fold(heap.clone(), |heap, (call, block)| match selectors[block] {
+                    Some(selector) => heap.replace(call, selector),
+                    None => Some(heap),
+                })?;
             Some(relabelled(&heap, |_, block| number(block).expect("it is kept")).tidy(|_| true))
         };
         let forms = self.forms.iter().filter_map(|(x, form)| Some((*x, inlined(&merged(form))?)));
         Self {
             ends: kept.iter().map(|&block| self.ends[firsts[block]].clone()).collect(),
-            rules: rules.iter().filter_map(|(b, body)| Some((number(*b)?, inlined(body)?))).collect(),
+            rules: rules
+                .iter()
+                .filter_map(|(b, body)| Some((number(*b)?, inlined(body)?)))
+                .collect(),
             forms: distinct(forms),
         }
     }

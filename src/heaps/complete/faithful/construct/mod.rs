@@ -71,12 +71,16 @@ impl Obstacle {
                 "the fragments do not close: two overlap in  {}  and no edge can stand for both",
                 text(heap)
             ),
-            Self::Pair => "the kinds of fragments that were found do not fold confluently".to_owned(),
+            Self::Pair => {
+                "the kinds of fragments that were found do not fold confluently".to_owned()
+            }
             Self::Endless(heaps) => format!(
                 "the languages tell ever more fragments apart, such as  {}",
                 heaps.iter().map(text).join("  and  ")
             ),
-            Self::Unproved => "a confluent grammar was constructed, but not proved faithful".to_owned(),
+            Self::Unproved => {
+                "a confluent grammar was constructed, but not proved faithful".to_owned()
+            }
         }
     }
 }
@@ -111,12 +115,18 @@ pub(super) fn construct<T>(
     for rank in 1..=MOST_RANK {
         let (mut plans, mut enough) = (Vec::new(), 0);
         for cut in Cut::of_rank(rank) {
+            let mut detail = None;
             for scheme in Scheme::all(cut) {
+                // Once a cut has given a plan, the next cut is likelier to give a smaller one.
+                if detail.is_some_and(|detail| detail != scheme.detail) {
+                    break;
+                }
                 let steps = budget.steps_left().saturating_sub(enough);
                 match budget.lend(steps, |budget| attempt(input, start, check, scheme, budget)) {
                     Ok(plan) => {
-                        if std::env::var("TRACE").is_ok() { eprintln!("{}k {scheme:?} {} rules", budget.steps_left() / 1000, plan.entries.len()); }
-                        enough = enough.max(budget.steps_left().saturating_sub(STEPS_FOR_FEWER_RULES));
+                        enough =
+                            enough.max(budget.steps_left().saturating_sub(STEPS_FOR_FEWER_RULES));
+                        detail = Some(scheme.detail);
                         plans.push(plan);
                     }
                     // Other shapes may join other pairs, but they cut and mean the same.

@@ -56,9 +56,16 @@ pub(super) fn shapes(
 ) -> Result<Shapes, Obstacle> {
     let mut needs_null = input.rules().iter().any(|rule| has_null(&rule.body));
     let selectors = input.rules().iter().flat_map(|rule| &rule.body.selectors);
-    let mut wrapped = BTreeSet::from_iter(selectors.filter(|_| scheme.wraps).map(|s| s.label.clone()));
+    let mut wrapped =
+        BTreeSet::from_iter(selectors.filter(|_| scheme.wraps).map(|s| s.label.clone()));
     loop {
-        match build(input, merge, scheme, Shapes::new(scheme.detail, needs_null, wrapped.clone()), budget) {
+        match build(
+            input,
+            merge,
+            scheme,
+            Shapes::new(scheme.detail, needs_null, wrapped.clone()),
+            budget,
+        ) {
             Err(Obstacle::Null) => needs_null = true,
             Ok(shapes) if !shapes.bystanders().is_subset(&wrapped) => {
                 wrapped.extend(shapes.bystanders());
@@ -85,7 +92,8 @@ fn build(
     let mut is_first = true;
     let table = loop {
         let count = shapes.classes.rules.len();
-        let mut fold = |heap: &Heap, budget: &mut Budget| scheme.cut.fold(heap, &mut shapes, budget);
+        let mut fold =
+            |heap: &Heap, budget: &mut Budget| scheme.cut.fold(heap, &mut shapes, budget);
         let uncut = |handle: &Heap| Obstacle::Uncut(input.callee(&handle.hyperedges[0]));
         match fixpoint::forms_or_first_endless(input, due.clone(), &mut fold, budget) {
             Ok(_) if std::mem::take(&mut is_first) || shapes.classes.rules.len() > count => {}
@@ -129,7 +137,8 @@ fn close(
         let grammar = shapes.classes.grammar(&input.nonterminals()[0].place)?;
         let result = survey(&grammar, &check, budget)?;
         let mut normalizer = Normalizer::new(&grammar, check.merge)?;
-        let overlap = |pair: CriticalPair| Obstacle::Overlap(shapes_expanded(&grammar, pair.heap()));
+        let overlap =
+            |pair: CriticalPair| Obstacle::Overlap(shapes_expanded(&grammar, pair.heap()));
         let is_bad = |pair: &CriticalPair| pair.joinability() != Joinability::Strong;
         let is_new = |pair: &CriticalPair| pair.rules().iter().any(|&rule| rule >= done);
         let are_joined = result.open_pairs().next().is_none();
@@ -167,9 +176,11 @@ fn close(
 /// `heap` with a fragment in the place of each edge. The first rule of a shape calls only earlier shapes.
 fn shapes_expanded(grammar: &Grammar, mut heap: Heap) -> Heap {
     let rules = grammar.rules_by_head();
-    while let Some(next) = heap.hyperedges.first().and_then(|edge| {
-        heap.replace(0, &grammar.rules()[rules[grammar.callee(edge)][0]].body)
-    }) {
+    while let Some(next) = heap
+        .hyperedges
+        .first()
+        .and_then(|edge| heap.replace(0, &grammar.rules()[rules[grammar.callee(edge)][0]].body))
+    {
         heap = next;
     }
     heap

@@ -20,7 +20,7 @@ type Pointers = BTreeMap<Name, u8>;
 
 /// What a shape says of the selectors that point to an external. More detail gives more rules, but
 /// fewer overlaps that no heap of the input has.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Detail {
     /// Whether there is one.
     Pointed,
@@ -54,7 +54,8 @@ impl Shapes {
         let edges = self.classes.rules.iter().flat_map(|(_, body)| {
             body.hyperedges.iter().filter(|edge| edge.nodes.iter().all(|&n| !body.is_inner(n)))
         });
-        let fields = edges.map(|edge| self.classes.ends[class_of(edge)].iter().flat_map(|e| &e.fields));
+        let fields =
+            edges.map(|edge| self.classes.ends[class_of(edge)].iter().flat_map(|e| &e.fields));
         fields.filter_map(|all| all.exactly_one().ok().cloned()).collect()
     }
 
@@ -139,7 +140,8 @@ impl Shapes {
             (fields.is_empty(), fields, ty, self.pointers(body, node))
         });
         let roots = order.iter().take_while(|&&n| !self.end(body, n).fields.is_empty()).count();
-        let (mut met, mut stack) = (IndexSet::new(), Vec::from_iter(order[..roots].iter().copied()));
+        let (mut met, mut stack) =
+            (IndexSet::new(), Vec::from_iter(order[..roots].iter().copied()));
         stack.reverse();
         while let Some(node) = stack.pop() {
             if met.insert(node) {
