@@ -47,9 +47,9 @@ pub(super) struct Plan {
     /// Whether rules were stopped with nothing in their place, so that it may abstract less.
     pub is_muted: bool,
     /// The names that no new nonterminal may have.
-    reserved: Rc<[Name]>,
+    pub reserved: Rc<[Name]>,
     /// Each a step, and the nonterminal that it brings in.
-    introduced: Vec<(usize, usize)>,
+    pub introduced: Vec<(usize, usize)>,
 }
 
 impl Plan {

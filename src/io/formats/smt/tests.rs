@@ -26,7 +26,7 @@ fn read(script: &str) -> String {
     let problem = Problem::parse(script, "f").unwrap();
     let question = problem.questions.last().unwrap();
     let system = problem.system_of(question);
-    let Claim { left, right, mut names, first_existential } = question.claim.clone();
+    let Claim { left, right, mut names, first_existential, .. } = question.claim.clone();
     for name in &mut names[(first_existential - CONSTANTS) as usize..] {
         *name = format!("?{name}").into();
     }

@@ -40,7 +40,7 @@ pub(super) enum Obstacle {
     /// The heaps of this nonterminal keep growing, however far they are folded.
     Uncut(usize),
     /// Two folds overlap in this heap, which no edge can stand for.
-    Overlap(Heap),
+    Overlap(Box<Heap>),
     /// These fragments are the first of ever more that contexts tell apart.
     Endless(Vec<Heap>),
     Unproved,

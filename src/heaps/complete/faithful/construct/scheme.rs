@@ -84,6 +84,7 @@ fn build(
     budget: &mut Budget,
 ) -> Result<Shapes, Obstacle> {
     let mut handles = fixpoint::attachments(input, merge).ok_or(Obstacle::Limit)?;
+    budget.charge(200 * handles.len())?;
     // Rules that do not mention NULL take it for any other node.
     handles.retain(|handle| shapes.has_null || !has_null(handle));
     // A merge can make a fold look safe that is not, so it gets rules of its own only if it needs them.
@@ -138,7 +139,7 @@ fn close(
         let result = survey(&grammar, &check, budget)?;
         let mut normalizer = Normalizer::new(&grammar, check.merge)?;
         let overlap =
-            |pair: CriticalPair| Obstacle::Overlap(shapes_expanded(&grammar, pair.heap()));
+            |pair: CriticalPair| Obstacle::Overlap(shapes_expanded(&grammar, pair.heap()).into());
         let is_bad = |pair: &CriticalPair| pair.joinability() != Joinability::Strong;
         let is_new = |pair: &CriticalPair| pair.rules().iter().any(|&rule| rule >= done);
         let are_joined = result.open_pairs().next().is_none();
