@@ -131,8 +131,8 @@ fn a_constructed_nonterminal_is_named_after_its_fields_and_shown_by_a_smallest_h
         "{:?}",
         done.doubt()
     );
-    let line = "defined LPath, a part of those heaps; its smallest heap is LPath(a,b) -> a.l=";
-    assert!(done.steps().iter().any(|step| step.starts_with(line)), "{:#?}", done.steps());
+    let line = "defined LR, a part of those heaps; its smallest heap is LR(a) -> a.l=b a.r=c";
+    assert!(done.steps().iter().any(|step| step == line), "{:#?}", done.steps());
 }
 
 #[test]

@@ -25,6 +25,8 @@ use crate::{CheckOptions, CriticalPair, Grammar, Heap, Heaps};
 
 /// With more classes of one shape, they are taken to be endlessly many.
 const MOST_CLASSES: usize = 32;
+/// So they are with this many, if a limit ends the learning.
+const MANY_CLASSES: usize = 8;
 const MOST_RULES: usize = 6_000;
 /// So many fragments show how an endless family grows.
 const SHOWN_FRAGMENTS: usize = 3;
@@ -82,16 +84,25 @@ pub(super) fn classes(
         forms,
         budget,
     };
-    loop {
-        while learner.classify()? {}
-        let guess = learner.guess()?;
-        if !learner.refute(&guess)? {
-            return Ok(guess);
+    match learner.run() {
+        Err(Obstacle::Limit) if learner.by_shape.iter().any(|own| own.len() >= MANY_CLASSES) => {
+            Err(learner.endless())
         }
+        outcome => outcome,
     }
 }
 
 impl Learner<'_> {
+    fn run(&mut self) -> Result<Classes, Obstacle> {
+        loop {
+            while self.classify()? {}
+            let guess = self.guess()?;
+            if !self.refute(&guess)? {
+                return Ok(guess);
+            }
+        }
+    }
+
     fn first(&self, class: usize) -> &Step {
         &self.steps[self.firsts[class]]
     }

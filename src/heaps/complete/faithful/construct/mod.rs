@@ -24,6 +24,8 @@ use crate::{CheckOptions, Error, Grammar, Heap};
 
 /// The most externals of a fragment. A path in a tree with parent pointers and one shared node has five.
 const MOST_RANK: usize = 5;
+/// For the classes of one scheme. Endless ones must leave steps for the next.
+const STEPS_TO_LEARN: u64 = 70_000_000;
 /// To try other schemes, once one has given a plan.
 const STEPS_FOR_FEWER_RULES: u64 = 10_000_000;
 /// The plans of one rank that the prover is asked about.
@@ -159,7 +161,8 @@ fn attempt(
 ) -> Result<Plan, Obstacle> {
     budget.charge(1)?;
     let shapes = scheme::shapes(input, check.merge, scheme, budget)?;
-    let classes = learn::classes(input, &shapes.classes, budget)?;
+    let classes =
+        budget.lend(STEPS_TO_LEARN, |budget| learn::classes(input, &shapes.classes, budget))?;
     let plan = classes.minimized().plan(start).ok_or(Obstacle::Limit)?;
     let result = survey(&plan.grammar()?, check, budget)?;
     match result.is_complete() && bad_pairs(&result) == 0 {
