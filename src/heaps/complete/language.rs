@@ -4,8 +4,8 @@ use crate::base::Budget;
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap, Rule};
 
-/// About a second for the prover. An answer that it misses by then seldom comes later.
-const STEPS: u64 = 100_000_000;
+/// About two seconds for the prover. An answer that it misses by then seldom comes later.
+const STEPS: u64 = 200_000_000;
 
 /// Whether each nonterminal of the input derives the same heaps in the result.
 #[derive(Clone, Debug, PartialEq, Eq)]

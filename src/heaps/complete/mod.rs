@@ -57,14 +57,15 @@ impl Grammar {
         let confluence = output.check(&check.clone().timeout(left()).for_report(true))?;
         let interrupt = options.interrupt.clone().filter(|_| !is_cut_short);
         let budget = Budget::with_timeout(Some(left())).until(interrupt);
-        let grammars = [&input, &output, &found.definitions];
+        let (grammars, definitions) = ([&input, &output], &found.definitions);
         let proof = match confluence.verdict() {
-            Verdict::Confluent => faithful::prove(grammars, &check, &budget),
+            Verdict::Confluent => faithful::prove(grammars, definitions, &check, &budget),
             Verdict::NotConfluent => Err("the result is not confluent".to_owned()),
             Verdict::Unknown => Err("the result is not known to be confluent".to_owned()),
         };
         let is_kept = proof.is_ok()
-            || options.algorithm.is_none() && faithful::keeps_languages(grammars, &budget);
+            || options.algorithm.is_none()
+                && faithful::keeps_languages(grammars, definitions, &budget);
         let language = if is_kept { Language::Kept } else { Language::of(self, &output, &budget) };
         let is_local = |grammar: &Self| grammar.is_locally_concretizable(Effort::FULL, &budget);
         let before = is_local(self);

@@ -159,14 +159,13 @@ impl Grammar {
         let prover =
             |sides: [_; 2]| Prover { sources: sides.map(|(g, p)| Source::new(g, p)).into() };
         let provers = [prover([a, b]), prover([b, a])];
-        for steps in FIRST_STEPS.map(Some).into_iter().chain([None]) {
+        for steps in FIRST_STEPS.into_iter().chain([u64::MAX]) {
             for Comparison { names: [a, b], inclusions } in &mut result.comparisons {
                 let all = inclusions.iter_mut().zip(provers.iter().zip([[&*a, b], [b, a]]));
                 for (known, (prover, names)) in
                     all.filter(|(known, _)| known.verdict() == Validity::Unknown)
                 {
-                    let mut own = steps.map(|steps| whole.with_steps(steps));
-                    let found = compare(prover, names, own.as_mut().unwrap_or(&mut whole));
+                    let found = whole.lend(steps, |budget| compare(prover, names, budget));
                     *known =
                         found.unwrap_or_else(|error| Inclusion::Unknown(error.to_string())).into();
                 }

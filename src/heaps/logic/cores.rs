@@ -17,7 +17,7 @@ use super::{Atom, CONSTANTS, Case, Formula, Predicate, Symbol, Term, Terms, Theo
 use crate::base::{Budget, Spent};
 
 /// With fewer leading cases the search does as well on the predicates themselves.
-const FEWEST_LEADING: usize = 4;
+const FEWEST_LEADING: usize = 2;
 
 /// A predicate, one of its cases, and the atom of that which leads.
 pub(super) type Lead = (usize, usize, usize);

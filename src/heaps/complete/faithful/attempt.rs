@@ -4,6 +4,7 @@
 
 use std::cell::OnceCell;
 
+use super::language::Definitions;
 use super::plan::Plan;
 use super::polish::Polisher;
 use super::search::Search;
@@ -19,9 +20,10 @@ const SEARCH_STEPS: [u64; 2] = [65_000_000, 250_000_000];
 const CONSTRUCTION_STEPS: u64 = 200_000_000;
 /// To look for a result that keeps local concretizability, where one has lost it.
 const STEPS_TO_DO_BETTER: u64 = 50_000_000;
-/// What it counts for to look for rules that keep local concretizability, and to fail in proving a plan.
+/// What it counts for to look for rules that keep local concretizability.
 const LOCALIZING_STEPS: usize = 10_000_000;
-const FAILED_PROOF_STEPS: usize = 50_000_000;
+/// To prove that a plan keeps the languages. A failure counts as having taken them all.
+const PLAN_STEPS: u64 = 100_000_000;
 
 pub(super) struct Attempt<'a> {
     pub input: &'a Grammar,
@@ -71,7 +73,7 @@ impl Attempt<'_> {
             Some((_, plan)) => (plan.grammar()?, plan.definitions()?, plan.story()),
             None => (self.input.clone(), self.input.clone(), Vec::new()),
         };
-        Ok(Found { grammar, definitions, steps, obstacle })
+        Ok(Found { grammar, definitions: Definitions::new(definitions), steps, obstacle })
     }
 
     fn is_local(&self) -> bool {
@@ -95,7 +97,7 @@ impl Attempt<'_> {
             let mut accepted = |plan: &Plan| {
                 (!self.plain || plan.is_plain()).then_some(())?;
                 let found = self.accepted(plan, definitions);
-                search.charge(if found.is_none() { FAILED_PROOF_STEPS } else { 0 });
+                search.charge(if found.is_none() { PLAN_STEPS as usize } else { 0 });
                 found
             };
             if let Some(found) = local.and_then(|plan| accepted(&plan)) {
@@ -120,7 +122,7 @@ impl Attempt<'_> {
             Polisher { input: self.input, definitions: &grammar, check: self.check, budget };
         let local = if self.is_local() { polisher.localized(plan, true) } else { None };
         let found = local.iter().chain([plan]).find_map(|plan| self.accepted(plan, &grammar));
-        _ = budget.charge(if found.is_none() { FAILED_PROOF_STEPS } else { 0 });
+        _ = budget.charge(if found.is_none() { PLAN_STEPS as usize } else { 0 });
         found
     }
 
@@ -128,9 +130,13 @@ impl Attempt<'_> {
     fn accepted(&self, plan: &Plan, definitions: &Grammar) -> Option<Found> {
         let is_extended = plan.nonterminals.len() > definitions.nonterminals().len();
         let definitions = if is_extended { plan.definitions().ok()? } else { definitions.clone() };
-        let grammar = plan.grammar().ok()?;
+        let (grammar, definitions) = (plan.grammar().ok()?, Definitions::new(definitions));
         let is_fit = require_form(self.input, &grammar, self.budget).is_ok()
-            && keeps_languages([self.input, &grammar, &definitions], self.budget);
+            && keeps_languages(
+                [self.input, &grammar],
+                &definitions,
+                &self.budget.with_steps(PLAN_STEPS),
+            );
         is_fit.then(|| Found { grammar, definitions, steps: plan.story(), obstacle: None })
     }
 }

@@ -15,7 +15,7 @@ pub(super) struct Steps {
 }
 
 pub(super) const QUICK: Steps = Steps { distinct: LEMMA_STEPS, merged: 0 };
-pub(super) const FULL: Steps = Steps { distinct: PROOF_STEPS, merged: 2 * LEMMA_STEPS };
+pub(super) const FULL: Steps = Steps { distinct: PROOF_STEPS, merged: LEMMA_STEPS };
 /// No verdict needs a merged form, so a hard one must not take the steps of all others.
 const MERGED_FORM_STEPS: u64 = 2_000_000;
 const SHOWN_FORMS: usize = 5;

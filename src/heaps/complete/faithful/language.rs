@@ -1,5 +1,7 @@
 //! Proves that a completion has the languages of its input.
 
+use std::cell::OnceCell;
+
 use super::PROOF_STEPS;
 use crate::base::Budget;
 use crate::heaps::entail::{Inclusion, Prover, Validity};
@@ -17,9 +19,28 @@ pub(super) fn follows(
     Prover::new(grammar).includes(body, &handle, budget)
 }
 
-/// The proof goes by way of `definitions`, which has the nonterminals of `output` but fewer rules.
+/// A grammar with the nonterminals of a completion but fewer rules, by way of which the proof goes.
+#[derive(Clone)]
+pub(in crate::heaps::complete) struct Definitions {
+    grammar: Grammar,
+    /// The grammar that they have been proved equivalent to, which spares doing so twice.
+    equivalent: OnceCell<Grammar>,
+}
+
+impl Definitions {
+    pub fn new(grammar: Grammar) -> Self {
+        Self { grammar, equivalent: OnceCell::new() }
+    }
+
+    pub fn grammar(&self) -> &Grammar {
+        &self.grammar
+    }
+}
+
+/// Takes no more steps for the comparison with `input` than `budget` has.
 pub(super) fn prove(
-    [input, output, definitions]: [&Grammar; 3],
+    [input, output]: [&Grammar; 2],
+    Definitions { grammar: definitions, equivalent }: &Definitions,
     budget: &Budget,
 ) -> Result<(), String> {
     let ranks = |grammar: &Grammar| {
@@ -48,8 +69,15 @@ pub(super) fn prove(
             }
         }
     }
-    match input.equivalence_within(definitions, budget.with_steps(PROOF_STEPS)).verdict() {
-        Validity::Valid => Ok(()),
+    if equivalent.get().is_some_and(|known| known.is_clone_of(input)) {
+        return Ok(());
+    }
+    let steps = budget.steps_left().min(PROOF_STEPS * (1 + old.len() as u64));
+    match input.equivalence_within(definitions, budget.with_steps(steps)).verdict() {
+        Validity::Valid => {
+            equivalent.get_or_init(|| input.clone());
+            Ok(())
+        }
         _ if old.is_empty() => Ok(()),
         Validity::Invalid => Err("a language has changed".to_owned()),
         _ => Err("it is not proved that the languages are the same".to_owned()),

@@ -26,6 +26,7 @@ mod terminate;
 pub use forms::NormalForms;
 
 use self::attempt::Attempt;
+use self::language::Definitions;
 use super::CompleteOptions;
 use crate::base::{Budget, Name};
 use crate::heaps::grammar::Folding;
@@ -40,7 +41,7 @@ const PROOF_STEPS: u64 = 200_000_000;
 pub(super) struct Found {
     pub grammar: Grammar,
     /// The same languages by fewer rules, which makes them easier to prove the same.
-    pub definitions: Grammar,
+    pub definitions: Definitions,
     pub steps: Vec<String>,
     /// Why nothing was constructed, if the search has found no completion either.
     pub obstacle: Option<String>,
@@ -48,7 +49,7 @@ pub(super) struct Found {
 
 impl Found {
     pub fn new(grammar: Grammar, steps: Vec<String>) -> Self {
-        Self { definitions: grammar.clone(), grammar, steps, obstacle: None }
+        Self { definitions: Definitions::new(grammar.clone()), grammar, steps, obstacle: None }
     }
 }
 
@@ -85,16 +86,22 @@ pub(super) fn complete(
 }
 
 /// Proves that `output`, which must be confluent, is a faithful completion, or says why not.
-/// `definitions` are as in [`Found`]. Nothing is taken for granted about them.
+/// Nothing is taken for granted about the `definitions` that the prover has not shown.
 pub(super) fn prove(
-    [input, output, definitions]: [&Grammar; 3],
+    [input, output]: [&Grammar; 2],
+    definitions: &Definitions,
     check: &CheckOptions,
     budget: &Budget,
 ) -> Result<Vec<NormalForms>, String> {
     require_form(input, output, budget)?;
-    language::prove([input, output, definitions], budget)?;
-    forms::prove([input, output, definitions], check.merge, forms::FULL, &mut budget.clone())
-        .map_err(|found| found.reason)
+    language::prove([input, output], definitions, budget)?;
+    forms::prove(
+        [input, output, definitions.grammar()],
+        check.merge,
+        forms::FULL,
+        &mut budget.clone(),
+    )
+    .map_err(|found| found.reason)
 }
 
 /// The result must stay increasing in the rules that fold, and a data structure grammar.
@@ -116,6 +123,10 @@ fn require_form(input: &Grammar, output: &Grammar, budget: &Budget) -> Result<()
 }
 
 /// Whether `output`, which need not be confluent, is proved to have the languages of `input`.
-pub(super) fn keeps_languages(grammars: [&Grammar; 3], budget: &Budget) -> bool {
-    language::prove(grammars, budget).is_ok()
+pub(super) fn keeps_languages(
+    grammars: [&Grammar; 2],
+    definitions: &Definitions,
+    budget: &Budget,
+) -> bool {
+    language::prove(grammars, definitions, budget).is_ok()
 }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
 
 use super::Found;
+use super::language::Definitions;
 use crate::heaps::normal_forms::{Piece, assemble};
 use crate::{Error, Grammar};
 
@@ -47,7 +48,7 @@ pub(super) fn unite(input: &Grammar, parts: &[Found]) -> Option<Found> {
     };
     Some(Found {
         grammar: united(|part| &part.grammar)?,
-        definitions: united(|part| &part.definitions)?,
+        definitions: Definitions::new(united(|part| part.definitions.grammar())?),
         steps: parts.iter().flat_map(|part| part.steps.clone()).collect(),
         obstacle: parts.iter().find_map(|part| part.obstacle.clone()),
     })
