@@ -15,6 +15,7 @@ pub struct CompleteOptions {
     pub(super) algorithm: Option<Algorithm>,
     pub(super) merge: Merge,
     pub(super) plain: bool,
+    pub(super) constructs_first: bool,
     pub(super) timeout: Duration,
     pub(super) interrupt: Option<Arc<AtomicBool>>,
     pub(super) progress: Option<Progress<u64>>,
@@ -29,6 +30,7 @@ impl Default for CompleteOptions {
             algorithm: None,
             merge: Merge::default(),
             plain: false,
+            constructs_first: false,
             timeout: Duration::from_secs(60),
             interrupt: None,
             progress: None,
@@ -59,6 +61,12 @@ impl CompleteOptions {
     /// result, which Attestor can use.
     pub fn plain(self, plain: bool) -> Self {
         Self { plain, ..self }
+    }
+
+    /// Whether to construct a completion before any search. That is quicker where the search would
+    /// fail, but the result is mostly larger, and never plain.
+    pub fn construct_first(self, constructs_first: bool) -> Self {
+        Self { constructs_first, ..self }
     }
 
     /// When to stop with the best grammar so far. The search ends a little earlier, to leave time

@@ -3,18 +3,23 @@
 //! Nothing here knows a grammar or a file format. A verdict rests only on `formula`, `invariants`,
 //! `context`, `descent`, and `replay` or `member`; the rest is search. `docs/entailment.md` has the method.
 
+mod branch;
 mod canonical;
 mod cells;
 mod context;
 mod copies;
+mod cores;
 mod decide;
 mod derive;
 pub(crate) mod descent;
+mod folding;
 mod formula;
 mod goals;
 mod grow;
 mod ideas;
+mod induction;
 mod invariants;
+mod language;
 mod member;
 mod model;
 mod moves;
@@ -24,6 +29,7 @@ mod proof;
 mod refute;
 mod replay;
 mod search;
+mod shorten;
 mod show;
 mod target;
 mod values;
@@ -34,6 +40,7 @@ pub(crate) use formula::{
     substitution,
 };
 pub(crate) use invariants::Theory;
+pub(crate) use language::Language;
 pub(crate) use model::Model;
 pub(crate) use problem::Question;
 pub use problem::{Predicates, Problem};

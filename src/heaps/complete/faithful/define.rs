@@ -54,7 +54,7 @@ pub(super) fn bodies(forms: &[Heap; 2]) -> Option<[Heap; 2]> {
 impl Plan {
     /// The new nonterminal is named `after` another.
     pub fn define(mut self, after: usize, bodies: &[Heap; 2]) -> Self {
-        let head = self.declare(after, bodies[0].externals.len());
+        let head = self.declare(&format!("{}Overlap", self.name(after)), bodies[0].externals.len());
         let [first, second] = bodies.each_ref().map(|body| self.text(head, body));
         self.steps.push(format!("defined {first} and {second}, so that both fold to one edge"));
         for body in bodies {

@@ -9,7 +9,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::{Budget, Name};
+use hashbrown::HashMap;
+use itertools::Itertools;
+
+use crate::base::{Budget, Name, Spent};
 use crate::heaps::grammar::{HeapNode, Hyperedge, NULL, Normalizer, is_constant};
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap, Merge};
@@ -34,8 +37,13 @@ pub(super) enum Failure {
     Stopped,
 }
 
-struct Fixpoint {
-    normalizer: Normalizer,
+/// Gives a heap's normal form.
+type Fold<'a> = &'a mut dyn FnMut(&Heap, &mut Budget) -> Result<Heap, Spent>;
+
+struct Fixpoint<'a> {
+    fold: Fold<'a>,
+    /// Whether to stop at the first edge with endless forms.
+    is_hasty: bool,
     handles: HeapSet,
     table: Vec<Attached>,
     forms: HeapSet,
@@ -54,7 +62,7 @@ fn handle(heap: &Heap, edge: &Hyperedge) -> Heap {
 
 /// The ways to attach each nonterminal that `input` folds: with distinct nodes, with the merges of
 /// its rules, and with a node on NULL where its rules allow that.
-fn attachments(input: &Grammar, merge: Merge) -> Option<Vec<Heap>> {
+pub(super) fn attachments(input: &Grammar, merge: Merge) -> Option<Vec<Heap>> {
     let (mut handles, rules) = (Vec::new(), input.rules_by_head());
     for (x, own) in rules.iter().enumerate() {
         let mut bodies = input
@@ -105,6 +113,15 @@ fn attachments(input: &Grammar, merge: Merge) -> Option<Vec<Heap>> {
     Some(handles)
 }
 
+/// Whether two tentacles of a handle are on one node, or one is on NULL where no rule has it.
+pub(super) fn is_merged(input: &Grammar, handle: &Heap) -> bool {
+    let types = &input.typing().tentacles[input.callee(&handle.hyperedges[0])];
+    handle.externals.iter().enumerate().any(|(at, node)| {
+        handle.externals[..at].contains(node)
+            || handle.nodes[*node].ty == NULL && !types[at].is_empty()
+    })
+}
+
 /// The forms under `output` of each way to attach a nonterminal that `input` folds or calls.
 pub(super) fn normal_forms(
     input: &Grammar,
@@ -112,15 +129,37 @@ pub(super) fn normal_forms(
     merge: Merge,
     budget: &mut Budget,
 ) -> Result<Vec<Attached>, Failure> {
-    let normalizer = Normalizer::new(output, merge).map_err(|_| Failure::Stopped)?;
-    let sizes = input.rules().iter().chain(output.rules()).map(|rule| rule.body.size());
-    let (handles, table, forms, tried) = Default::default();
-    let largest = 2 * sizes.max().unwrap_or(0) + MOST_GROWTH;
-    let mut fixpoint = Fixpoint { normalizer, handles, table, forms, tried, largest };
-    for handle in attachments(input, merge).ok_or(Failure::Stopped)? {
+    let mut normalizer = Normalizer::new(output, merge).map_err(|_| Failure::Stopped)?;
+    let mut fold = |heap: &Heap, budget: &mut Budget| normalizer.normal_form(heap, budget);
+    let handles = attachments(input, merge).ok_or(Failure::Stopped)?;
+    let largest = largest_rule(input).max(largest_rule(output));
+    run(Fixpoint::new(&mut fold, false, largest), input, handles, budget)
+}
+
+/// The forms of `handles` and of what they call, by any way to fold.
+pub(super) fn forms_or_first_endless(
+    input: &Grammar,
+    handles: Vec<Heap>,
+    fold: Fold,
+    budget: &mut Budget,
+) -> Result<Vec<Attached>, Failure> {
+    run(Fixpoint::new(fold, true, largest_rule(input)), input, handles, budget)
+}
+
+fn largest_rule(grammar: &Grammar) -> usize {
+    grammar.rules().iter().map(|rule| rule.body.size()).max().unwrap_or(0)
+}
+
+fn run(
+    mut fixpoint: Fixpoint,
+    input: &Grammar,
+    handles: Vec<Heap>,
+    budget: &mut Budget,
+) -> Result<Vec<Attached>, Failure> {
+    for handle in handles {
         fixpoint.number(handle);
     }
-    let (rules, mut before) = (input.rules_by_head(), None);
+    let (rules, mut before, mut filled) = (input.rules_by_head(), None, HashMap::new());
     loop {
         let size = Some((
             fixpoint.table.len(),
@@ -138,14 +177,21 @@ pub(super) fn normal_forms(
             let handle = fixpoint.table[number].handle.clone();
             for &rule in &rules[input.callee(&handle.hyperedges[0])] {
                 if let Some(body) = handle.replace(0, &input.rules()[rule].body) {
-                    fixpoint.fill(number, &body, budget)?;
+                    let done = filled.entry((number, rule)).or_default();
+                    fixpoint.fill(number, &body, done, budget)?;
                 }
             }
         }
     }
 }
 
-impl Fixpoint {
+impl<'a> Fixpoint<'a> {
+    fn new(fold: Fold<'a>, is_hasty: bool, largest_rule: usize) -> Self {
+        let (handles, table, forms, tried) = Default::default();
+        let largest = 2 * largest_rule + MOST_GROWTH;
+        Self { fold, is_hasty, handles, table, forms, tried, largest }
+    }
+
     fn number(&mut self, handle: Heap) -> usize {
         let (number, is_new) = self.handles.insert(0, &handle);
         self.table.extend(is_new.then_some(Attached { handle, forms: Vec::new() }));
@@ -157,45 +203,62 @@ impl Fixpoint {
         forms.len() > MOST_FORMS || forms.last().is_some_and(|form| form.size() > self.largest)
     }
 
-    /// Adds to the forms of edge `number` those of `body` with known forms for its calls.
-    fn fill(&mut self, number: usize, body: &Heap, budget: &mut Budget) -> Result<(), Failure> {
-        let mut heaps = vec![body.clone()];
+    /// Adds to the forms of edge `number` those of `body` with known forms for its calls. `done` says how
+    /// many forms of each call have been put in before.
+    fn fill(
+        &mut self,
+        number: usize,
+        body: &Heap,
+        done: &mut Option<Vec<usize>>,
+        budget: &mut Budget,
+    ) -> Result<(), Failure> {
+        let mut choices = vec![Vec::new(); body.hyperedges.len()];
         for (call, edge) in body.hyperedges.iter().enumerate().rev() {
             let callee = self.number(handle(body, edge));
-            let mut next = Vec::new();
             let most = if self.is_endless(callee) || self.is_endless(number) {
                 FEW_FORMS
             } else {
-                MOST_FORMS
+                MOST_FORMS + 1
             };
             for form in Vec::from_iter(self.table[callee].forms.iter().take(most).cloned()) {
                 // A form that makes a node a constant changes how all edges there are attached.
                 let ends = edge.nodes.iter().zip(form.external_nodes());
-                let mut made = ends
-                    .filter(|(node, own)| is_constant(&own.ty) && body.nodes[**node].ty != own.ty);
-                if let Some((&node, constant)) = made.next() {
+                let made = { ends }
+                    .find(|(node, own)| is_constant(&own.ty) && body.nodes[**node].ty != own.ty);
+                if let Some((&node, constant)) = made {
                     let mut narrowed = body.clone();
                     narrowed.nodes[node] = constant;
                     narrowed.merge_constants();
                     if narrowed.check_selectors().is_ok() {
-                        self.fill(number, &narrowed, budget)?;
+                        self.fill(number, &narrowed, &mut None, budget)?;
                     }
                 } else {
-                    budget
-                        .charge(heaps.len() * 8 * (body.size() + form.size()))
-                        .map_err(|_| Failure::Stopped)?;
-                    next.extend(heaps.iter().filter_map(|heap| heap.replace(call, &form)));
+                    choices[call].push(form);
                 }
             }
-            heaps = next;
         }
-        for heap in heaps {
-            if self.is_endless(number) || !self.tried.insert(number, &heap).1 {
+        let before = done.replace(choices.iter().map(Vec::len).collect());
+        for choice in choices.iter().map(|forms| 0..forms.len()).multi_cartesian_product() {
+            budget.charge(1 + choice.len()).map_err(|_| Failure::Stopped)?;
+            if self.is_endless(number) {
+                break;
+            } else if before.as_ref().is_some_and(|old| choice.iter().zip(old).all(|(a, b)| a < b))
+            {
                 continue;
             }
-            let form = self.normalizer.normal_form(&heap, budget).map_err(|_| Failure::Stopped)?;
+            let mut forms = choice.iter().enumerate().rev().map(|(at, &n)| (at, &choices[at][n]));
+            let size = body.size() + forms.clone().map(|(_, form)| form.size()).sum::<usize>();
+            budget.charge(8 * size * (1 + choice.len())).map_err(|_| Failure::Stopped)?;
+            let heap = forms.try_fold(body.clone(), |heap, (call, form)| heap.replace(call, form));
+            let Some(heap) = heap.filter(|heap| self.tried.insert(number, heap).1) else {
+                continue;
+            };
+            let form = (self.fold)(&heap, budget).map_err(|_| Failure::Stopped)?;
             if self.forms.insert(number, &form).1 {
                 self.table[number].forms.push(form);
+            }
+            if self.is_hasty && self.is_endless(number) {
+                return Err(Failure::Endless(vec![self.table.swap_remove(number)]));
             }
         }
         if self.table.len() > MOST_HANDLES { Err(Failure::Stopped) } else { Ok(()) }

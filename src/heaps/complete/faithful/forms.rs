@@ -4,11 +4,10 @@ use super::fixpoint::{self, Attached, Failure};
 use super::{LEMMA_STEPS, PROOF_STEPS};
 use crate::base::Budget;
 use crate::heaps::entail::{Inclusion, Prover};
-use crate::heaps::grammar::NULL;
 use crate::heaps::normal_forms::HeapSet;
 use crate::{Grammar, Heap, Merge};
 
-/// What the prover may spend on one form of an edge.
+/// What the prover may spend on one form of an edge with distinct nodes, and on those of all merged edges.
 #[derive(Clone, Copy)]
 pub(super) struct Steps {
     distinct: u64,
@@ -17,6 +16,8 @@ pub(super) struct Steps {
 
 pub(super) const QUICK: Steps = Steps { distinct: LEMMA_STEPS, merged: 0 };
 pub(super) const FULL: Steps = Steps { distinct: PROOF_STEPS, merged: LEMMA_STEPS };
+/// No verdict needs a merged form, so a hard one must not take the steps of all others.
+const MERGED_FORM_STEPS: u64 = 2_000_000;
 const SHOWN_FORMS: usize = 5;
 const FIXPOINT_STEPS: u64 = 100_000_000;
 
@@ -64,10 +65,10 @@ pub(super) fn prove(
     [input, output, definitions]: [&Grammar; 3],
     merge: Merge,
     steps: Steps,
-    budget: &Budget,
+    budget: &mut Budget,
 ) -> Result<Vec<NormalForms>, Shortfall> {
     let found =
-        fixpoint::normal_forms(input, output, merge, &mut budget.with_steps(FIXPOINT_STEPS));
+        budget.lend(FIXPOINT_STEPS, |budget| fixpoint::normal_forms(input, output, merge, budget));
     let table = found.map_err(|failure| match failure {
         Failure::Stopped => Shortfall::new(
             "the search for all normal forms did not end within its limits".to_owned(),
@@ -89,15 +90,10 @@ pub(super) fn prove(
             Shortfall { reason, unfolded: forms, nonterminal, endless: endless.len() as u64 }
         }
     })?;
-    let prover = Prover::new(definitions);
+    let (prover, mut for_merged) = (Prover::new(definitions), budget.with_steps(steps.merged));
     let judge = |Attached { mut handle, mut forms }| {
         handle.name_nodes();
-        let mut nodes = handle.externals.iter().enumerate();
-        let x = input.callee(&handle.hyperedges[0]);
-        let is_merged = nodes.any(|(at, node)| {
-            handle.externals[..at].contains(node)
-                || handle.nodes[*node].ty == NULL && !input.typing().tentacles[x][at].is_empty()
-        });
+        let is_merged = fixpoint::is_merged(input, &handle);
         let (mut known, mut is_exact) = (HeapSet::default(), Some(true));
         known.insert(0, &handle);
         for form in &mut forms {
@@ -109,8 +105,13 @@ pub(super) fn prove(
             }
             form.name_nodes();
             if known.insert(0, form).1 && is_exact == Some(true) {
-                let steps = if is_merged { steps.merged } else { steps.distinct };
-                match prover.includes(form, &handle, &mut budget.with_steps(steps)) {
+                let includes = |budget: &mut Budget| prover.includes(form, &handle, budget);
+                let found = match is_merged {
+                    true if for_merged.steps_left() == 0 => Inclusion::Unknown(String::new()),
+                    true => for_merged.lend(MERGED_FORM_STEPS, includes),
+                    false => budget.lend(steps.distinct, includes),
+                };
+                match found {
                     Inclusion::Holds(_) => {}
                     Inclusion::Fails(_) => is_exact = Some(false),
                     Inclusion::Unknown(_) => is_exact = None,

@@ -28,8 +28,8 @@ pub(super) mod price {
     pub const TERMINATE: u32 = 3;
     /// A lemma that is a whole normal form is seldom general. Each further form costs one more.
     pub const WHOLE_FORM: u32 = 4;
-    /// By modulus: counting modulo `n` takes `n` nonterminals, and `n` squared rules to join them.
-    pub const REPEAT: [(usize, u32); 3] = [(1, 5), (2, 7), (3, 10)];
+    /// For the first fragment that repeats. Each further one costs one more.
+    pub const REPEAT: u32 = 5;
     pub const MUTE: u32 = 5;
     /// To start from the input with its limits on folding lifted.
     pub const LIFT_LIMITS: u32 = 6;
@@ -54,8 +54,8 @@ pub(super) enum Move {
     Peel(OuterSelectors),
     /// A new nonterminal for an old one with a tentacle on NULL.
     Terminate([usize; 2]),
-    /// New nonterminals for the repetitions of a fragment, counted modulo some number.
-    Repeat(Box<Link>, usize),
+    /// A new nonterminal for the repetitions of a fragment.
+    Repeat(Box<Link>),
     /// A new nonterminal, named after an old one.
     Define(usize, Box<[Heap; 2]>),
 }
@@ -121,11 +121,8 @@ impl Position {
                 .into_iter()
                 .map(|end| (Move::Terminate(end), price::TERMINATE)),
         );
-        for (link, at) in repeat::links(forms, &self.signatures, budget).into_iter().zip(0..) {
-            moves.extend(
-                price::REPEAT.map(|(n, price)| (Move::Repeat(link.clone().into(), n), price + at)),
-            );
-        }
+        let links = repeat::links(forms, &self.signatures, budget).into_iter();
+        moves.extend(links.map(|link| Move::Repeat(link.into())).zip(price::REPEAT..));
         moves
     }
 

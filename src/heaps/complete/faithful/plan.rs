@@ -3,10 +3,13 @@
 //! Its *defining* rules give each nonterminal its language, whether they fold or not. The others
 //! derive nothing new, and are there only to fold.
 
+use std::rc::Rc;
+
+use super::naming;
 use crate::base::Name;
 use crate::heaps::grammar::{Draft, Folding, Nonterminal};
-use crate::heaps::normal_forms::{HeapSet, Names, Piece, assemble};
-use crate::{Error, Grammar, Heap, Place};
+use crate::heaps::normal_forms::{HeapSet, Piece, assemble};
+use crate::{Error, Grammar, Heap};
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -43,10 +46,14 @@ pub(super) struct Plan {
     pub steps: Vec<String>,
     /// Whether rules were stopped with nothing in their place, so that it may abstract less.
     pub is_muted: bool,
+    /// The names that no new nonterminal may have.
+    pub reserved: Rc<[Name]>,
+    /// Each a step, and the nonterminal that it brings in.
+    pub introduced: Vec<(usize, usize)>,
 }
 
 impl Plan {
-    pub fn new(grammar: &Grammar) -> Self {
+    pub fn new(grammar: &Grammar, reserved: &[Name]) -> Self {
         let entry = |rule: &crate::Rule| Entry::defining(rule.head, Piece::from(rule));
         let mut entries = Vec::from_iter(grammar.rules().iter().map(entry));
         entries.sort_by_key(|entry| entry.head);
@@ -55,6 +62,8 @@ impl Plan {
             entries,
             steps: Vec::new(),
             is_muted: false,
+            reserved: reserved.into(),
+            introduced: Vec::new(),
         }
     }
 
@@ -80,15 +89,12 @@ impl Plan {
         self.nonterminals.iter().position(|x| x.name == name).expect("the plan defines its edges")
     }
 
-    /// Adds a nonterminal that is named after another.
-    pub fn declare(&mut self, after: usize, rank: usize) -> usize {
-        let Nonterminal { name, place, .. } = self.nonterminals[after].clone();
-        self.declare_as(&name, rank, &place)
-    }
-
-    pub fn declare_as(&mut self, stem: &str, rank: usize, place: &Place) -> usize {
-        let fresh = Names::of(&self.nonterminals).fresh(stem, rank, place);
-        self.nonterminals.push(fresh);
+    /// Adds a nonterminal, which the next step is to introduce.
+    pub fn declare(&mut self, stem: &str, rank: usize) -> usize {
+        let taken = self.nonterminals.iter().map(|x| &x.name).chain(&*self.reserved);
+        let (name, place) = (naming::fresh(stem, taken), self.nonterminals[0].place.clone());
+        self.introduced.push((self.steps.len(), self.nonterminals.len()));
+        self.nonterminals.push(Nonterminal { name, rank, declared: None, place });
         self.nonterminals.len() - 1
     }
 
@@ -154,8 +160,27 @@ impl Plan {
         added.map_or(name.to_string(), |()| draft.rules[0].to_string())
     }
 
-    /// Each step in a line.
+    /// Each step in a line. One that brings in a nonterminal shows its smallest heap.
     pub fn story(&self) -> Vec<String> {
+        let mut steps = self.steps.clone();
+        if !self.introduced.is_empty() {
+            let rules = self.entries.iter().map(|entry| (entry.head, &entry.piece.body));
+            let smallest = naming::smallest_heaps(self.nonterminals.len(), rules, |edge| {
+                self.number(&edge.label)
+            });
+            for &(step, head) in &self.introduced {
+                if let Some(heap) = &smallest[head] {
+                    steps[step] +=
+                        &format!("; its smallest heap is {}", self.text(head, &heap.named()));
+                }
+            }
+        }
+        steps.extend(self.notes());
+        steps
+    }
+
+    /// The lines for single rules.
+    pub fn notes(&self) -> Vec<String> {
         let text = |entry: &Entry| self.text(entry.head, &entry.piece.body);
         let added = self.entries.iter().filter_map(|entry| {
             Some(format!("added {}, proved by {}", text(entry), entry.proof.as_ref()?))
@@ -164,6 +189,6 @@ impl Plan {
             let verb = if entry.folds() { "limited the merges of" } else { "stopped folding with" };
             Some(format!("{verb} {}, {}", text(entry), entry.limit?))
         });
-        self.steps.iter().cloned().chain(added).chain(limited).collect()
+        added.chain(limited).collect()
     }
 }

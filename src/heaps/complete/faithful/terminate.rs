@@ -51,7 +51,7 @@ impl Plan {
         let model = &self.entries.iter().find(|entry| entry.head == x)?.piece;
         let call = terminated(&Heap::handle(self.name(x), model.body.external_nodes()), at)?;
         let piece = Piece { folding: Folding::Never, ..Piece::new(call, &model.place) };
-        let head = self.declare(x, piece.body.externals.len());
+        let head = self.declare(&format!("{}ToNull", self.name(x)), piece.body.externals.len());
         let labels = [x, head].map(|x| self.name(x).clone());
         let text = self.text(head, &piece.body);
         self.steps.push(format!("defined `unfold {text}`, with rules that fold what ends in null"));

@@ -40,7 +40,7 @@ fn by_the_claim(claim: &Claim) -> Argument {
 #[test]
 fn a_claim_does_not_prove_itself() {
     let (theory, claim) = problem("(ls x y)", "(ls y x)");
-    let proof = Proof { lemmas: vec![(Sequent::from(&claim), by_the_claim(&claim))] };
+    let proof = Proof::from(vec![(Sequent::from(&claim), by_the_claim(&claim))]);
     assert_eq!(replay(&theory, &claim, &proof), Err("its induction is circular"));
 }
 
@@ -55,7 +55,7 @@ fn unfolding_is_no_progress_if_it_is_folded_back() {
         argument
     };
     let end = End::Unfold(call.clone(), vec![by_the_claim(&claim), back(1)]);
-    let proof = Proof { lemmas: vec![(Sequent::from(&claim), end.into())] };
+    let proof = Proof::from(vec![(Sequent::from(&claim), end.into())]);
     assert_eq!(replay(&theory, &claim, &proof), Err("its induction is circular"));
 }
 
