@@ -4,9 +4,9 @@ use super::gps::constant;
 use super::scanner::{Blanks, Scanner};
 use super::source::Source;
 use crate::base::limits;
-use crate::explore::Formula;
 use crate::kernel::ctl::Ctl;
 use crate::kernel::ltl::Formula as Ltl;
+use crate::rules::explore::Formula;
 use crate::rules::explore::formula::{Atom, Logic, Parameter};
 use crate::{Error, Place};
 

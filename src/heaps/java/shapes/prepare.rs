@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::base::{Budget, counted};
-use crate::complete::{CompleteOptions, Language};
 use crate::entail::Validity;
+use crate::heaps::complete::{CompleteOptions, Language};
 use crate::heaps::grammar::Folding;
 use crate::heaps::normal_forms::{Piece, assemble};
 use crate::{CheckOptions, Error, Grammar, Verdict, Written};
@@ -47,7 +47,7 @@ fn complete(grammar: &mut Grammar, budget: &Budget) -> Result<Option<String>, Er
     let found = grammar.complete_through(&options, &|result, _| {
         Ok((Written::whole(String::new()), result.clone()))
     });
-    let is_good = |found: &crate::complete::Completion| {
+    let is_good = |found: &crate::heaps::complete::Completion| {
         found.verdict() == Verdict::Confluent && *found.language() == Language::Kept
     };
     let Some(found) = found.ok().filter(is_good) else {

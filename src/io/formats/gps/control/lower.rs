@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::super::expression::Expression;
 use super::syntax::{self, Named, Statement, Target};
 use super::units::{Home, Units};
 use crate::base::{counted, limits};
+use crate::io::formats::gps::expression::Expression;
 use crate::kernel::codes::Sort;
 use crate::rules::groove::Operator;
 use crate::rules::groove::control::{

@@ -1,8 +1,8 @@
 //! The syntax of a control program, `.gcp`.
 
-use super::super::aspects::is_letter;
-use super::super::expression::Expression;
 use crate::base::limits;
+use crate::io::formats::gps::aspects::{is_letter, unquote};
+use crate::io::formats::gps::expression::Expression;
 use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::Source;
 use crate::kernel::codes::Sort;
@@ -81,10 +81,7 @@ pub(super) fn without_comments(source: &Source) -> Result<String, Error> {
         let (length, is_comment) = match first {
             '/' if rest.starts_with("//") => (rest.find(['\n', '\r']).unwrap_or(rest.len()), true),
             '/' if rest.starts_with("/*") => (rest[2..].find("*/").ok_or_else(unclosed)? + 4, true),
-            '"' => (
-                rest.len() - super::super::aspects::unquote(rest, '"').map_or(0, |own| own.1.len()),
-                false,
-            ),
+            '"' => (rest.len() - unquote(rest, '"').map_or(0, |own| own.1.len()), false),
             _ => (first.len_utf8(), false),
         };
         let part;

@@ -1,8 +1,8 @@
 //! `Integer` and the other boxes.
 
-use super::super::body::Body;
 use super::{Call, THIS};
 use crate::heaps::java::code::{Number, Op, Operand, Operator, Type};
+use crate::io::formats::java::body::Body;
 
 impl Call<'_, '_> {
     pub(super) fn boxes(&mut self, letter: u8, name: &str, is_static: bool) -> Option<()> {
@@ -54,7 +54,12 @@ impl Call<'_, '_> {
 }
 
 /// Casts a number from one primitive type to another.
-pub(in super::super) fn convert(body: &mut Body, mut number: Operand, from: u8, to: u8) -> Operand {
+pub(in crate::io::formats::java) fn convert(
+    body: &mut Body,
+    mut number: Operand,
+    from: u8,
+    to: u8,
+) -> Operand {
     if Number::of(from) != Number::of(to) {
         number = body
             .value(Op::Compute(Operator::To(Number::of(to)), Number::of(from)), &[number, number]);

@@ -1,8 +1,8 @@
 //! The methods of `Throwable`.
 
-use super::super::body::{ANY, NOTHING};
 use super::{Call, TEXT, THIS};
 use crate::heaps::java::code::{Op, Type, known};
+use crate::io::formats::java::body::{ANY, NOTHING};
 
 impl Call<'_, '_> {
     /// Whether an exception class of the program has a method of one of these names.

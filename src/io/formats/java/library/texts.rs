@@ -1,8 +1,8 @@
 //! Strings, and what makes them.
 
-use super::super::body::{ANY, NULL, int};
 use super::{Call, THIS};
 use crate::heaps::java::code::{Comparison, Op, Type, known};
+use crate::io::formats::java::body::{ANY, NULL, int};
 
 impl Call<'_, '_> {
     /// It makes a string of its one argument, if it has one.
