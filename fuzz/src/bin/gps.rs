@@ -1,4 +1,4 @@
-//! The labels, expressions and properties of GROOVE, in the tests' notation for a folder.
+//! The labels, expressions, properties and control programs of GROOVE, in the tests' notation for a folder.
 
 #![no_main]
 

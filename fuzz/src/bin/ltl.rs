@@ -16,9 +16,11 @@ const CLASSES: [(&[u8], &str); 2] = [
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some(formula) = accepted(Ltl::parse(text, NAME)) else { return };
     Ltl::parse(&formula.to_string(), "written").unwrap();
-    let grammar = Grammar::parse(include_str!("../../../examples/list.hrg"), Format::Hrg, "rules").unwrap();
+    let grammar =
+        Grammar::parse(include_str!("../../../examples/list.hrg"), Format::Hrg, "rules").unwrap();
     let list = grammar.parse_heap("@list=a L(a,null)", Format::Hrg, "heap").unwrap();
-    let options = AnalyzeOptions::new().method("reverse").grammar(&grammar).no_repair().initial(&list);
+    let options =
+        AnalyzeOptions::new().method("reverse").grammar(&grammar).no_repair().initial(&list);
     let options = options.ltl(formula).max_states(200).timeout(Duration::from_secs(1));
     accepted(JavaProgram::parse(&CLASSES).unwrap().analyze(&options));
 });
