@@ -25,9 +25,7 @@ impl Formula {
     ///
     /// With the place, if the text is no such formula. Its names are looked up only by the search.
     pub fn ctl(text: &str, name: &str) -> Result<Self, Error> {
-        read(text, name, |tree| {
-            limits::TEMPORAL_SIZE.check(size(tree)).and_then(|()| ctl(tree)).map(Logic::Branching)
-        })
+        read(text, name, |tree| ctl(tree).map(Logic::Branching))
     }
 
     /// Reads a formula of LTL, such as `G (ask -> F serve)`.
@@ -36,9 +34,7 @@ impl Formula {
     ///
     /// As for [`ctl`](Self::ctl).
     pub fn ltl(text: &str, name: &str) -> Result<Self, Error> {
-        read(text, name, |tree| {
-            limits::TEMPORAL_SIZE.check(size(tree)).and_then(|()| ltl(tree)).map(Logic::Linear)
-        })
+        read(text, name, |tree| ltl(tree).map(Logic::Linear))
     }
 }
 
@@ -54,9 +50,23 @@ fn read(
     if !parser.scanner.rest().is_empty() {
         return Err(parser.scanner.expected("an operator or the end of the formula"));
     }
-    let logic = lower(&tree)
+    let logic = limits::TEMPORAL_SIZE
+        .check(size(&tree))
+        .and_then(|()| lower(&tree))
         .map_err(|error| if error.place().is_some() { error } else { error.at(source.place(0)) })?;
     Ok(Formula { text: text.trim().to_owned(), logic, atoms: parser.atoms })
+}
+
+/// The number of `atom` among the atoms of a formula. A new one is added with its place.
+pub(super) fn number_of<T: PartialEq>(
+    atom: T,
+    place: Place,
+    atoms: &mut Vec<(T, Place)>,
+) -> Result<u32, Error> {
+    let number = atoms.iter().position(|own| own.0 == atom).unwrap_or(atoms.len());
+    limits::PROPOSITIONS.check(number + 1).map_err(|error| error.at(place.clone()))?;
+    atoms.extend((number == atoms.len()).then_some((atom, place)));
+    Ok(number as u32)
 }
 
 struct Parser<'a> {
@@ -142,10 +152,7 @@ impl<'a> Parser<'a> {
             return Ok(Tree::Constant(self.scanner.advance(word.len()) == "true"));
         }
         let atom = self.atom()?;
-        let number = self.atoms.iter().position(|own| own.0 == atom).unwrap_or(self.atoms.len());
-        limits::PROPOSITIONS.check(number + 1).map_err(|error| error.at(place.clone()))?;
-        self.atoms.extend((number == self.atoms.len()).then_some((atom, place)));
-        Ok(Tree::Atom(number as u32))
+        number_of(atom, place, &mut self.atoms).map(Tree::Atom)
     }
 
     fn atom(&mut self) -> Result<Atom, Error> {

@@ -5,6 +5,7 @@ use crate::heaps::java::Ltl;
 use crate::heaps::java::property::{Proposition, Term};
 use crate::io::formats::scanner::{Blanks, Scanner};
 use crate::io::formats::source::Source;
+use crate::io::formats::temporal::number_of;
 use crate::kernel::ltl::Formula;
 use crate::{Error, Place};
 
@@ -103,15 +104,7 @@ impl Parser<'_> {
         }
         let proposition = proposition(scanner)?;
         scanner.expect("}")?;
-        let number = self
-            .propositions
-            .iter()
-            .position(|own| own.0 == proposition)
-            .unwrap_or(self.propositions.len());
-        limits::PROPOSITIONS.check(number + 1).map_err(|error| error.at(place.clone()))?;
-        self.propositions
-            .extend((number == self.propositions.len()).then_some((proposition, place)));
-        Ok(Formula::Proposition(number as u32))
+        number_of(proposition, place, &mut self.propositions).map(Formula::Proposition)
     }
 }
 

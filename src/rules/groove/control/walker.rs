@@ -78,34 +78,21 @@ pub(in crate::rules::groove) struct Controller<'a> {
 
 impl<'a> Controller<'a> {
     pub fn new(groove: &'a Groove, control: &'a Control) -> Self {
-        let (
-            rewriter,
-            coder,
-            loaded,
-            current,
-            expansions,
-            outcomes,
-            words,
-            depth,
-            is_final,
-            is_stuck,
-        ) = Default::default();
-        let (matcher, censor) = (Matcher::new(groove), groove.censor());
         Self {
             groove,
             control,
-            matcher,
-            censor,
-            rewriter,
-            coder,
-            loaded,
-            current,
-            expansions,
-            outcomes,
-            words,
-            depth,
-            is_final,
-            is_stuck,
+            matcher: Matcher::new(groove),
+            censor: groove.censor(),
+            rewriter: Default::default(),
+            coder: Default::default(),
+            loaded: Default::default(),
+            current: Default::default(),
+            expansions: Default::default(),
+            outcomes: Default::default(),
+            words: 0,
+            depth: 0,
+            is_final: false,
+            is_stuck: false,
         }
     }
 
