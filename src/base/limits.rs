@@ -74,6 +74,8 @@ limits! {
     RUN_TRACE_SIZE = 1_000_000 "nodes and edges in the trace of a run";
     RULE_CASES = 5_000 "cases of rules, by which nodes and edges they take for one";
     ATTRIBUTES = 60_000 "names of attributes";
+    CHECKED_ATTRIBUTES = 1_000 "names of attributes for `check` and `conflicts`";
+    SUPERTYPES = 100 "types above a type of AGG";
     STATE_LABELS = 65_000 "labels in a model that is explored";
     FORBIDDEN = 10_000 "forbidden graphs, with each way to give their nodes types";
     PATH_LABELS = 200 "labels in a path expression";

@@ -1,9 +1,10 @@
 //! A graph of a rewriting system or a GP 2 program, as it is shown to people.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::base::Name;
-use crate::kernel::graph::{EdgeId, Host, Node};
+use crate::kernel::graph::{EdgeId, Host, Node, mix};
 
 /// A graph that a [`System`](crate::System) or a [`Program`](crate::Program) works on.
 ///
@@ -60,6 +61,36 @@ impl HostGraph {
             nodes: host.nodes_of(id).map(position).collect(),
         };
         Self { notation, edges: host.edges().map(edge).collect(), nodes, attributes: 0 }
+    }
+
+    /// With these attributes too, each a node by its `id` and `name = value`. Those of a node that is gone are left out.
+    pub(crate) fn with_attributes(
+        mut self,
+        attributes: impl IntoIterator<Item = (Node, String)>,
+    ) -> Self {
+        for (node, text) in attributes {
+            let Ok(position) = self.nodes.binary_search_by_key(&node, |own| own.id) else {
+                continue;
+            };
+            // In a derivation it is the same edge for as long as it has this value.
+            let id = text.bytes().map(u64::from).fold(node.into(), mix) as EdgeId | 1 << 31;
+            self.edges.push(ShownEdge { id, label: text.into(), nodes: [position][..].into() });
+            self.attributes += 1;
+        }
+        self
+    }
+
+    /// With the nodes, and so their attributes, in the order of their names.
+    pub(crate) fn by_name(mut self) -> Self {
+        let order = (0..self.nodes.len())
+            .sorted_by_key(|&at| (self.nodes[at].name.len(), self.nodes[at].name.clone()))
+            .collect_vec();
+        let places = (0..order.len()).sorted_by_key(|&place| order[place]).collect_vec();
+        self.nodes = order.iter().map(|&at| self.nodes[at].clone()).collect();
+        self.edges.iter_mut().flat_map(|edge| &mut edge.nodes).for_each(|end| *end = places[*end]);
+        let first = self.edges.len() - self.attributes;
+        self.edges[first..].sort_by_key(|own| own.nodes[0]);
+        self
     }
 
     /// The number of nodes.

@@ -16,4 +16,5 @@ pub mod reachability;
 pub mod runs;
 pub mod scene;
 pub mod sketch;
+pub mod symbolic;
 pub mod text;

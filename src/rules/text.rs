@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::host_graph::{Notation, ShownEdge};
-use super::plain::{Clause, Identify, Named, Rule, Semantics, Start};
+use super::plain::{Clause, Domain, Identify, Named, Rule, Semantics, Start};
 use crate::base::{DEFAULT_TYPE, Quoted, in_quotes, sounds_empty};
 use crate::kernel::codes::Value;
 use crate::kernel::graph::{Host, Item};
@@ -108,29 +108,34 @@ impl Semantics {
 impl System {
     /// `name = value`
     pub(crate) fn attribute_text(&self, name: u32, value: &Value) -> String {
-        let value = if let Value::Text(text) = value { in_quotes(text) } else { value.to_string() };
+        let domain = self.schema.declared.as_ref().map(|own| own.domains[name as usize]);
+        let value = match (value, domain) {
+            (Value::Text(text), _) => in_quotes(text),
+            // As short as it can be and still stand for the same float.
+            (Value::Real(bits), Some(Domain::Real(32))) => Value::real(
+                (f64::from_bits(*bits) as f32).to_string().parse().expect("it is a number"),
+            )
+            .to_string(),
+            _ => value.to_string(),
+        };
         format!("{} = {value}", self.alphabet.attributes[name as usize])
     }
 
     pub(crate) fn show_start(&self, Start { graph, attributes, .. }: &Start) -> HostGraph {
-        let mut shown = self.alphabet.show(&graph.host(), &graph.names);
-        for (id, (own, value)) in (shown.edges.len() as u32..).zip(attributes) {
-            let (label, nodes) =
-                (self.attribute_text(own.name, value).into(), [own.node as usize][..].into());
-            shown.edges.push(ShownEdge { id, label, nodes });
-        }
-        HostGraph { attributes: attributes.len(), ..shown }
+        let texts =
+            attributes.iter().map(|(own, value)| (own.node, self.attribute_text(own.name, value)));
+        self.alphabet.show(&graph.host(), &graph.names).with_attributes(texts)
     }
 
-    /// A `rule` line without that word and the name, and its `unless` lines.
+    /// A `rule` line without that word and the name, and its `unless` lines. A positive condition follows `given`.
     pub(crate) fn rule_text(&self, rule: &Rule) -> String {
-        let left_nodes = rule.left.node_count();
         let part = |whole: &Named, leave_out: &dyn Fn(&mut Host), are_known: bool| {
             let mut host = whole.host();
             leave_out(&mut host);
             let graph = self.alphabet.show(&host, &whole.names);
             graph.gts_items(self.alphabet.types.len() > 1, |node| {
-                are_known && (graph.nodes[node].id as usize) < left_nodes
+                let id = graph.nodes[node].id as usize;
+                are_known && rule.left.colors().get(id) == Some(&whole.graph.colors()[id])
             })
         };
         let left =
@@ -152,12 +157,13 @@ impl System {
         for [a, b] in rule.merges.iter().map(|pair| pair.map(|at| &rule.whole.names[at as usize])) {
             text += &format!(", and {b} is merged into {a}");
         }
-        for forbidden in &rule.forbidden {
+        let forbidden = rule.forbidden.iter().map(|own| ("unless", own));
+        for (word, condition) in forbidden.chain(rule.required.iter().map(|own| ("given", own))) {
             let leave_out =
                 |host: &mut Host| (0..rule.bounds().edges).for_each(|edge| host.remove_edge(edge));
             let items =
-                [part(&forbidden.whole, &leave_out, true), guards(&forbidden.guards)].join(" ");
-            text += format!("\n  unless {}", items.trim()).trim_end();
+                [part(&condition.whole, &leave_out, true), guards(&condition.guards)].join(" ");
+            text += format!("\n  {word} {}", items.trim()).trim_end();
         }
         text
     }

@@ -133,7 +133,7 @@ fn priorities_are_converted_both_ways() {
     }
     for file in ["p.gps", "q.gts"] {
         assert_eq!(scratch.run(&format!("explore ~/{file} --json")).json()["states"], 2);
-        assert!(scratch.run(&format!("check ~/{file}")).err.contains("priorit"));
+        assert_eq!(scratch.run(&format!("check ~/{file}")).status, 1);
     }
 }
 

@@ -11,6 +11,8 @@ mod fold;
 mod formats;
 mod ggx;
 mod gp2;
+#[path = "../support/ggx.rs"]
+mod grammars;
 mod gtxl;
 mod hostile;
 mod invariants;

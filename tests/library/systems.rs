@@ -1,6 +1,7 @@
 //! Plain rewriting systems: a few lines of `.gts`, and the answer.
 
 mod agg;
+mod agg_features;
 mod check;
 mod formats;
 

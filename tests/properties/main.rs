@@ -2,11 +2,14 @@
 //!
 //! `GRAFOLD_GRAMMARS` sets how many are tried and `GRAFOLD_SEED` the seed of the first.
 
+mod agg;
 mod complete;
 mod entails;
 mod explore;
 mod faithful;
 mod generate;
+#[path = "../support/ggx.rs"]
+mod ggx;
 mod gp2;
 mod java;
 mod language;

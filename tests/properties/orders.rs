@@ -156,9 +156,9 @@ pub trait Reference {
 }
 
 type Successors<L> = Vec<(String, Graph<L>)>;
-type Reach<L> = BTreeMap<Graph<L>, BTreeSet<Graph<L>>>;
+pub type Reach<L> = BTreeMap<Graph<L>, BTreeSet<Graph<L>>>;
 
-fn is_acyclic<L: Ord>(reach: &Reach<L>) -> bool {
+pub fn is_acyclic<L: Ord>(reach: &Reach<L>) -> bool {
     let mut left = BTreeSet::from_iter(reach.keys());
     while let Some(&end) =
         left.iter().find(|&&graph| reach[graph].iter().all(|next| !left.contains(next)))

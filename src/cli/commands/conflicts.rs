@@ -36,7 +36,7 @@ enum Matching {
 pub fn run(Arguments { file, matching, report }: &Arguments, common: &Common) -> Result<Status> {
     let reports = Outputs::sparing([file]).reports(report)?;
     let system = input::system(file, common.from)?;
-    system.require_no_merger().and(system.require_plain_rules())?;
+    system.require_pairs()?;
     let options = ConflictOptions::new().for_report(!reports.is_empty());
     let options = matching
         .iter()

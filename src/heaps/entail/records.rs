@@ -16,8 +16,6 @@ use crate::{Error, Heap};
 
 /// For a first try in which the names on the left may alias: a few tenths of a second.
 const STEPS_WITH_ALIASES: u64 = 30_000_000;
-/// To find that the left side of an entailment has no model: about a millisecond.
-const STEPS_FOR_A_CONTRADICTION: u64 = 200_000;
 /// The sets of names on the left that are tried as nil.
 const MOST_CASES: usize = 1024;
 
@@ -39,13 +37,13 @@ fn decide(system: System, claim: &Claim, budget: &mut Budget) -> Entailment {
         decoder.finish(system, |_| true)
     };
     // If the right side is false, any model of the left is a counterexample.
-    let is_all_asked = claim.right.unequal.contains(&[NIL; 2]);
-    let steps = if is_all_asked { budget.steps_left() / 2 } else { STEPS_FOR_A_CONTRADICTION };
-    let inclusion = match budget.lend(steps, |own| system.satisfy(claim, &NOTATION, own)) {
+    let found = match claim.right.unequal.contains(&[NIL; 2]) {
+        true => budget.lend(budget.steps_left() / 2, |own| system.satisfy(claim, &NOTATION, own)),
+        false => system.contradiction(claim, &NOTATION, budget).map(Satisfiability::None),
+    };
+    let inclusion = match found {
         Some(Satisfiability::None(proof)) => Inclusion::Holds(proof),
-        Some(Satisfiability::Model(model)) if is_all_asked => {
-            Inclusion::Fails(decode(&system, &model))
-        }
+        Some(Satisfiability::Model(model)) => Inclusion::Fails(decode(&system, &model)),
         _ => Inclusion::decide((system, claim), None, &NOTATION, budget, decode),
     };
     inclusion.into()

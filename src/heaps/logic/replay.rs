@@ -184,7 +184,17 @@ impl Checker<'_> {
         let (cases, branches): (Vec<(Formula, Term)>, _) = match end {
             End::Absurd => {
                 let context = Context::new(self.theory, &state.left, &state.outside);
-                return require(state.is_absurd || context.is_absurd(), "a case is not absurd");
+                let by_bases = || {
+                    self.theory.system.is_contradiction(
+                        &state.left,
+                        state.next,
+                        &mut Budget::with_timeout(None),
+                    )
+                };
+                return require(
+                    state.is_absurd || context.is_absurd() || by_bases(),
+                    "a case is not absurd",
+                );
             }
             End::Done(witnesses) => {
                 let Sequent { right, existentials, .. } = self.sequent;

@@ -24,7 +24,7 @@ use super::ideas::{Ideas, Priced, Shape, shapes};
 use super::induction::{Induction, Swap};
 use super::model::{MOST_CELLS, Model};
 use super::moves::{Builder, Idea};
-use super::proof::{Argument, Proof, Sequent};
+use super::proof::{Argument, End, Proof, Sequent};
 use super::refute::{Effort, Tester};
 use super::{CONSTANTS, Term, Theory, replay};
 use crate::base::{Budget, Spent};
@@ -318,6 +318,17 @@ impl<'a> Search<'a> {
         let (theory, tester, shapes) = (self.goals.theory, self.goals.tester, self.shapes.clone());
         let context = Context::new(theory, &sequent.left, &sequent.outside);
         let model = tester.typical(sequent, self.goals.budget)?;
+        if model.is_none()
+            && theory.system.is_contradiction(
+                &sequent.left,
+                sequent.existentials.end,
+                self.goals.budget,
+            )
+        {
+            let goal = &mut self.goals.table[goal];
+            (goal.argument, goal.edges) = (Some(End::Absurd.into()), Vec::new());
+            return Ok(true);
+        }
         if let (Some(model), 0) = (&model, sequent.left.calls().count())
             && let Some(is_proved) = self.derive(goal, sequent, model)?
         {

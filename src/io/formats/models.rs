@@ -114,7 +114,10 @@ impl Model {
         let mut system = System::parse(text, format, name)?;
         let programs: Vec<_> =
             options.control.iter().flatten().unique().map(|own| beside(name, own)).try_collect()?;
-        if !programs.is_empty() {
+        if let Some(layers) = system.layers.as_ref().filter(|_| !programs.is_empty()) {
+            let message = "a control program cannot steer a grammar that has layers; turn the flag `layered` off";
+            return Err(Error::unsupported(message).at(layers.place.clone()));
+        } else if !programs.is_empty() {
             system.control = Some(control::read(&programs, &system.callables())?.into());
         }
         let Some((text, format, name)) = &options.graph else {

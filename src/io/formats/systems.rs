@@ -71,6 +71,16 @@ impl System {
         gts::read_graph(&Source::new(name, &source::decode(text, name)?), self.clone())
     }
 
+    /// Refuses what only AGG's own files can say. Returns a warning if there are attributes that nothing has.
+    pub(super) fn require_no_agg_extension(&self, format: Format) -> Result<Vec<String>, Error> {
+        if let Some((feature, place)) = self.agg_extension() {
+            let message = format!("grafold cannot write {feature} as .{}", format.extension());
+            return Err(Error::unsupported(message).at(place.clone()));
+        }
+        let unused = "the attributes that are declared but never used are left out, so `check` will not tell nodes apart by them";
+        Ok(Vec::from_iter(self.schema.declared.as_ref().map(|_| unused.to_owned())))
+    }
+
     /// The system as `.gts` or `.ggx`.
     ///
     /// # Errors
@@ -79,7 +89,7 @@ impl System {
     /// if the text would be past a limit of its reader.
     pub fn write(&self, format: Format) -> Result<Written, Error> {
         self.require_no_merger()?;
-        let mut warnings = Vec::new();
+        let mut warnings = self.require_no_agg_extension(format)?;
         let text = match format {
             Format::Gts => gts::write_system(self, &mut warnings)?,
             Format::Ggx if self.semantics.is_simple => {

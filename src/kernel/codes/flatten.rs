@@ -1,7 +1,7 @@
 //! Hypergraphs as flat graphs, and back.
 //!
 //! A node's marks are its colour. An edge with one node is a loop, and one with none or with more
-//! than two is a *hub*: a node with an edge for each tentacle.
+//! than two is a *hub*: a node with an edge for each tentacle. A stage other than 0 is one more node.
 
 use super::{Edge, Flat, Values, decode};
 use crate::kernel::graph::{Host, Label, NONE, Node};
@@ -17,6 +17,8 @@ pub(crate) struct Flattener {
     /// Those of the graph that was loaded last, in the order of its nodes and their labels.
     pub fields: Vec<Edge>,
     pub values: Values,
+    /// A number that is part of the state, beside the graph.
+    pub stage: u32,
 }
 
 impl Flattener {
@@ -25,7 +27,7 @@ impl Flattener {
         let direct = |(label, rank)| if rank <= 2 && label < 1 << 16 { rank } else { 0 };
         let ranks = ranks.enumerate().map(direct).collect();
         let (flat, places, fields, values) = Default::default();
-        Self { first_hub: colors as u64, ranks, flat, places, fields, values }
+        Self { first_hub: colors as u64, ranks, flat, places, fields, values, stage: 0 }
     }
 
     pub fn flatten(&mut self, host: &Host) -> &Flat {
@@ -34,7 +36,7 @@ impl Flattener {
 
     /// The same with those of `fields` whose nodes are there. Their values must be in [`values`](Self::values).
     pub fn flatten_with(&mut self, host: &Host, fields: &[Edge]) -> (&mut Flat, &mut Values) {
-        let Self { first_hub, ranks, flat, places, values, .. } = self;
+        let Self { first_hub, ranks, flat, places, values, stage, .. } = self;
         flat.clear();
         places.clear();
         places.resize(host.bounds().nodes as usize, NONE);
@@ -49,6 +51,9 @@ impl Flattener {
                 let from = flat.add_node(*first_hub + u64::from(label));
                 flat.edges.extend((0..).zip(ends).map(|(label, to)| Edge { from, label, to }));
             }
+        }
+        if *stage > 0 {
+            flat.add_node(*first_hub + ranks.len() as u64 + u64::from(*stage));
         }
         let placed = fields.iter().map(|&own| Edge { from: places[own.from as usize], ..own });
         flat.fields.extend(placed.filter(|own| own.from != NONE));
@@ -66,7 +71,8 @@ impl Flattener {
 
     /// Makes `host` the graph with this code. Its nodes are those that are no hubs, in order.
     pub fn load(&mut self, code: &[u64], host: &mut Host) {
-        let Self { first_hub, ranks, flat, places, fields, values } = self;
+        let Self { first_hub, ranks, flat, places, fields, values, stage } = self;
+        *stage = 0;
         values.clear();
         decode(code, values, flat);
         host.clear();
@@ -83,7 +89,11 @@ impl Flattener {
             let row;
             (row, rest) = rest.split_at(rest.iter().take_while(|edge| edge.from == node).count());
             if let Some(label) = marks.checked_sub(*first_hub) {
-                host.add_edge(label as Label, row.iter().map(|edge| places[edge.to as usize]));
+                match label.checked_sub(ranks.len() as u64) {
+                    Some(own) => *stage = own as u32,
+                    None => host
+                        .add_edge(label as Label, row.iter().map(|edge| places[edge.to as usize])),
+                }
                 continue;
             }
             for &Edge { from, label, to } in row {

@@ -29,7 +29,7 @@ pub(crate) use morphism::{Bounds, Item, Morphism};
 pub(crate) use pattern::{Pattern, Signature};
 pub(crate) use plan::Plan;
 pub(crate) use route::Route;
-pub(crate) use search::{Search, Stop, Visitor};
+pub(crate) use search::{Kin, Search, Stop, Visitor};
 pub(crate) use set::GraphSet;
 pub(crate) use symmetry::Symmetry;
 

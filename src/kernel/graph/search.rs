@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{EdgeId, Graph, Host, Item, Morphism, NONE, Node, Port, Route};
+use super::{Color, EdgeId, Graph, Host, Item, Morphism, NONE, Node, Port, Route};
 use crate::base::{Budget, Spent};
 
 /// Why a search did not run to its end.
@@ -29,11 +29,25 @@ pub(crate) trait Visitor:
 }
 impl<V: FnMut(&mut Host, &Morphism, &mut Budget) -> Result<(), Stop>> Visitor for V {}
 
+/// For each colour of a pattern, whether it matches each colour of a host.
+#[derive(Debug)]
+pub(crate) struct Kin(pub Vec<Vec<bool>>);
+
+impl Kin {
+    /// A colour always matches itself.
+    #[inline]
+    pub fn fits(kin: Option<&Self>, wanted: Color, found: Color) -> bool {
+        let row = || kin?.0.get(wanted as usize)?.get(found as usize);
+        wanted == found || row().is_some_and(|&fits| fits)
+    }
+}
+
 /// What to search for. Colours, labels and attachments are always respected.
 #[derive(Clone, Copy)]
 pub(crate) struct Search<'a> {
     pattern: &'a Graph,
     route: &'a Route,
+    kin: Option<&'a Kin>,
     grows: bool,
     skips_twins: bool,
     seed: Option<(Item, u32)>,
@@ -42,12 +56,16 @@ pub(crate) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(pattern: &'a Graph, route: &'a Route) -> Self {
-        Self { pattern, route, grows: false, skips_twins: false, seed: None, offset: 0 }
+        Self { pattern, route, kin: None, grows: false, skips_twins: false, seed: None, offset: 0 }
     }
 
     /// Lets each item go to a fresh item of the host too, which is there while the map is visited.
     pub fn growing(self) -> Self {
         Self { grows: true, ..self }
+    }
+
+    pub fn with_kin(self, kin: Option<&'a Kin>) -> Self {
+        Self { kin, ..self }
     }
 
     /// Of maps that differ only in which of some parallel edges with one label they take, finds one.
@@ -164,7 +182,11 @@ impl<A: Fn(&Host, &Morphism, Item, Item) -> bool, V: Visitor> Run<'_, A, V> {
 
     fn node_fits(&self, node: Node, image: Node) -> bool {
         self.host.has_node(image)
-            && self.host.color(image) == self.search.pattern.colors()[node as usize]
+            && Kin::fits(
+                self.search.kin,
+                self.search.pattern.colors()[node as usize],
+                self.host.color(image),
+            )
             && (self.allows)(self.host, &self.map, Item::Node(node), Item::Node(image))
     }
 

@@ -32,7 +32,7 @@ pub(crate) trait Case: Rules + Sized {
     fn split(&mut self, budget: &mut Budget) -> Result<Option<Vec<Self>>, Spent>;
 }
 
-pub(crate) enum Meeting<S> {
+enum Meeting<S> {
     Met([Path<S>; 2]),
     /// Everything that either side can reach has been seen.
     Apart,
@@ -40,9 +40,11 @@ pub(crate) enum Meeting<S> {
     Endless,
 }
 
-pub(crate) fn meet<C: Case>(
+/// The `short` side takes at most one more step.
+fn meet<C: Case>(
     case: &mut C,
     [first, second]: [Move<C::State>; 2],
+    short: Option<usize>,
     budget: &mut Budget,
 ) -> Result<Meeting<C::State>, Spent> {
     let mut tree = Tree::new();
@@ -59,6 +61,10 @@ pub(crate) fn meet<C: Case>(
                 Arrival::Known(..) => continue,
                 Arrival::New(number) => match alike(case, &tree, number, budget)? {
                     Some(other) => (tree.path(number), other),
+                    None if short == Some(side) && parent.is_some() => {
+                        tree.leave(number);
+                        continue;
+                    }
                     None => continue,
                 },
             };
@@ -116,8 +122,13 @@ pub(crate) struct Failure<C: Case> {
 
 impl<C: Case> Cases<C> {
     pub fn of(whole: C, budget: &mut Budget) -> Self {
+        Self::with_short_side(whole, None, budget)
+    }
+
+    /// As for [`meet`].
+    pub fn with_short_side(whole: C, short: Option<usize>, budget: &mut Budget) -> Self {
         let mut this = Self { joined: 0, example: None, failures: Vec::new(), cut_off: None };
-        this.cut_off = this.work_through(whole, budget).err();
+        this.cut_off = this.work_through(whole, short, budget).err();
         this
     }
 
@@ -125,7 +136,12 @@ impl<C: Case> Cases<C> {
         self.failures.is_empty() && self.cut_off.is_none()
     }
 
-    fn work_through(&mut self, whole: C, budget: &mut Budget) -> Result<(), Spent> {
+    fn work_through(
+        &mut self,
+        whole: C,
+        short: Option<usize>,
+        budget: &mut Budget,
+    ) -> Result<(), Spent> {
         let mut waiting = vec![(whole, 0)];
         for _ in 0..MOST_CASES {
             let Some((mut case, splits)) = waiting.pop() else { return Ok(()) };
@@ -134,7 +150,7 @@ impl<C: Case> Cases<C> {
                 waiting.extend(parts.rev().map(|part| (part, splits)));
                 continue;
             };
-            let is_endless = match meet(&mut case, sides.clone(), budget) {
+            let is_endless = match meet(&mut case, sides.clone(), short, budget) {
                 Ok(Meeting::Met(paths)) => {
                     self.joined += 1;
                     self.example.get_or_insert((case, paths));
@@ -154,7 +170,7 @@ impl<C: Case> Cases<C> {
                 Some(_) => self.failures.push(Failure { case, sides, is_endless: true }),
                 None => self.failures.push(Failure { case, sides, is_endless }),
             }
-            if self.failures.len() == MOST_FAILURES {
+            if self.failures.len() == MOST_FAILURES || short.is_some() {
                 return Ok(());
             }
         }

@@ -1,12 +1,12 @@
 //! The overlaps of two graphs that share something that matters.
 
 use crate::base::{Budget, Spent};
-use crate::kernel::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Visitor};
+use crate::kernel::graph::{Bounds, Graph, Host, Item, Kin, Morphism, Route, Search, Visitor};
 
 /// Visits each way to map `pattern` into `host` and fresh items such that some item and its image
 /// are critical. Each is grown from the least such item, so the others cost nothing.
 pub(crate) fn glue(
-    pattern: &Graph,
+    (pattern, kin): (&Graph, Option<&Kin>),
     host: &mut Host,
     budget: &mut Budget,
     is_critical: impl Fn(&Host, Item, Item) -> bool,
@@ -17,7 +17,9 @@ pub(crate) fn glue(
     for seed in Bounds::of(pattern).items() {
         budget.charge(host.weight())?;
         let fits = |&image: &Item| match (seed, image) {
-            (Item::Node(a), Item::Node(b)) => pattern.colors()[a as usize] == host.color(b),
+            (Item::Node(a), Item::Node(b)) => {
+                Kin::fits(kin, pattern.colors()[a as usize], host.color(b))
+            }
             (Item::Edge(a), Item::Edge(b)) => pattern.label(a) == host.label(b),
             _ => false,
         };
@@ -32,7 +34,7 @@ pub(crate) fn glue(
             !comes_first && allows(host, map, item, image)
         };
         for image in images {
-            let search = Search::new(pattern, &route).growing().seeded(seed, image);
+            let search = Search::new(pattern, &route).with_kin(kin).growing().seeded(seed, image);
             search.run(host, Morphism::default(), budget, allows, &mut visit)?;
         }
     }

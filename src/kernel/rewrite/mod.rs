@@ -3,6 +3,7 @@
 //! `glue`, `tree`, `cases` and `weights` serve rules of any kind. The rest is for terminating rules that
 //! fold a pattern into one edge, of which there may be very many.
 
+mod alike;
 mod cases;
 mod glue;
 mod index;
@@ -16,7 +17,8 @@ mod tree;
 mod verdict;
 mod weights;
 
-pub(crate) use cases::{Case, Cases, Meeting, meet};
+pub(crate) use alike::isomorphisms;
+pub(crate) use cases::{Case, Cases};
 pub(crate) use glue::glue;
 pub(crate) use index::{OverlapIndex, Seed};
 pub use join::Joinability;
@@ -28,4 +30,4 @@ pub(crate) use search::OverlapSearch;
 pub use stats::{Level, Stats};
 pub(crate) use tree::{Move, Path, Rules, diverge};
 pub use verdict::{PairCounts, Verdict};
-pub(crate) use weights::{Change, UNBOUNDED, terminate};
+pub(crate) use weights::{Change, Descent, UNBOUNDED};

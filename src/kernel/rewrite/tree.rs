@@ -129,6 +129,11 @@ impl<S: Clone> Tree<S> {
         budget.charge(16 * weight).map(|()| arrival)
     }
 
+    /// This state is never taken.
+    pub fn leave(&mut self, number: usize) {
+        self.queue.retain(|&other| other != number);
+    }
+
     /// The next state and its moves, all of which the caller is to add.
     pub fn take(
         &mut self,

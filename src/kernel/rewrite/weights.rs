@@ -17,38 +17,54 @@ pub(crate) const UNBOUNDED: i64 = i64::MAX;
 /// Measures with positive weights.
 type Level<M> = Vec<(M, i64)>;
 
-/// A sentence on why the rules terminate, or the rules for which nothing was found to fall.
-pub(crate) fn terminate<M: Copy + Ord>(
-    changes: &[Change<M>],
-    name: impl Fn(M) -> String,
-    oracle: &Oracle,
-    budget: &mut Budget,
-) -> Result<String, Vec<usize>> {
-    let (mut open, mut levels) = (Vec::from_iter(0..changes.len()), Vec::new());
-    while !open.is_empty() {
-        let rules = Vec::from_iter(open.iter().map(|&rule| &changes[rule]));
-        if budget.charge(rules.iter().map(|change| 1 + change.len()).sum::<usize>()).is_err() {
-            return Err(open);
+/// What falls, by name: each step lowers one of these, and keeps those before it.
+#[derive(Default)]
+pub(crate) struct Descent(Vec<String>);
+
+impl Descent {
+    /// Adds levels for the rules that keep all levels so far. Returns those for which nothing was found to fall.
+    pub fn deepen<M: Copy + Ord>(
+        &mut self,
+        changes: &[Change<M>],
+        name: impl Fn(M) -> String,
+        oracle: &Oracle,
+        budget: &mut Budget,
+    ) -> Vec<usize> {
+        let mut open = Vec::from_iter(0..changes.len());
+        while !open.is_empty() {
+            let rules = Vec::from_iter(open.iter().map(|&rule| &changes[rule]));
+            if budget.charge(rules.iter().map(|change| 1 + change.len()).sum::<usize>()).is_err() {
+                break;
+            }
+            let level = single(&rules).or_else(|| weighted(&rules, oracle, budget));
+            // Whoever found the level, this is what makes it a proof.
+            let is_sound = |level: &Level<M>| {
+                level.iter().all(|&(_, weight)| weight > 0)
+                    && rules.iter().all(|change| rise(change, level) <= 0)
+                    && rules.iter().any(|change| rise(change, level) < 0)
+            };
+            let Some(level) = level.filter(is_sound) else { break };
+            open.retain(|&rule| rise(&changes[rule], &level) == 0);
+            let term = |&(measure, weight): &(M, i64)| match weight {
+                1 => name(measure),
+                _ => format!("{weight} times {}", name(measure)),
+            };
+            self.0.push(level.iter().map(term).join(" plus "));
         }
-        let level = single(&rules).or_else(|| weighted(&rules, oracle, budget));
-        // Whoever found the level, this is what makes it a proof.
-        let is_sound = |level: &Level<M>| {
-            level.iter().all(|&(_, weight)| weight > 0)
-                && rules.iter().all(|change| rise(change, level) <= 0)
-                && rules.iter().any(|change| rise(change, level) < 0)
-        };
-        let Some(level) = level.filter(is_sound) else { return Err(open) };
-        open.retain(|&rule| rise(&changes[rule], &level) == 0);
-        let term = |&(measure, weight): &(M, i64)| match weight {
-            1 => name(measure),
-            _ => format!("{weight} times {}", name(measure)),
-        };
-        levels.push(level.iter().map(term).join(" plus "));
+        open
     }
-    Ok(match levels.is_empty() {
-        true => "there is no rule that can apply".into(),
-        false => format!("each step lowers {}", levels.join(", or keeps that and lowers ")),
-    })
+
+    /// Why the rules terminate, unless some are left `open`.
+    pub fn conclude(self, open: Vec<usize>) -> Result<String, Vec<usize>> {
+        match &self.0[..] {
+            _ if !open.is_empty() => Err(open),
+            [] => Ok("there is no rule that can apply".into()),
+            levels => Ok(format!(
+                "each step lowers {}",
+                levels.iter().unique().join(", or keeps that and lowers ")
+            )),
+        }
+    }
 }
 
 fn rise<M: Ord>(change: &Change<M>, level: &Level<M>) -> i128 {

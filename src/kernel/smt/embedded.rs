@@ -20,16 +20,27 @@ pub struct EmbeddedSolver;
 
 impl Solver for EmbeddedSolver {
     fn solve(&self, query: &Query, limit: Duration) -> Answer {
-        let literals = query.clauses.iter().map(Vec::len).sum::<usize>();
-        if literals <= FEW_LITERALS && query.is_linear() {
-            return solve(query, limit);
+        // `rz3` looks for whole solutions of an equation one after the other.
+        let (query, changes) = query.without_equalities();
+        match solve_in_time(query, limit) {
+            Answer::Satisfiable(model) => {
+                changes.undo(model).map_or(Answer::Unknown, Answer::Satisfiable)
+            }
+            answer => answer,
         }
-        // `rz3` looks at its limit only now and then, so it is left to find out by itself.
-        let ((sender, answer), query) = (mpsc::channel(), query.clone());
-        let thread = thread::Builder::new().stack_size(8 << 20);
-        let started = thread.spawn(move || sender.send(solve(&query, limit)));
-        started.ok().and_then(|_| answer.recv_timeout(limit).ok()).unwrap_or(Answer::Unknown)
     }
+}
+
+fn solve_in_time(query: Query, limit: Duration) -> Answer {
+    let literals = query.clauses.iter().map(Vec::len).sum::<usize>();
+    if literals <= FEW_LITERALS && query.is_linear() {
+        return solve(&query, limit);
+    }
+    // `rz3` looks at its limit only now and then, so it is left to find out by itself.
+    let (sender, answer) = mpsc::channel();
+    let thread = thread::Builder::new().stack_size(8 << 20);
+    let started = thread.spawn(move || sender.send(solve(&query, limit)));
+    started.ok().and_then(|_| answer.recv_timeout(limit).ok()).unwrap_or(Answer::Unknown)
 }
 
 fn solve(query: &Query, limit: Duration) -> Answer {
@@ -44,9 +55,10 @@ fn solve(query: &Query, limit: Duration) -> Answer {
         SolverResult::Unsat => Answer::Unsatisfiable,
         SolverResult::Sat => {
             let model = solver.get_model();
-            let value = |name: String| match model.get(&name)? {
-                ModelValue::Int(value) => i64::try_from(value).ok(),
-                _ => None,
+            let value = |name: String| match model.get(&name) {
+                Some(ModelValue::Int(value)) => i64::try_from(value).ok(),
+                Some(_) => None,
+                None => Some(0),
             };
             names.map(value).collect::<Option<_>>().map_or(Answer::Unknown, Answer::Satisfiable)
         }

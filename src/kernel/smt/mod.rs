@@ -1,6 +1,7 @@
 //! Integer arithmetic, and the solvers that decide it.
 
 mod embedded;
+mod equalities;
 mod external;
 mod oracle;
 mod poly;

@@ -1,8 +1,8 @@
 //! Polynomials over the integers, in a normal form, and what can be said of them.
 
-use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Neg, Sub};
 
+use itertools::Itertools;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
@@ -13,9 +13,9 @@ pub(crate) type Variable = u32;
 /// A sorted product of variables.
 pub(crate) type Monomial = SmallVec<[Variable; 2]>;
 
-/// No coefficient is zero, so `==` holds exactly if all values agree.
+/// Its terms are sorted and no coefficient is zero, so `==` holds exactly if all values agree.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Poly(BTreeMap<Monomial, BigInt>);
+pub(crate) struct Poly(Vec<(Monomial, BigInt)>);
 
 impl Poly {
     pub fn constant(value: impl Into<BigInt>) -> Self {
@@ -27,12 +27,12 @@ impl Poly {
     }
 
     pub fn terms(&self) -> impl Iterator<Item = (&Monomial, &BigInt)> + Clone {
-        self.0.iter()
+        self.0.iter().map(|(product, factor)| (product, factor))
     }
 
     /// The coefficient of no variable.
     pub fn offset(&self) -> BigInt {
-        self.0.get(&Monomial::new()).cloned().unwrap_or_default()
+        self.0.first().filter(|own| own.0.is_empty()).map(|own| own.1.clone()).unwrap_or_default()
     }
 
     pub fn as_constant(&self) -> Option<BigInt> {
@@ -41,7 +41,7 @@ impl Poly {
 
     /// With repetitions.
     pub fn variables(&self) -> impl Iterator<Item = Variable> + Clone {
-        self.0.keys().flatten().copied()
+        self.0.iter().flat_map(|own| &own.0).copied()
     }
 
     /// Roughly the machine words that it takes.
@@ -77,10 +77,10 @@ impl Poly {
 
 impl FromIterator<(Monomial, BigInt)> for Poly {
     fn from_iter<I: IntoIterator<Item = (Monomial, BigInt)>>(terms: I) -> Self {
-        let mut sum = BTreeMap::<_, BigInt>::new();
-        terms.into_iter().for_each(|(product, factor)| *sum.entry(product).or_default() += factor);
-        sum.retain(|_, factor| !factor.is_zero());
-        Self(sum)
+        let sorted = terms.into_iter().sorted_unstable_by(|a, b| a.0.cmp(&b.0));
+        let sums =
+            sorted.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) });
+        Self(sums.filter(|own| !own.1.is_zero()).collect())
     }
 }
 

@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
 use smol_str::ToSmolStr;
 
+use super::machine::real;
 use super::{Decimal, MOST_DIGITS, Op, Operator};
 use crate::base::Spent;
 use crate::kernel::codes::{Sort, Value};
@@ -13,11 +14,19 @@ use crate::kernel::codes::{Sort, Value};
 /// Decimals that differ by less than this part count as equal in comparisons.
 const TOLERANCE: f64 = 1e-30;
 
-pub(super) fn integer(number: &BigInt) -> Value {
+pub(crate) fn integer(number: &BigInt) -> Value {
     number.to_i32().map_or_else(|| Value::Symbol(Sort::Int, number.to_smolstr()), Value::Int)
 }
 
-/// `None` if it has no result.
+pub(crate) fn whole(value: &Value) -> Option<BigInt> {
+    match value {
+        Value::Int(number) => Some((*number).into()),
+        Value::Symbol(Sort::Int, text) => text.parse().ok(),
+        _ => None,
+    }
+}
+
+/// `None` if it has no result. With a double among the arguments, all are taken for doubles.
 pub(super) fn apply(operator: Operator, arguments: &[&Value]) -> Result<Option<Value>, Spent> {
     let is_small =
         |value: &&Value| matches!(value, Value::Int(own) if own.unsigned_abs() < 1 << 15);
@@ -40,6 +49,11 @@ pub(super) fn apply(operator: Operator, arguments: &[&Value]) -> Result<Option<V
             Some(Value::Text("".into()))
         }
         (_, [Value::Text(_) | Value::Bool(_), ..]) => operator.try_apply(arguments),
+        _ if arguments.iter().any(|own| matches!(own, Value::Real(_))) => {
+            let reals =
+                Vec::from_iter(arguments.iter().filter_map(|own| real(own)).map(Value::real));
+            operator.try_apply(&Vec::from_iter(&reals))
+        }
         (op, _) if op != Op::To(Sort::Real) && arguments.iter().all(is_small) => {
             operator.try_apply(arguments)
         }

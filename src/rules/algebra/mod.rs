@@ -2,6 +2,7 @@
 
 mod decimal;
 mod exact;
+mod machine;
 mod numerals;
 mod operators;
 
@@ -10,6 +11,8 @@ use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
 pub(crate) use self::decimal::Decimal;
+pub(crate) use self::exact::{integer, whole};
+pub(crate) use self::machine::{of_ordinal, ordinal, wrapped};
 pub(crate) use self::operators::{Op, Operator};
 use crate::base::Spent;
 use crate::kernel::codes::{Sort, Value};
@@ -80,6 +83,9 @@ impl Algebra {
             (_, Op::BigMax) => fold(Op::Max, None)?,
             (_, Op::BigAnd) => fold(Op::And, Some(Value::Bool(true)))?,
             (_, Op::BigOr) => fold(Op::Or, Some(Value::Bool(false)))?,
+            (_, Op::Wrap(_) | Op::Round(_) | Op::Ordinal) => {
+                machine::apply(operator.op, arguments[0])
+            }
             (Self::Java, _) => operator.try_apply(arguments),
             (Self::Big, _) => exact::apply(operator, arguments)?,
         };
@@ -98,6 +104,12 @@ impl Algebra {
         match operand {
             Operand::Constant(value) => Ok(Some(value.clone())),
             Operand::Variable(own) => Ok(variable(*own)),
+            Operand::Apply(Operator { op: Op::Choose, .. }, parts) => match self
+                .evaluate(&parts[0], variable)?
+            {
+                Some(Value::Bool(truth)) => self.evaluate(&parts[2 - usize::from(truth)], variable),
+                _ => Ok(None),
+            },
             Operand::Apply(operator, parts) => {
                 let values = parts.iter().map(|part| self.evaluate(part, variable));
                 let values = values.collect::<Result<Option<SmallVec<[_; 3]>>, _>>()?;
@@ -128,6 +140,10 @@ pub(crate) fn read_number(text: &str) -> Option<Value> {
 }
 
 impl Operand {
+    pub fn as_constant(&self) -> Option<&Value> {
+        if let Self::Constant(value) = self { Some(value) } else { None }
+    }
+
     pub fn variables(&self) -> Vec<u32> {
         match self {
             Self::Constant(_) => Vec::new(),

@@ -40,6 +40,14 @@ pub(crate) enum Op {
     BigMax,
     BigAnd,
     BigOr,
+    /// As `Ite` for any sort, but only the branch that is taken is computed.
+    Choose,
+    /// To a signed integer of so many bits, as Java does.
+    Wrap(u8),
+    /// To the nearest real of 32 or 64 bits, if that is finite.
+    Round(u8),
+    /// An integer that is in the same order as the real.
+    Ordinal,
 }
 
 #[rustfmt::skip]

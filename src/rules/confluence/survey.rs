@@ -50,6 +50,11 @@ pub(crate) trait Theory: Sync {
     /// Why the rules terminate, or those for which nothing was found to fall.
     fn termination(&self, budget: &mut Budget) -> Result<String, Vec<usize>>;
 
+    /// Why rules that may not terminate are confluent, given that these, all their pairs, are strongly joinable.
+    fn confluence_anyway(&self, _: &[&Self::Pair], _: &Budget) -> Option<String> {
+        None
+    }
+
     /// What else stands in the way of "confluent".
     fn obstacles(&self, _: &mut Budget) -> Vec<String> {
         Vec::new()
@@ -153,13 +158,17 @@ impl Analysis {
             witnesses
                 .extend(search(smallest.map(|open| (open.1, open.3)).collect(), T::refute_around));
         }
+        let mut anyway = None;
         if witnesses.is_empty() && open.is_empty() && termination.is_err() {
-            let pairs =
-                numbered.iter().filter(|(number, _)| !options.excluded.contains_key(number));
-            witnesses.extend(search(
-                pairs.take(REFUTED_PAIRS).map(|(number, (_, pair))| (*number, pair)).collect(),
-                T::refute,
-            ));
+            let pairs = numbered.iter().map(|(number, (_, pair))| (*number, pair));
+            let pairs = pairs.filter(|(number, _)| !options.excluded.contains_key(number));
+            if gap.is_none() && !options.assume_terminating {
+                anyway =
+                    theory.confluence_anyway(&pairs.clone().map(|own| own.1).collect_vec(), budget);
+            }
+            if anyway.is_none() {
+                witnesses.extend(search(pairs.take(REFUTED_PAIRS).collect(), T::refute));
+            }
         }
 
         let why = |spent: Spent| spent.reason("the search for critical pairs reached its bound");
@@ -178,6 +187,7 @@ impl Analysis {
                 let subject = title.as_deref().unwrap_or("the system");
                 self.assumptions.push(format!("{subject} terminates"));
             }
+            Err(_) if anyway.is_some() && missing.is_empty() => self.notes.extend(anyway),
             Err(None) => missing.push("the time ran out".into()),
             Err(Some(rules)) => missing.push(format!(
                 "termination is not proved, as no count was found to fall with {}",

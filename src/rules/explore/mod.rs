@@ -49,7 +49,7 @@ impl Machine {
     }
 
     pub fn from_system(system: System) -> Result<Self, Error> {
-        limits::STATE_LABELS.check(system.alphabet.labels.len())?;
+        limits::STATE_LABELS.check(system.alphabet.labels.len()).and(system.require_runnable())?;
         let starts = system.starts.iter().map(|start| start.name.to_string()).collect();
         let warnings = system.warnings.clone();
         Ok(Self { engine: Arc::new(system), starts, warnings })

@@ -89,7 +89,7 @@ impl StateSpace {
     fn result(&self, state: usize, is_traced: bool) -> HostGraph {
         let names = is_traced.then(|| self.replay(&self.way_to(state as u32), |_, _| {}).ok());
         let (shown, names) = self.show(state as u32, names.flatten());
-        host_graph(&shown, &names.own)
+        host_graph(&shown, &names.own).by_name()
     }
 
     /// Tells `meter` of the steps, the failures and the bound that was reached.

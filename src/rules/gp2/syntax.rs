@@ -8,6 +8,7 @@ use crate::base::Name;
 use crate::kernel::graph::{Item, Node};
 use crate::rules::derivation::ShownRule;
 use crate::rules::plain;
+pub(crate) use crate::rules::symbolic::Sort;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Command {
@@ -56,15 +57,6 @@ pub(crate) enum Probe {
     Edge([Node; 2]),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Sort {
-    Int,
-    Char,
-    String,
-    Atom,
-    List,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Label {
     pub list: Vec<Term>,
@@ -86,6 +78,12 @@ pub(crate) enum Marking {
     Any,
     /// `any` on the right: the mark that this item of the left side has matched.
     Of(Item),
+}
+
+impl Marking {
+    pub fn fixed(self) -> Option<Mark> {
+        if let Self::Fixed(mark) = self { Some(mark) } else { None }
+    }
 }
 
 /// A part of a list or of a string.

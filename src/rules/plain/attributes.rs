@@ -3,12 +3,16 @@
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::{Rule, System};
+use super::rule::Condition;
+use super::{Domain, Rule, Semantics, System};
 use crate::base::{Budget, Name, Spent};
 use crate::kernel::codes::{Edge, Sort, Value, Values};
-use crate::kernel::graph::{Host, Morphism, Node, Search, Stop};
+use crate::kernel::graph::{Host, Kin, Morphism, Node, Stop};
 use crate::rules::algebra::{Algebra, Op, Operand, Operator};
 use crate::{Error, Place};
+
+/// So many attributes of unknown sort are weighed against each other.
+const MOST_RIVALS: usize = 32;
 
 /// A node of a rule or a graph, and the number of a name. As one number it is a variable of an [`Operand`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,17 +22,20 @@ pub(crate) struct Attribute {
 }
 
 impl Attribute {
+    /// The node of an input.
+    pub const INPUT: Node = 0xffff;
+
     /// The node and the name must be below 2¹⁶.
     pub fn variable(self) -> Operand {
         Operand::Variable(self.node << 16 | self.name)
     }
 
-    fn of(variable: u32) -> Self {
+    pub fn of(variable: u32) -> Self {
         Self { node: variable >> 16, name: variable & 0xffff }
     }
 }
 
-/// A guard, or the new value of an attribute. Its operators are all given as those of integers.
+/// A guard, or the new value of an attribute. Its operators are all given as those of integers, but for those on reals.
 #[derive(Clone, Debug)]
 pub(crate) struct Clause {
     pub term: Operand,
@@ -41,14 +48,27 @@ pub(crate) struct Clause {
 pub(crate) struct Data {
     pub guards: Vec<Clause>,
     pub updates: Vec<(Attribute, Clause)>,
+    /// The names of the values that the user is to give.
+    pub inputs: Vec<u32>,
+    /// Whether a match may set one attribute twice, to one value.
+    pub may_repeat: bool,
+}
+
+impl Data {
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.guards.iter().chain(self.updates.iter().map(|own| &own.1))
+    }
 }
 
 impl Rule {
     fn guards(&self) -> impl Iterator<Item = &Clause> {
-        self.data.guards.iter().chain(self.forbidden.iter().flat_map(|own| &own.guards))
+        self.data
+            .guards
+            .iter()
+            .chain(self.forbidden.iter().chain(&self.required).flat_map(|own| &own.guards))
     }
 
-    pub(super) fn clauses(&self) -> impl Iterator<Item = &Clause> {
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
         self.guards().chain(self.data.updates.iter().map(|own| &own.1))
     }
 
@@ -117,6 +137,37 @@ impl Fields<'_> {
         Ok(true)
     }
 
+    /// Whether the graph has all that a condition of a rule speaks of.
+    fn finds(
+        &self,
+        (rule, is_injective): (&Rule, bool),
+        condition: &Condition,
+        host: &mut Host,
+        at: &Morphism,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
+        let mut types = condition.whole.graph.colors().iter().zip(&at.nodes);
+        let is_free = |_: &Host, map: &Morphism, _, image| !is_injective || !map.covers(image);
+        let test = |_: &mut Host, map: &Morphism, budget: &mut Budget| {
+            if self.satisfy(&condition.guards, map, budget)? { Err(Stop::Found) } else { Ok(()) }
+        };
+        Ok(types.all(|(&color, &node)| Kin::fits(rule.kin.as_deref(), color, host.color(node)))
+            && rule.search_for(condition).run(host, at.clone(), budget, is_free, test)?)
+    }
+
+    /// Whether a rule that changes nothing has an injective match.
+    pub fn has_match(
+        &self,
+        rule: &Rule,
+        host: &mut Host,
+        budget: &mut Budget,
+    ) -> Result<bool, Spent> {
+        let test = |host: &mut Host, at: &Morphism, budget: &mut Budget| {
+            self.updates((rule, true), host, at, budget)?.map_or(Ok(()), |_| Err(Stop::Found))
+        };
+        Semantics { injective: true, ..Semantics::default() }.matches(rule, host, budget, test)
+    }
+
     /// What a match of the graphs of `rule` sets, each with its node after the step, if the attributes allow it.
     pub fn updates(
         &self,
@@ -128,22 +179,9 @@ impl Fields<'_> {
         if !self.satisfy(&rule.data.guards, at, budget)? {
             return Ok(None);
         }
-        for forbidden in rule.forbidden.iter().filter(|own| !own.guards.is_empty()) {
-            let is_free = |_: &Host, map: &Morphism, _, image| !is_injective || !map.covers(image);
-            let test = |_: &mut Host, map: &Morphism, budget: &mut Budget| {
-                if self.satisfy(&forbidden.guards, map, budget)? {
-                    Err(Stop::Found)
-                } else {
-                    Ok(())
-                }
-            };
-            if Search::new(&forbidden.whole.graph, &forbidden.route).run(
-                host,
-                at.clone(),
-                budget,
-                is_free,
-                test,
-            )? {
+        let forbidden = rule.forbidden.iter().filter(|own| rule.tests(own)).map(|own| (own, false));
+        for (condition, is_wanted) in forbidden.chain(rule.required.iter().map(|own| (own, true))) {
+            if self.finds((rule, is_injective), condition, host, at, budget)? != is_wanted {
                 return Ok(None);
             }
         }
@@ -155,7 +193,11 @@ impl Fields<'_> {
                 name: *name,
             };
             match self.evaluate(&clause.term, at)? {
-                Some(value) if updates.iter().all(|(other, _)| *other != target) => {
+                Some(value)
+                    if updates.iter().all(|(other, known)| {
+                        *other != target || rule.data.may_repeat && *known == value
+                    }) =>
+                {
                     budget.charge(8 + value.text_bytes())?;
                     updates.push((target, value));
                 }
@@ -190,8 +232,19 @@ impl Clause {
         }
     }
 
+    pub fn reads(&self) -> impl Iterator<Item = Attribute> {
+        self.term.variables().into_iter().map(Attribute::of)
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = u32> {
-        self.term.variables().into_iter().map(|own| Attribute::of(own).name)
+        self.reads().map(|own| own.name)
+    }
+
+    /// The value that it asks of an attribute, if that is all it does.
+    pub(super) fn as_constant(&self) -> Option<(Attribute, &Value)> {
+        let Operand::Apply(Operator { op: Op::Eq, .. }, parts) = &self.term else { return None };
+        let [Operand::Variable(own), Operand::Constant(value)] = &parts[..] else { return None };
+        Some((Attribute::of(*own), value)).filter(|own| own.0.node != Attribute::INPUT)
     }
 }
 
@@ -223,6 +276,9 @@ fn sort_of(term: &Operand, known: &HashMap<u32, Sort>) -> Result<Option<Sort>, E
 impl System {
     /// The sort of each attribute that is given a value. Refuses one with two, and a clause whose sorts do not fit.
     pub(crate) fn attribute_sorts(&self) -> Result<HashMap<u32, Sort>, Error> {
+        if let Some(declared) = &self.schema.declared {
+            return Ok((0..).zip(declared.domains.iter().map(|own| own.sort())).collect());
+        }
         let what =
             |name: u32| format!("the attribute `{}`", self.alphabet.attributes[name as usize]);
         let mut known = HashMap::new();
@@ -254,6 +310,60 @@ impl System {
         guards
             .try_for_each(|guard| guard.require(Sort::Bool, &known, "a condition"))
             .map(|()| known)
+    }
+
+    /// That of each attribute. One that nothing gives a value has the first sort that fits where it is read.
+    pub(super) fn domains(&self) -> Result<Vec<Domain>, Error> {
+        if let Some(declared) = &self.schema.declared {
+            return Ok(declared.domains.clone());
+        }
+        let guards = self.rules.iter().flat_map(Rule::guards).map(|own| (own, None));
+        let clauses = guards.chain(
+            self.rules
+                .iter()
+                .flat_map(|rule| &rule.data.updates)
+                .map(|own| (&own.1, Some(own.0.name))),
+        );
+        let uses = clauses
+            .flat_map(|own| own.0.names().chain(own.1).map(move |name| (name, own)))
+            .into_group_map();
+        let (mut known, names) =
+            (self.attribute_sorts()?, 0..self.alphabet.attributes.len() as u32);
+        let sorts = |name: u32, known: &HashMap<u32, Sort>| {
+            let fits = |&sort: &Sort| {
+                let known = HashMap::from_iter(
+                    known.iter().map(|(&name, &sort)| (name, sort)).chain([(name, sort)]),
+                );
+                uses.get(&name).into_iter().flatten().all(|(clause, set)| {
+                    let wanted = set.map_or(Some(Sort::Bool), |set| known.get(&set).copied());
+                    clause.sort(&known).is_ok_and(|own| own.zip(wanted).is_none_or(|(a, b)| a == b))
+                })
+            };
+            [Sort::Int, Sort::Text, Sort::Bool].into_iter().filter(fits).collect_vec()
+        };
+        // The one with the least choice is settled first.
+        while let Some((name, sorts)) = names
+            .clone()
+            .filter(|own| !known.contains_key(own))
+            .take(MOST_RIVALS)
+            .map(|own| (own, sorts(own, &known)))
+            .min_by_key(|own| own.1.len())
+        {
+            let clash = || {
+                Error::invalid(format!(
+                    "no one type fits the attribute `{}`",
+                    self.alphabet.attributes[name as usize]
+                ))
+                .at(uses[&name][0].0.place.clone())
+            };
+            known.insert(name, *sorts.first().ok_or_else(clash)?);
+        }
+        let domain = |name| match known[&name] {
+            Sort::Bool => Domain::Bool,
+            Sort::Text => Domain::Text,
+            _ => Domain::Int(None),
+        };
+        Ok(names.map(domain).collect())
     }
 
     /// An attribute that a rule reads, and that nothing gives a value.

@@ -190,13 +190,13 @@ impl Quotient {
         let left = || self.matched.iter().chain(present.iter().copied());
         let created = || self.created.iter().filter(|edge| !present.contains(edge));
         let whole = with_edges(&self.nodes, self.nodes.names.len(), left().chain(created()));
-        let title = (rule.name.clone(), rule.place.clone());
         let mut case = Rule::new(
-            title,
+            rule.title(),
             with_edges(&self.nodes, self.old, left()).graph,
             whole,
             self.deleted.clone(),
         )?;
+        case.priority = rule.priority;
         for (nodes, edges) in &self.forbidden {
             let edges = edges.iter().filter(|edge| !present.contains(edge)).collect_vec();
             if edges.is_empty() && nodes.names.len() == self.old {

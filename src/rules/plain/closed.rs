@@ -5,15 +5,15 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::System;
-use crate::base::{Budget, Name, Spent};
-use crate::kernel::graph::{EdgeId, Graph, Host, Item, Morphism, Node};
-use crate::kernel::rewrite::{Move, Rules};
+use crate::base::Name;
+use crate::kernel::graph::{EdgeId, Host, Item, Morphism, Node};
+use crate::kernel::rewrite::Move;
 use crate::rules::derivation::Show;
 use crate::{HostGraph, Place};
 
 /// Some rules of a system.
 #[derive(Clone, Copy)]
-pub(crate) struct Closed<'a> {
+pub(super) struct Closed<'a> {
     pub system: &'a System,
     pub rules: &'a [usize],
     /// Of the first nodes.
@@ -25,6 +25,15 @@ impl System {
     pub(crate) fn apply(&self, rule: usize, host: &mut Host, at: &Morphism) -> Vec<EdgeId> {
         let (rule, mut moved) = (&self.rules[rule], Vec::new());
         rule.apply(host, at);
+        if !self.schema.carriers.is_empty() && rule.deletes_nodes() {
+            let is_left =
+                |&node: &Node| host.degree(node) == 0 && self.schema.is_carrier(host.color(node));
+            host.nodes()
+                .filter(is_left)
+                .collect_vec()
+                .into_iter()
+                .for_each(|node| host.remove_node(node));
+        }
         if rule.merges.is_empty() && !self.semantics.is_simple {
             return moved;
         }
@@ -58,32 +67,12 @@ impl System {
     }
 }
 
-impl Rules for Closed<'_> {
-    type State = Host;
-
-    fn key(&mut self, state: &mut Host, key: &mut Graph) {
-        state.snapshot(key);
-    }
-
-    fn moves(&mut self, state: &mut Host, budget: &mut Budget) -> Result<Vec<Move<Host>>, Spent> {
-        let (system, mut moves) = (self.system, Vec::new());
-        for &rule in self.rules {
-            system.semantics.matches(&system.rules[rule], state, budget, |host, at, budget| {
-                moves.push(system.step(host, rule, at));
-                Ok(budget.charge(4 * host.weight())?)
-            })?;
-        }
-        Ok(moves)
-    }
-}
-
 impl Show<Host> for Closed<'_> {
     fn graph(&self, state: &Host) -> HostGraph {
         self.system.alphabet.show(state, self.names)
     }
 
     fn rule(&self, rule: usize) -> (Name, Place) {
-        let rule = &self.system.rules[rule];
-        (rule.name.clone(), rule.place.clone())
+        self.system.rules[rule].title()
     }
 }

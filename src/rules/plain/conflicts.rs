@@ -4,10 +4,13 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::kinds::{Effect, Part};
 use super::overlap::{First, overlaps};
+use super::symbolic::Layout;
 use super::{ConflictKind, Semantics, System};
 use crate::base::{Budget, Name, in_quotes, parallel};
 use crate::kernel::graph::{Bounds, Host, Item, Morphism};
+use crate::kernel::smt::{EmbeddedSolver, Oracle};
 use crate::rules::derivation::{Marked, ShownRule};
 
 /// For one kind and two rules.
@@ -140,16 +143,19 @@ impl System {
         let injective = options.injective.unwrap_or(self.semantics.injective || self.is_from_agg);
         let (semantics, budget) =
             (Semantics { injective, ..self.semantics }, Budget::with_timeout(options.timeout));
-        let cases = self
-            .require_no_merger()
-            .and(self.require_plain_rules())
-            .and_then(|()| self.cases(semantics, false));
+        let cases = self.require_pairs().and_then(|()| self.cases(semantics, false));
+        let loose = cases.as_ref().map(|own| own.system.loosened());
+        let layout = loose.as_ref().map(|own| Layout::new(own));
         let row = |_: &mut (), first: usize| {
-            let cases = cases.as_ref().expect("a refusal has no rows");
+            let (cases, layout) =
+                cases.as_ref().ok().zip(layout.as_ref().ok()).expect("a refusal has no rows");
+            let rank = |rule: usize| (self.rules[rule].layer, self.rules[rule].priority);
             let semantics = if semantics.is_simple { cases.system.semantics } else { semantics };
             let (mut cells, mut gap) = (Vec::new(), None);
             let mut room = if options.for_report { MOST_KEPT } else { 0 };
-            for (second, kind) in (0..self.rules.len()).cartesian_product(ConflictKind::ALL) {
+            let rivals = (0..self.rules.len()).filter(|&second| rank(second) == rank(first));
+            let oracle = Oracle::new(&EmbeddedSolver);
+            for (second, kind) in rivals.cartesian_product(ConflictKind::all()) {
                 if let Err(spent) = budget.check_time() {
                     gap = gap.or(Some(spent));
                     break;
@@ -171,27 +177,40 @@ impl System {
                 let budget = &mut budget.with_steps(STEPS);
                 let outcome =
                     cases.of(first).cartesian_product(cases.of(second)).try_for_each(|(a, b)| {
-                        let rules = [a, b].map(|case| &cases.system.rules[case]);
-                        overlaps(semantics, kind, rules, budget, |first, host, map, _| {
-                            cell.count += 1;
-                            if let Some(left) = room.checked_sub(1) {
-                                room = left;
-                                cell.overlaps.push(self.show_overlap(kind, first, host, map));
-                            }
-                            Ok(())
-                        })
+                        let rules = [a, b].map(|case| &layout.system.rules[case]);
+                        overlaps(
+                            (semantics, &self.schema),
+                            kind.clash(),
+                            rules,
+                            budget,
+                            |first, host, map, budget| {
+                                if !layout.is_clash(first, host, map, &oracle, budget)? {
+                                    return Ok(());
+                                }
+                                cell.count += 1;
+                                if let Some(left) = room.checked_sub(1) {
+                                    room = left;
+                                    cell.overlaps.push(self.show_overlap(first, host, map));
+                                }
+                                Ok(())
+                            },
+                        )
                     });
                 cells.extend((cell.count > 0).then_some(cell));
                 gap = gap.or(outcome.err());
             }
-            ((cells, gap), 0)
+            let gap =
+                gap.map(|spent| spent.reason("two rules have too many overlaps to count them all"));
+            ((cells, gap, oracle.has_failed()), 0)
         };
         let refusal = cases.as_ref().err().map(|error| error.to_string());
         let rows =
             parallel::prefix(if refusal.is_some() { 0 } else { self.rules.len() }, 1, || (), row);
-        let incomplete = rows.iter().find_map(|row| row.1).map(|spent| {
-            spent.reason("two rules have too many overlaps to count them all").to_owned()
-        });
+        let incomplete = rows.iter().find_map(|row| row.1).map(str::to_owned);
+        let mut warnings = self.warnings.clone();
+        if rows.iter().any(|row| row.2) {
+            warnings.push(format!("{}: the solver gave no answer on some attributes, so an overlap may be counted that no values allow", self.name));
+        }
         let mut cells = rows.into_iter().flat_map(|row| row.0).collect_vec();
         cells.sort_by_key(|cell| cell.kind);
         // Each cell keeps as many as there is room for when all keep that many.
@@ -201,7 +220,6 @@ impl System {
             .take_while(|&each| options.for_report && total(each) <= MOST_KEPT)
             .count();
         cells.iter_mut().for_each(|cell| cell.overlaps.truncate(each));
-        let mut warnings = self.warnings.clone();
         if options.injective.is_none() && injective && !self.semantics.injective {
             warnings.push(format!(
                 "{}: as in AGG, only injective matches are counted, although the file allows others; `--matching any` counts all",
@@ -219,18 +237,12 @@ impl System {
         }
     }
 
-    fn show_overlap(
-        &self,
-        kind: ConflictKind,
-        first: &First,
-        host: &mut Host,
-        map: &Morphism,
-    ) -> ShownOverlap {
+    fn show_overlap(&self, first: &First, host: &mut Host, map: &Morphism) -> ShownOverlap {
         let items = Bounds { nodes: map.nodes.len() as u32, edges: map.edges.len() as u32 }.items();
         let critical = items.filter(|&item| first.is_critical(host, item, map.image(item)));
         let critical: Vec<Item> = critical.map(|item| map.image(item)).unique().collect();
-        let second = first.rules[1];
-        let pattern = first.condition.map_or(&second.whole, |at| &second.forbidden[at].whole);
+        let (second, is_after) = (first.rules[1], first.clash.effect == Effect::Produce);
+        let pattern = first.condition.map_or(&second.whole, |own| &own.1.whole);
         let sides = [
             first.nodes().zip(&first.rules[0].whole.names).into_group_map(),
             map.nodes.iter().copied().zip(&pattern.names).into_group_map(),
@@ -242,13 +254,22 @@ impl System {
             Name::from(names.join("/"))
         };
         let names = (0..host.bounds().nodes).map(name).collect_vec();
-        let graph = first.view(host, kind.shows_after(), |host| self.alphabet.show(host, &names));
+        let graph = first.view(host, is_after, |host| self.alphabet.show(host, &names));
+        let graph = graph.with_attributes(
+            first
+                .known(is_after)
+                .into_iter()
+                .map(|(own, value)| (own.node, self.attribute_text(own.name, value))),
+        );
         let unquoted =
             |text: String| names.iter().fold(text, |text, own| text.replace(&in_quotes(own), own));
         ShownOverlap {
             text: unquoted(graph.to_string()),
             critical: unquoted(critical.iter().filter_map(|&item| graph.item_text(item)).join(" ")),
-            condition: first.condition.filter(|_| second.forbidden.len() > 1),
+            condition: first
+                .condition
+                .map(|own| own.0)
+                .filter(|_| first.clash.part == Part::Forbid && second.forbidden.len() > 1),
             marked: Marked { graph, marks: [first.items().collect(), map.images().collect()] },
         }
     }

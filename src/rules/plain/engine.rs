@@ -1,11 +1,13 @@
 //! The start graphs, rules and states of a [`System`], as `explore` and the simulator show them.
 
+use itertools::Itertools;
+
 use super::rewriter::{Rewriter, set};
 use super::{Clause, Named, Steps};
 use crate::System;
 use crate::base::Budget;
 use crate::kernel::codes::{Coder, Edge, Flattener, Sort};
-use crate::kernel::graph::{Host, Item};
+use crate::kernel::graph::{Host, Item, Kin};
 use crate::kernel::search::{Space, Walker};
 use crate::rules::algebra::Algebra;
 use crate::rules::control::{Control, Controller};
@@ -47,7 +49,10 @@ impl Engine for System {
         let (mut flattener, mut coder) = (self.flattener(), Coder::default());
         let mut fields = Vec::new();
         set(&mut fields, self.starts[number].attributes.iter().cloned(), &mut flattener.values);
-        let (flat, values) = flattener.flatten_with(&start.host(), &fields);
+        let mut host = start.host();
+        flattener.stage =
+            self.next_stage(0, (&mut host, &fields), &mut flattener, budget).unwrap_or(0);
+        let (flat, values) = flattener.flatten_with(&host, &fields);
         let mut code = coder.encode_start(flat, values, budget);
         self.control.iter().for_each(|control| control.begin(&mut code));
         let name = |node| start.names[node as usize].to_string();
@@ -79,8 +84,14 @@ impl Engine for System {
     /// The types are numbered after the labels.
     fn words(&self) -> Vec<Word> {
         let labels = self.alphabet.labels.iter().map(|(name, rank)| (name.to_string(), *rank));
-        let types = self.alphabet.types.iter().map(|name| (format!("type:{name}"), 1));
-        let edges = (0..).zip(labels.chain(types)).map(|(number, (name, rank))| Word {
+        let (types, first) = ((0..).zip(&self.alphabet.types), self.alphabet.labels.len() as u32);
+        let types = types
+            .clone()
+            .cartesian_product(types)
+            .filter(|(a, b)| Kin::fits(self.schema.kin(), a.0, b.0));
+        let types =
+            types.map(|((_, name), (color, _))| (first + color, (format!("type:{name}"), 1)));
+        let edges = (0..).zip(labels).chain(types).map(|(number, (name, rank))| Word {
             name,
             usage: Usage::Edge(rank),
             number,
@@ -118,13 +129,15 @@ impl Engine for System {
         let mut sketch = Sketch::default();
         let Some(rule) = self.rules.get(rule) else { return sketch };
         let left = rule.bounds();
-        let forbidden = rule.forbidden.iter().map(|forbidden| (&forbidden.whole, Role::Embargo));
-        for (Named { graph, names }, extra) in
-            [(&rule.whole, Role::Creator)].into_iter().chain(forbidden)
+        let forbidden = rule.forbidden.iter().map(|own| (own, Role::Embargo));
+        let conditions = forbidden.chain(rule.required.iter().map(|own| (own, Role::Reader)));
+        for (Named { graph, names }, extra) in [(&rule.whole, Role::Creator)]
+            .into_iter()
+            .chain(conditions.clone().map(|own| (&own.0.whole, own.1)))
         {
             let role = |item| match () {
                 () if !left.contains(item) => Some(extra),
-                () if extra == Role::Embargo => None,
+                () if extra != Role::Creator => None,
                 () => Some(if rule.deletes(item) { Role::Eraser } else { Role::Reader }),
             };
             let mut boxes: Vec<usize> = (0..graph.node_count()).collect();
@@ -146,7 +159,7 @@ impl Engine for System {
         }
         let guards = rule.data.guards.iter().map(|own| (Role::Reader, own));
         let unless =
-            rule.forbidden.iter().flat_map(|own| &own.guards).map(|own| (Role::Embargo, own));
+            conditions.flat_map(|(own, role)| own.guards.iter().map(move |own| (role, own)));
         let clauses =
             guards.chain(unless).chain(rule.data.updates.iter().map(|own| (Role::Creator, &own.1)));
         let lines =

@@ -156,7 +156,7 @@ impl Semantics {
             };
         }
         let allows = |_: &Host, map: &Morphism, item, image| self.may_share(rule, map, item, image);
-        let search = Search::new(&rule.left, &rule.route).growing();
+        let search = rule.search().growing();
         search.run(&mut host, Morphism::default(), budget, allows, visit)
     }
 }

@@ -5,8 +5,12 @@ mod cases;
 mod check;
 mod closed;
 mod conflicts;
+mod constraints;
 mod controlled;
 mod engine;
+mod exact;
+mod filling;
+mod kinds;
 mod matching;
 mod open;
 mod overlap;
@@ -15,9 +19,13 @@ mod patterns;
 mod rewriter;
 mod rule;
 mod run;
+mod schema;
+mod setting;
 mod space;
+mod strata;
 mod supply;
 mod surround;
+mod symbolic;
 mod termination;
 mod twins;
 
@@ -27,14 +35,16 @@ use hashbrown::HashSet;
 use indexmap::IndexSet;
 
 pub(crate) use self::attributes::{Attribute, Clause, Data};
-pub(crate) use self::closed::Closed;
+use self::closed::Closed;
 pub(crate) use self::conflicts::ShownOverlap;
 pub use self::conflicts::{ConflictCell, ConflictOptions, Conflicts};
+pub(crate) use self::constraints::Constraint;
+pub use self::kinds::ConflictKind;
 pub(crate) use self::matching::{Identify, Semantics};
-pub use self::overlap::ConflictKind;
 pub use self::patterns::Pattern;
 pub(crate) use self::patterns::{Watch, Watcher, look_up};
-pub(crate) use self::rule::{Named, Rule};
+pub(crate) use self::rule::{Condition, Named, Rule};
+pub(crate) use self::schema::{Bound, Counted, Domain, Hierarchy, Schema};
 pub(crate) use self::space::Steps;
 pub(crate) use self::supply::{Fact, Supply};
 use crate::base::{Name, letter_names, limits};
@@ -45,6 +55,8 @@ use crate::rules::control::Control;
 use crate::rules::derivation::{Marked, ShownRule};
 use crate::rules::host_graph::{Notation, ShownNode};
 use crate::{Error, HostGraph, Place};
+
+const ONLY_RUNS: &str = "only `explore`, `run`, `draw` and `serve` support";
 
 /// Rules that rewrite hypergraphs, and the graphs to start from: a `.gts` file or an AGG grammar.
 #[derive(Clone, Debug, Default)]
@@ -57,14 +69,26 @@ pub struct System {
     pub(crate) starts: Vec<Start>,
     /// The start graphs of the file that the user did not choose.
     pub(crate) other_starts: Vec<Start>,
-    /// If there is a type graph: the types of the first and the last end that each label may have.
+    /// If there is a type graph: the types of the first two ends that each label may have.
     pub(crate) type_graph: Option<HashSet<(Label, [Color; 2])>>,
+    pub(crate) schema: Schema,
+    pub(crate) layers: Option<Layers>,
     pub(crate) control: Option<Arc<Control>>,
     /// Whether it is AGG's, which counts only the conflicts of injective matches.
     pub(crate) is_from_agg: bool,
     pub(crate) warnings: Vec<String>,
     /// The first of the warnings that is most likely a mistake, and so stands in the way of a yes.
     pub(crate) slip: Option<Error>,
+}
+
+/// The rules of each layer apply for as long as they can, and then those of the next.
+#[derive(Clone, Debug)]
+pub(crate) struct Layers {
+    /// What the file calls them, in order.
+    pub numbers: Vec<u32>,
+    /// Whether the first follows the last, until no rule applies.
+    pub repeat: bool,
+    pub place: Place,
 }
 
 #[derive(Clone, Debug)]
@@ -161,27 +185,94 @@ impl System {
         Err(Error::unsupported(message).at(rule.place.clone()))
     }
 
-    /// Refuses priorities, attributes and a control program, which the analyses of rules do not take into account.
+    /// Refuses what has no critical pairs here: a rule that merges nodes, a control program, and attributes under `edges simple`.
     ///
     /// # Errors
     ///
-    /// With the place of the first rule or start graph that has one.
-    pub fn require_plain_rules(&self) -> Result<(), Error> {
-        let support = "only `explore`, `run`, `draw` and `serve` support";
-        if self.control.is_some() {
-            return Err(Error::unsupported(format!("{}: {support} a control program", self.name)));
+    /// With the place of the first rule that has one.
+    pub fn require_pairs(&self) -> Result<(), Error> {
+        self.require_no_merger().and(self.require_no_control())?;
+        let count = limits::CHECKED_ATTRIBUTES.check(self.alphabet.attributes.len());
+        count.map_err(|error| {
+            Error::new(error.kind(), format!("{}: {}", self.name, error.message()))
+        })?;
+        self.domains()?;
+        match self.attributed().filter(|_| self.semantics.is_simple) {
+            Some(place) => {
+                Err(Error::unsupported(format!("{ONLY_RUNS} attributes under `edges simple`"))
+                    .at(place.clone()))
+            }
+            None => Ok(()),
         }
+    }
+
+    fn require_no_control(&self) -> Result<(), Error> {
+        let refusal =
+            || Error::unsupported(format!("{}: {ONLY_RUNS} a control program", self.name));
+        self.control.as_ref().map_or(Ok(()), |_| Err(refusal()))
+    }
+
+    /// Refuses all that a proof of safety does not take into account: priorities, attributes, a control program, and what
+    /// else AGG adds to plain rules.
+    ///
+    /// # Errors
+    ///
+    /// With the place of the first that it has.
+    pub fn require_plain_rules(&self) -> Result<(), Error> {
+        self.require_no_control()?;
         let Some((feature, place)) = self.extension() else { return Ok(()) };
-        let message = format!("{support} {feature}");
-        Err(Error::unsupported(message).at(place.clone()))
+        Err(Error::unsupported(format!("`verify` and `prefix` do not support {feature}"))
+            .at(place.clone()))
+    }
+
+    /// Refuses a rule among these that takes a value from the user.
+    pub(crate) fn require_no_input(&self, rules: impl Iterator<Item = usize>) -> Result<(), Error> {
+        let mut inputs = rules
+            .map(|own| &self.rules[own])
+            .filter_map(|own| Some((own, *own.data.inputs.first()?)));
+        let Some((rule, input)) = inputs.next() else { return Ok(()) };
+        let message = format!(
+            "only `conflicts` and `draw` support an input parameter with no value, as `{}` of `{}` is; give it one, or disable the rule",
+            self.alphabet.attributes[input as usize], rule.name
+        );
+        Err(Error::unsupported(message).at(rule.place.clone()))
     }
 
     /// What it has beyond plain rules, and where.
     pub(crate) fn extension(&self) -> Option<(&str, &Place)> {
-        let ranked = self.rules.iter().find(|rule| rule.priority > 0);
-        ranked
-            .map(|rule| ("priorities", &rule.place))
-            .or(self.attributed().map(|place| ("attributes", place)))
+        let ranked = self
+            .rules
+            .iter()
+            .find(|rule| rule.priority > 0)
+            .map(|rule| ("priorities", &rule.place));
+        ranked.or(self.attributed().map(|place| ("attributes", place))).or(self.agg_extension())
+    }
+
+    /// The same for what only an AGG grammar can have.
+    pub(crate) fn agg_extension(&self) -> Option<(&str, &Place)> {
+        let Schema { hierarchy, carriers, bounds, constraints, .. } = &self.schema;
+        let carrying = self.rules.first().filter(|_| !carriers.is_empty()).map(|own| &own.place);
+        let all = [
+            ("AGG's attributes", self.attributed().filter(|_| self.is_from_agg).or(carrying)),
+            ("inheritance", hierarchy.as_ref().map(|own| &own.place)),
+            ("multiplicities", bounds.first().map(|own| &own.place)),
+            ("graph constraints", constraints.first().map(|own| &own.place)),
+            ("layers", self.layers.as_ref().map(|own| &own.place)),
+            (
+                "positive conditions",
+                self.rules.iter().find(|own| !own.required.is_empty()).map(|own| &own.place),
+            ),
+        ];
+        all.into_iter().find_map(|(feature, place)| Some((feature, place?)))
+    }
+
+    /// With just these rules, and no start graph.
+    fn with_rules(&self, chosen: &[usize]) -> Self {
+        Self {
+            rules: chosen.iter().map(|&rule| self.rules[rule].clone()).collect(),
+            starts: Vec::new(),
+            ..self.clone()
+        }
     }
 
     /// The place of the first rule or start graph with an attribute.
@@ -203,9 +294,12 @@ impl System {
         let show = |rule: &Rule| ShownRule {
             name: rule.name.clone(),
             place: rule.place.clone(),
-            text: match rule.priority {
-                0 => self.rule_text(rule),
-                priority => format!("priority {priority}: {}", self.rule_text(rule)),
+            text: match (&self.layers, rule.priority) {
+                (Some(all), _) => {
+                    format!("layer {}: {}", all.numbers[rule.layer as usize], self.rule_text(rule))
+                }
+                (None, 0) => self.rule_text(rule),
+                (None, priority) => format!("priority {priority}: {}", self.rule_text(rule)),
             },
             picture: Marked {
                 graph: graph(&rule.whole),

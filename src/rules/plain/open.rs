@@ -1,205 +1,221 @@
-//! Rewriting a critical pair that lies in a larger graph, of which little is known.
-//!
-//! The pinned nodes may have more edges. So no step may delete them, unless their edges go too, and
-//! a step is certain only if those edges cannot complete one of its negative conditions.
+//! One case of a critical pair that lies in a larger graph, and the steps that are certain in it.
 
-use super::Closed;
-use super::cases::has_twins;
+use indexmap::IndexSet;
+
 use super::pairs::Pair;
-use crate::base::{Budget, Spent};
-use crate::kernel::graph::{Bounds, Graph, Host, Item, Morphism, NONE, Route, Search, Stop};
-use crate::kernel::rewrite::{Case, Move, Rules};
+use super::setting::{Attempt, Extension, Setting, World};
+use super::symbolic::{Instance, Record, State};
+use crate::base::{Budget, Name, Spent};
+use crate::kernel::graph::{Graph, Item, Morphism};
+use crate::kernel::rewrite::{Case, Move, Rules, isomorphisms};
+use crate::rules::derivation::{Fork, Show};
+use crate::rules::symbolic::{All, Facts, Halt, Prover, Split};
+use crate::{HostGraph, Place};
+
+/// So many cases are gone through for one in which both first steps apply.
+const MOST_CASES: usize = 2_000;
 
 #[derive(Clone)]
 pub(super) struct Open<'a> {
-    rules: Closed<'a>,
-    /// With the parts of its surroundings that are known to be there.
-    pub pair: Pair,
-    /// Those that are known not to be.
-    pub absent: Vec<Extension>,
-    doubt: Option<Extension>,
-    /// If not, nothing is pinned and there are no surroundings.
-    is_open: bool,
+    pub setting: Setting<'a>,
+    facts: Facts,
+    doubt: Option<Doubt<'a>>,
+    known: IndexSet<Record>,
 }
 
-/// More nodes and edges for the graph of a pair.
 #[derive(Clone)]
-pub(super) struct Extension {
-    pattern: Graph,
-    /// Takes some nodes of the pattern to those of the pair.
-    anchors: Morphism,
-    /// Those of the pair when the question arose. The other items lie beyond.
-    bounds: Bounds,
+enum Doubt<'a> {
+    Value(Split),
+    /// Whether the surroundings have this.
+    Around(Extension<'a>),
 }
 
 impl<'a> Open<'a> {
-    pub fn new(rules: Closed<'a>, pair: &Pair) -> Self {
-        let (mut this, system) = (Self { is_open: true, ..Self::alone(rules, pair) }, rules.system);
-        for node in pair.host.nodes() {
-            let deletes = |side: usize| {
-                system.rules[pair.rules[side]].deletes_at(&pair.matches[side], Item::Node(node))
-            };
-            if system.semantics.deletes_dangling || !deletes(0) && !deletes(1) {
-                this.pair.host.pin(node);
+    pub fn new(world: World<'a>, pair: &'a Pair) -> Self {
+        let mut facts = Facts::new();
+        Self::of(Setting::new(world, pair, &mut facts), facts)
+    }
+
+    fn of(mut setting: Setting<'a>, facts: Facts) -> Self {
+        setting.graph = setting.graph.resolved(&facts);
+        Self { setting, facts, doubt: None, known: IndexSet::new() }
+    }
+
+    /// The same case, where its graph is all there is.
+    pub fn alone(&self) -> Self {
+        Self::of(self.setting.alone(), self.facts.clone())
+    }
+
+    /// The first part of this case in which both first steps apply.
+    pub fn first_case(self, budget: &mut Budget) -> Result<Option<Self>, Spent> {
+        let mut waiting = vec![self];
+        for _ in 0..MOST_CASES {
+            let Some(mut case) = waiting.pop() else { return Ok(None) };
+            if case.sides(budget)?.is_some() {
+                return Ok(Some(case));
             }
+            waiting.extend(case.split(budget)?.into_iter().flatten().rev());
         }
-        this
+        Err(Spent::Steps)
     }
 
-    /// The case in which the graph of the pair is all there is.
-    pub fn alone(rules: Closed<'a>, pair: &Pair) -> Self {
-        let mut pair = pair.clone();
-        pair.host.unpin_from(0);
-        Self { rules, pair, absent: Vec::new(), doubt: None, is_open: false }
+    pub fn instances(&self, budget: &mut Budget) -> Vec<Instance> {
+        let World { layout, oracle, .. } = self.setting.world;
+        layout.instances(&self.setting.graph, &self.facts, oracle, budget)
     }
 
-    pub fn first_moves(&self) -> [Move<Host>; 2] {
-        let Pair { host, rules, matches } = &self.pair;
-        [0, 1].map(|side| self.rules.system.step(host, rules[side], &matches[side]))
-    }
-
-    /// Surroundings that are possible, and would forbid `rule` at this match.
-    fn threat(
-        &self,
-        rule: usize,
-        state: &mut Host,
-        at: &Morphism,
-        budget: &mut Budget,
-    ) -> Result<Option<Extension>, Spent> {
-        let (known, mut threat) = (state.bounds(), None);
-        let allows = |host: &Host, map: &Morphism, _, image| {
-            let is_open = |node| host.is_pinned(node) || node >= known.nodes;
-            match image {
-                Item::Edge(edge) if edge >= known.edges && !host.nodes_of(edge).all(is_open) => {
-                    false
-                }
-                _ => !map.covers(image),
-            }
+    /// The overlap with these paths or else, for a case that was cut off, with what the first steps do to its shape.
+    pub fn shown(&self, paths: Option<&[Vec<Move<State>>; 2]>) -> (Fork, Option<String>) {
+        let Setting { world, pair, absent, graph: overlap, .. } = &self.setting;
+        let first = |side: usize| {
+            let Move { rule, at, state } =
+                world.layout.system.step(&overlap.host, pair.rules[side], &pair.matches[side]);
+            vec![Move { rule, at, state: State { host: state, records: Vec::new() } }]
         };
-        for forbidden in &self.rules.system.rules[rule].forbidden {
-            let search = Search::new(&forbidden.whole.graph, &forbidden.route).growing();
-            let is_found = search.run(state, at.clone(), budget, allows, |host, _, budget| {
-                let extension = Extension::new(host, known, self.pair.host.bounds());
-                if !self.is_possible(&mut extension.added_to(&self.pair.host), budget)? {
-                    return Ok(());
-                }
-                threat = Some(extension);
-                Err(Stop::Found)
-            })?;
-            if is_found {
-                break;
-            }
-        }
-        Ok(threat)
+        let fork = self.fork(overlap, paths.unwrap_or(&[0, 1].map(first)));
+        let mut parts = world.layout.knowledge(overlap, &self.facts);
+        parts.extend(absent.iter().map(|own| {
+            format!("there is no further {}", own.text(world.layout.system, &overlap.host))
+        }));
+        (fork, (!parts.is_empty()).then(|| parts.join(" and ")))
     }
 
-    /// Whether both first steps apply in this extension of the pair, and it has nothing absent.
-    fn is_possible(&self, host: &mut Host, budget: &mut Budget) -> Result<bool, Spent> {
-        budget.charge(8 * host.weight())?;
-        if self.rules.system.semantics.is_simple && has_twins(host) {
-            return Ok(false);
-        }
-        for (&rule, at) in self.pair.rules.iter().zip(&self.pair.matches) {
-            let rule = &self.rules.system.rules[rule];
-            if rule.is_forbidden(host, at, budget, |map, image| !map.covers(image))? {
-                return Ok(false);
-            }
-        }
-        for absent in &self.absent {
-            if absent.occurs_in(host, budget)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-}
-
-impl Extension {
-    /// The items of `host` beyond `known`.
-    fn new(host: &Host, known: Bounds, bounds: Bounds) -> Self {
-        let edges = known.edges..host.bounds().edges;
-        let ends = edges.clone().flat_map(|edge| host.nodes_of(edge));
-        let nodes =
-            indexmap::IndexSet::<_>::from_iter(ends.chain(known.nodes..host.bounds().nodes));
-        let (mut pattern, mut anchors) = (Graph::default(), Morphism::default());
-        for &node in &nodes {
-            pattern.add_node(host.color(node));
-            anchors.nodes.push(if node < known.nodes { node } else { NONE });
-        }
-        let number = |node| nodes.get_index_of(&node).expect("it was listed") as u32;
-        edges.for_each(|edge| pattern.add_edge(host.label(edge), host.nodes_of(edge).map(number)));
-        Self { pattern, anchors, bounds }
-    }
-
-    pub fn added_to(&self, host: &Host) -> Host {
-        let (mut host, mut images) = (host.clone(), self.anchors.nodes.clone());
-        for (image, &color) in
-            images.iter_mut().zip(self.pattern.colors()).filter(|(i, _)| **i == NONE)
-        {
-            *image = host.add_node(color, true);
-        }
-        for (label, nodes) in self.pattern.edges() {
-            host.add_edge(label, nodes.iter().map(|&node| images[node as usize]));
-        }
-        host.forget();
-        host
-    }
-
-    fn occurs_in(&self, host: &mut Host, budget: &mut Budget) -> Result<bool, Spent> {
-        let route = Route::new(&self.pattern, []);
-        let allows =
-            |_: &Host, map: &Morphism, _, image| !self.bounds.contains(image) && !map.covers(image);
-        Search::new(&self.pattern, &route).run(
-            host,
-            self.anchors.clone(),
+    /// The outcome of `work` if it is certain.
+    fn certain<T>(
+        &mut self,
+        budget: &mut Budget,
+        work: impl FnOnce(&Setting<'a>, &mut Prover) -> Result<Attempt<'a, T>, Halt>,
+    ) -> Result<Option<T>, Spent> {
+        let prover = &mut Prover {
+            facts: &mut self.facts,
+            oracle: self.setting.world.oracle,
             budget,
-            allows,
-            |_, _, _| Err(Stop::Found),
-        )
+            is_hasty: false,
+        };
+        match work(&self.setting, prover) {
+            Ok(Attempt::Done(outcome)) => return Ok(Some(outcome)),
+            Ok(Attempt::Depends(extension)) => {
+                _ = self.doubt.get_or_insert(Doubt::Around(extension))
+            }
+            Err(Halt::Split(split)) => _ = self.doubt.get_or_insert(Doubt::Value(split)),
+            Err(Halt::Spent(spent)) => return Err(spent),
+            Ok(Attempt::Fails) | Err(Halt::Undefined) => {}
+        }
+        Ok(None)
     }
 }
 
 impl Rules for Open<'_> {
-    type State = Host;
+    type State = State;
 
-    fn key(&mut self, state: &mut Host, key: &mut Graph) {
-        state.snapshot(key);
+    fn key(&mut self, state: &mut State, key: &mut Graph) {
+        state.host.snapshot(key);
+        let first = self.setting.world.layout.system.alphabet.labels.len();
+        for (number, record) in
+            (0..).zip(state.host.nodes().filter_map(|node| state.records.get(node as usize)))
+        {
+            let known = self
+                .known
+                .get_index_of(record)
+                .unwrap_or_else(|| self.known.insert_full(record.clone()).0);
+            key.add_edge((first + known) as u32, [number]);
+        }
     }
 
-    fn moves(&mut self, state: &mut Host, budget: &mut Budget) -> Result<Vec<Move<Host>>, Spent> {
-        let moves = self.rules.moves(state, budget)?;
-        if !self.is_open {
-            return Ok(moves);
-        }
-        let (mut certain, may_unpin) = (Vec::new(), self.rules.system.semantics.deletes_dangling);
-        for by in moves {
-            if !may_unpin
-                && state.nodes().any(|node| state.is_pinned(node) && !by.state.has_node(node))
-            {
-                continue;
+    fn moves(&mut self, state: &mut State, budget: &mut Budget) -> Result<Vec<Move<State>>, Spent> {
+        let (World { layout, rules, .. }, mut moves) = (self.setting.world, Vec::new());
+        for &rule in rules {
+            let mut matches = Vec::new();
+            layout.system.semantics.matches(
+                &layout.system.rules[rule],
+                &mut state.host,
+                budget,
+                |host, at: &Morphism, budget| {
+                    matches.push(at.clone());
+                    Ok(budget.charge(host.weight())?)
+                },
+            )?;
+            for at in matches {
+                let next = self.certain(budget, |setting, prover| {
+                    setting.later_step(prover, state, rule, &at)
+                })?;
+                moves.extend(next.map(|state| Move { rule, at, state }));
             }
-            match self.threat(by.rule, state, &by.at, budget)? {
-                Some(threat) => _ = self.doubt.get_or_insert(threat),
-                None => certain.push(by),
-            }
         }
-        Ok(certain)
+        Ok(moves)
     }
 }
 
 impl Case for Open<'_> {
     const MOST_STATES: usize = 2_000;
 
-    fn sides(&mut self, _: &mut Budget) -> Result<Option<[Move<Host>; 2]>, Spent> {
-        Ok(Some(self.first_moves()))
+    fn sides(&mut self, budget: &mut Budget) -> Result<Option<[Move<State>; 2]>, Spent> {
+        self.certain(budget, Setting::first_steps)
     }
 
-    fn split(&mut self, _: &mut Budget) -> Result<Option<Vec<Self>>, Spent> {
-        Ok(self.doubt.take().map(|doubt| {
-            let (mut without, mut with) = (self.clone(), self.clone());
-            with.pair.host = doubt.added_to(&self.pair.host);
-            without.absent.push(doubt);
-            vec![without, with]
-        }))
+    fn are_alike(&mut self, states: [&State; 2], budget: &mut Budget) -> Result<bool, Spent> {
+        if !self.setting.world.layout.has_records {
+            return Ok(false);
+        }
+        let doubt = self.doubt.take();
+        self.are_isomorphic(states, budget).inspect(|_| self.doubt = doubt)
+    }
+
+    fn compare(&mut self, states: [&State; 2], budget: &mut Budget) -> Result<(), Spent> {
+        let is_useful = self.doubt.is_none() && self.setting.world.layout.has_records;
+        if is_useful { self.are_isomorphic(states, budget).map(drop) } else { Ok(()) }
+    }
+
+    fn split(&mut self, budget: &mut Budget) -> Result<Option<Vec<Self>>, Spent> {
+        let Self { setting, facts, .. } = &*self;
+        let parts = match self.doubt.clone() {
+            None => return Ok(None),
+            Some(Doubt::Value(split)) => facts
+                .split(split, setting.world.oracle, budget)?
+                .into_iter()
+                .map(|own| Self::of(setting.clone(), own))
+                .collect(),
+            Some(Doubt::Around(extension)) => {
+                let (with, cases) = setting.with(&extension, facts, budget)?;
+                let without = Self::of(setting.without(extension), facts.clone());
+                [without]
+                    .into_iter()
+                    .chain(cases.into_iter().map(|own| Self::of(with.clone(), own)))
+                    .collect()
+            }
+        };
+        self.doubt = None;
+        Ok(Some(parts))
+    }
+}
+
+impl Open<'_> {
+    /// Whether some isomorphism fixes the pinned nodes and is certain to keep types and attributes.
+    fn are_isomorphic(&mut self, [a, b]: [&State; 2], budget: &mut Budget) -> Result<bool, Spent> {
+        let layout = self.setting.world.layout;
+        isomorphisms([&a.host, &b.host], layout.kin(), budget, |pairs, budget| {
+            let same = |_: &Setting, prover: &mut Prover| {
+                let each = pairs.iter().map(|pair| match *pair {
+                    [Item::Node(x), Item::Node(y)] => layout.are_same(
+                        prover,
+                        a.host.color(x),
+                        [&a.records[x as usize], &b.records[y as usize]],
+                    ),
+                    _ => Ok(true),
+                });
+                Ok(if All::of(each)? { Attempt::Done(()) } else { Attempt::Fails })
+            };
+            Ok(self.certain(budget, same)?.is_some())
+        })
+    }
+}
+
+impl Show<State> for Open<'_> {
+    fn graph(&self, state: &State) -> HostGraph {
+        self.setting.world.layout.show(state, &self.facts)
+    }
+
+    fn rule(&self, rule: usize) -> (Name, Place) {
+        self.setting.world.layout.system.rules[rule].title()
     }
 }

@@ -6,10 +6,10 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::attributes::Fields;
-use super::{Rule, Semantics, System};
+use super::{Rule, System};
 use crate::base::{Budget, Spent, listed};
 use crate::kernel::codes::{Edge, Sort};
-use crate::kernel::graph::{Host, Label, Morphism, Stop};
+use crate::kernel::graph::{Host, Label};
 use crate::rules::algebra::{Algebra, Operand};
 use crate::rules::engine::Engine;
 use crate::rules::scene::{Scene, Speller, Usage, Word};
@@ -183,12 +183,7 @@ impl<'a> Watcher<'a> {
         fields.sort_unstable();
         let fields = Fields { all: fields, values: &scene.values, algebra: watch.algebra };
         for rule in &watch.rules {
-            let test = |host: &mut Host, at: &Morphism, budget: &mut Budget| {
-                fields.updates((rule, true), host, at, budget)?.map_or(Ok(()), |_| Err(Stop::Found))
-            };
-            if (Semantics { injective: true, ..Semantics::default() })
-                .matches(rule, host, budget, test)?
-            {
+            if fields.has_match(rule, host, budget)? {
                 return Ok(true);
             }
         }

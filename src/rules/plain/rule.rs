@@ -1,14 +1,14 @@
 //! A rule, and what applying it does.
 
 use std::convert::identity;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 
 use super::{Clause, Data};
 use crate::base::{Budget, Name, Spent, limits};
 use crate::kernel::graph::{
-    Append, Bounds, Graph, Host, Item, Morphism, Node, Route, Search, Stop, Symmetry,
+    Append, Bounds, Graph, Host, Item, Kin, Morphism, Node, Route, Search, Stop, Symmetry,
 };
 use crate::{Error, Place};
 
@@ -38,29 +38,35 @@ pub(crate) struct Rule {
     pub whole: Named,
     /// Sorted. The edges of a deleted node are among them.
     pub deleted: Vec<Item>,
-    pub forbidden: Vec<Forbidden>,
+    pub forbidden: Vec<Condition>,
+    /// The positive conditions.
+    pub required: Vec<Condition>,
+    /// Which types its nodes match, if not just their own.
+    pub kin: Option<Arc<Kin>>,
     /// The pairs of kept nodes of one type that it merges after all else. Only [`System::apply`]
     /// does that, so an analysis of overlaps must refuse them.
     ///
     /// [`System::apply`]: crate::System::apply
     pub merges: Vec<[Node; 2]>,
-    /// Only a search through states heeds these two, so an analysis of rules must refuse them.
     pub priority: u32,
+    /// A position among the [`Layers`](super::Layers).
+    pub layer: u32,
     pub data: Data,
     symmetry: OnceLock<Symmetry>,
 }
 
-/// A negative application condition.
+/// What must not be around a match, or must be.
 #[derive(Clone, Debug)]
-pub(crate) struct Forbidden {
-    /// The items of the left side under their own numbers, and then those that must not be there.
+pub(crate) struct Condition {
+    /// The items of the left side under their own numbers, and then the further ones. A node of the left side may
+    /// have a subtype here.
     pub whole: Named,
     pub route: Route,
     /// What must hold of the attributes too.
     pub guards: Vec<Clause>,
 }
 
-impl Forbidden {
+impl Condition {
     fn new(whole: Named, left: &Graph) -> Self {
         Self {
             route: Route::new(&whole.graph, 0..Bounds::of(left).nodes),
@@ -90,7 +96,7 @@ impl Rule {
         mut deleted: Vec<Item>,
     ) -> Self {
         deleted.sort_unstable();
-        let (route, (forbidden, merges, priority, data, symmetry)) =
+        let (route, (forbidden, required, kin, merges, priority, layer, data, symmetry)) =
             (Route::new(&left, []), Default::default());
         Self {
             name,
@@ -100,17 +106,27 @@ impl Rule {
             whole,
             deleted,
             forbidden,
+            required,
+            kin,
             merges,
             priority,
+            layer,
             data,
             symmetry,
         }
     }
 
     pub fn forbid(&mut self, whole: Named) -> Result<(), Error> {
+        self.condition(whole).map(|own| self.forbidden.push(own))
+    }
+
+    pub fn condition(&self, whole: Named) -> Result<Condition, Error> {
         limits::SYSTEM_RULE_SIZE.check(whole.graph.node_count() + whole.graph.edge_count())?;
-        self.forbidden.push(Forbidden::new(whole, &self.left));
-        Ok(())
+        Ok(Condition::new(whole, &self.left))
+    }
+
+    pub fn title(&self) -> (Name, Place) {
+        (self.name.clone(), self.place.clone())
     }
 
     /// The rule whose left side is `host`, which the match `at` covers and which has no gaps. No
@@ -129,20 +145,37 @@ impl Rule {
         let forbidden = self
             .forbidden
             .iter()
-            .map(|forbidden| Forbidden::new(extended(&forbidden.whole), &left));
+            .map(|forbidden| Condition::new(extended(&forbidden.whole), &left));
         let (forbidden, whole) = (forbidden.collect(), extended(&self.whole));
         let deleted = Bounds::of(&left).items().filter(|&item| self.deletes_at(at, item)).collect();
-        let title = (self.name.clone(), self.place.clone());
         Self {
             forbidden,
             priority: self.priority,
-            ..Self::of_any_size(title, left, whole, deleted)
+            ..Self::of_any_size(self.title(), left, whole, deleted)
         }
     }
 
     /// For the left side.
     pub fn search(&self) -> Search<'_> {
-        Search::new(&self.left, &self.route)
+        Search::new(&self.left, &self.route).with_kin(self.kin.as_deref())
+    }
+
+    pub fn search_for<'a>(&'a self, condition: &'a Condition) -> Search<'a> {
+        Search::new(&condition.whole.graph, &condition.route).with_kin(self.kin.as_deref())
+    }
+
+    /// Whether a map of one of its conditions must also pass a test of attributes or of subtypes.
+    pub fn tests(&self, condition: &Condition) -> bool {
+        self.kin.is_some() || !condition.guards.is_empty()
+    }
+
+    /// Whether there is more to a match than [`Semantics`](super::Semantics) looks at.
+    pub fn has_tests(&self) -> bool {
+        self.has_attributes() || self.kin.is_some() || !self.required.is_empty()
+    }
+
+    pub fn deletes_nodes(&self) -> bool {
+        matches!(self.deleted.first(), Some(Item::Node(_)))
     }
 
     /// Those of the left side.
@@ -163,7 +196,7 @@ impl Rule {
             return Ok(known);
         }
         budget.check_time()?;
-        if !self.merges.is_empty() || self.has_attributes() {
+        if !self.merges.is_empty() || self.has_tests() {
             return Ok(self.symmetry.get_or_init(Symmetry::default));
         }
         let (whole, left, mut marked) = (&self.whole.graph, self.bounds(), Graph::default());
@@ -183,7 +216,7 @@ impl Rule {
     }
 
     /// Whether `host` has all that one negative condition forbids, in the items that a map of the
-    /// condition `may_take`. One with guards is left to [`Fields`](super::attributes::Fields).
+    /// condition `may_take`. One with a [test](Self::tests) is left to [`Fields`](super::attributes::Fields).
     pub fn is_forbidden(
         &self,
         host: &mut Host,
@@ -191,8 +224,8 @@ impl Rule {
         budget: &mut Budget,
         may_take: impl Fn(&Morphism, Item) -> bool,
     ) -> Result<bool, Spent> {
-        for forbidden in self.forbidden.iter().filter(|own| own.guards.is_empty()) {
-            let search = Search::new(&forbidden.whole.graph, &forbidden.route);
+        for forbidden in self.forbidden.iter().filter(|own| !self.tests(own)) {
+            let search = self.search_for(forbidden);
             let is_free = |_: &Host, map: &Morphism, _, image| may_take(map, image);
             if search.run(host, at.clone(), budget, is_free, |_, _, _| Err(Stop::Found))? {
                 return Ok(true);

@@ -34,8 +34,7 @@ impl System {
     pub(crate) fn run_from(&self, start: &Start, options: &RunOptions) -> Result<Run, Error> {
         let chosen = self.positions(options.rules.as_deref())?;
         if self.extension().is_some() || self.control.is_some() || !start.attributes.is_empty() {
-            let rules = chosen.iter().map(|&rule| self.rules[rule].clone()).collect();
-            let own = Self { rules, starts: vec![start.clone()], ..self.clone() };
+            let own = Self { starts: vec![start.clone()], ..self.with_rules(&chosen) };
             return Machine::from_system(own)?.run(options);
         }
         let start = &start.graph;

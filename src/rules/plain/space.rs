@@ -38,9 +38,8 @@ impl<'a> Steps<'a> {
     }
 
     pub(super) fn into_walker(self) -> Box<dyn Walker + 'a> {
-        let mut rules =
-            self.rules.map_or_else(|| (0..self.system.rules.len()).collect(), Vec::from);
-        rules.sort_by_key(|&rule| std::cmp::Reverse(self.system.rules[rule].priority));
+        let rules = self.rules.map_or_else(|| (0..self.system.rules.len()).collect(), Vec::from);
+        let rules = self.system.by_priority(rules.into_iter());
         let (rewriter, (seen, is_bad_ahead)) = (Rewriter::new(self.system), Default::default());
         Box::new(PlainWalker { steps: self, rules, rewriter, seen, is_bad_ahead })
     }
@@ -139,8 +138,8 @@ impl Walker for PlainWalker<'_> {
         *is_bad_ahead = false;
         budget.charge(16 * state.len())?;
         rewriter.load(state);
-        let (before, mut priority) = (moves.len(), 0);
-        for &rule in &*rules {
+        let (before, mut priority, stage) = (moves.len(), 0, rewriter.stage());
+        for &rule in rules.iter().filter(|&&rule| system.rules[rule].layer == stage) {
             if std::mem::replace(&mut priority, system.rules[rule].priority) > priority
                 && moves.len() > before
             {

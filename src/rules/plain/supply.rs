@@ -245,6 +245,10 @@ impl System {
 
     /// Before it is said that no run has something: that must not rest on a mistake in the file.
     pub(crate) fn require_no_slip(&self) -> Result<(), Error> {
+        // Where types and attributes are declared, none can be misspelt.
+        if self.schema.declared.is_some() || self.schema.hierarchy.is_some() {
+            return self.slip.clone().map_or(Ok(()), Err);
+        }
         let typo = || Supply::new(self).typo().or_else(|| self.unset_attribute());
         self.slip
             .clone()

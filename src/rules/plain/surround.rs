@@ -46,8 +46,9 @@ impl System {
         None
     }
 
-    fn colors(&self) -> std::ops::Range<Color> {
-        0..self.alphabet.types.len() as Color
+    fn colors(&self) -> impl Iterator<Item = Color> {
+        (0..self.alphabet.types.len() as Color)
+            .filter(|&own| self.schema.is_concrete(own) && !self.schema.is_carrier(own))
     }
 
     /// `host` with one more edge, or one more bare node.
@@ -58,7 +59,10 @@ impl System {
                 .filter(|&node| host.is_pinned(node))
                 .map(|node| (node, host.color(node)));
             let ends = self.colors().map(|color| (NONE, color)).chain(old).collect_vec();
-            let choices = repeat_n(ends, rank).multi_cartesian_product();
+            let carrier = self.schema.carriers.get(&label).map(|&color| vec![(NONE, color)]);
+            let choices = repeat_n(ends, rank - carrier.iter().len())
+                .chain(carrier)
+                .multi_cartesian_product();
             choices.filter_map(move |ends| self.with_edge(host, label, &ends))
         };
         let with_node = |color| {
@@ -76,7 +80,7 @@ impl System {
         }
         let mut larger = host.clone();
         let node = |&(node, color): &(Node, Color)| {
-            if node == NONE { larger.add_node(color, true) } else { node }
+            if node == NONE { larger.add_node(color, !self.schema.is_carrier(color)) } else { node }
         };
         let nodes = ends.iter().map(node).collect_vec();
         larger.add_edge(label, nodes);
@@ -100,7 +104,7 @@ impl System {
     fn may_have(&self, label: Label, colors: impl Iterator<Item = Color>) -> bool {
         let is_in = |all: &HashSet<_>| {
             let ends = colors.collect_vec();
-            matches!(ends[..], [from @ to] | [from, to] if all.contains(&(label, [from, to])))
+            matches!(ends[..], [from @ to] | [from, to, ..] if all.contains(&(label, [from, to])))
         };
         self.type_graph.as_ref().is_none_or(is_in)
     }

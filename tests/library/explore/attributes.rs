@@ -1,6 +1,6 @@
 //! Priorities and attributes in `.gts`.
 
-use grafold::analysis::{AnalysisOptions, RunOptions};
+use grafold::analysis::RunOptions;
 use grafold::explore::{ExploreOptions, Goal};
 use grafold::petri::Never;
 use grafold::{Format, Model, System};
@@ -93,15 +93,13 @@ fn a_slip_in_an_attribute_is_refused_with_its_place() {
 }
 
 #[test]
-fn the_analyses_of_rules_refuse_them_by_name() {
+fn proofs_of_safety_refuse_them_by_name() {
     for (text, feature) in [
         ("start A(a); rule r priority 1: A(x) => B(x)", "priorities"),
         ("start A(a) a.n = 0; rule r: A(x) => B(x)", "attributes"),
     ] {
         let (rules, model): (System, Model) = (system(text).unwrap(), gts(text));
         let refusals = [
-            rules.check(&AnalysisOptions::new()).unwrap_err().to_string(),
-            rules.conflicts(&Default::default()).incomplete().unwrap().to_owned(),
             rules.write(Format::Ggx).unwrap_err().to_string(),
             model.verify(&Never::new().label("B"), &Default::default()).unwrap_err().to_string(),
             model.prefix(&Default::default()).unwrap_err().to_string(),

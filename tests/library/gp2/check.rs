@@ -117,6 +117,52 @@ fn labels_are_unified_and_split_into_cases() {
 }
 
 #[test]
+fn a_loop_ends_if_it_approaches_what_its_condition_bounds() {
+    let ends =
+        |program: &Program| check(program, &options()).rule_sets()[0].termination().is_some();
+    for rules in [
+        &["m => m+1 where m < 10"][..],
+        &["m => m-3 where m > -100"],
+        &["m:n => m+1:n where m < 2*n"],
+        &["m:n => m+1:n+m where m <= 10"],
+        &["m:n => m+n:n where m < 10 and n > 0"],
+        &["x:m => x:m*2 where m > 0 and m < 1000"],
+        &[r#"s => s."a" where length(s) < 5"#],
+        &["m # red => m+1 # blue where m < 9", "m # blue => m # red"],
+    ] {
+        assert!(ends(&on_one_node(rules)), "{rules:?}");
+    }
+    assert!(!ends(&on_one_node(&["m => m+1 where m < 10", "m => m-1 where m > 0"])));
+    let on_graph =
+        |rule: &str| ends(&program(&format!("Main = r! r(x, y: list; m, n: int) {rule}")));
+    let fill = "[(a, x) (c, y) (d, m:n)|] => [(a, x) (c, y) (d, m:n) (b, 0 # red) | (e, a, b, empty)] interface = {a, c, d} where outdeg(a) < 3";
+    assert!(
+        on_graph(fill)
+            && !on_graph(&fill.replace(" # red", ""))
+            && !on_graph(&fill.replace("outdeg", "indeg"))
+    );
+    let two = "[(a, m) (b, n) (c, x) (d, y)|] => [(a, m+1) (b, n) (c, x) (d, y)|] interface = {a, b, c, d} where m < n";
+    assert!(on_graph(two) && !on_graph(&two.replace("m < n", "m <= n")));
+    let link = r#"[(a, x) (b, y) (c, m:n)|] => [(a, x) (b, y) (c, m:n)| (e, a, b, "to")] interface = {a, b, c} where not edge(a, b, "to")"#;
+    assert!(
+        on_graph(link)
+            && !on_graph(&link.replace(r#"not edge(a, b, "to")"#, r#"not edge(a, b, "ot")"#))
+    );
+}
+
+#[test]
+fn linear_equations_are_solved() {
+    let verdict = |a: &str, b: &str| {
+        let rules = [(1, a), (2, b)]
+            .map(|(result, condition)| format!("m:n => {result} where {condition}"));
+        check(&on_one_node(&rules.each_ref().map(String::as_str)), &options()).verdict()
+    };
+    assert_eq!(verdict("1234*m + 2345*n = 1", "m > 5000"), Verdict::NotConfluent);
+    assert_eq!(verdict("1234*m + 2345*n = 1", "m >= 0 and m < 100"), Verdict::Confluent);
+    assert_eq!(verdict("7*m + 11*n >= 5 and 7*m + 11*n <= 5", "3*m + 5*n = 2"), Verdict::Confluent);
+}
+
+#[test]
 fn termination_is_never_claimed_for_a_rule_that_can_go_on() {
     for rule in [
         "x:m => m:x",
@@ -125,6 +171,11 @@ fn termination_is_never_claimed_for_a_rule_that_can_go_on() {
         "c.s => s.s",
         "m => m-1 where m != 0",
         "m => -m",
+        "m => m+1 where m != 10",
+        "m => m+1 where m > 10",
+        "m:n => m+1:n+1 where m < n",
+        "m:n => m+n:n where m < 10",
+        "m:n => m+1:2*n where m < n*n",
         "m:n => n:m where m > n and n > 0 or m < 0",
     ] {
         assert_eq!(

@@ -90,18 +90,20 @@ fn what_is_not_supported_is_refused_by_name_where_it_is_turned_on() {
     let (layered, both) = (flag("layered"), (r#" enabled="false""#, ""));
     assert!(edited(&[both]).is_ok() && edited(&[("<Types>", &layered)]).is_ok());
     for (edits, what) in [
-        (&[both, ("<Types>", &layered)][..], "layers"),
-        (&[(r#""ENABLED""#, r#""ENABLED_MAX""#)], "multiplicities"),
-        (&[(r#"A%:RECT:[NODE]:"/>"#, r#"A"><AttrType attrname="n"/></NodeType>"#)], "attributes"),
-        (&[(r#"A%:RECT:[NODE]:"/>"#, r#"A"><Parent pID="B"/></NodeType>"#)], "inheritance"),
-        (&[("NAC>", "PAC>")], "positive application conditions"),
+        (
+            &[both, ("<Types>", &layered), (r#"name="cut""#, r#"name="cut" trigger="true""#)][..],
+            "trigger",
+        ),
         (&[("NAC>", "NestedAC>")], "nested application conditions"),
         (&[(r#"directed="true""#, r#"directed="false""#)], "undirected"),
         (&[("<Morphism>", r#"<Morphism><Mapping orig="l1" image="r3"/>"#)], "merge"),
         (
             &[(
                 "<Types>",
-                &format!("<Constraints><Formula/></Constraints>{}", flag("consistency")),
+                &format!(
+                    r#"<Constraints><Formula><Layer Layer="1"/></Formula></Constraints>{}"#,
+                    flag("consistency")
+                ),
             )],
             "graph constraints",
         ),
@@ -229,6 +231,9 @@ fn a_flag_is_on_in_any_letter_case_and_when_it_is_empty() {
         [r#""enabled""#, r#""disabled""#, r#""""#].map(has_type_graph),
         [true, false, false]
     );
+    assert!(
+        edited(&[(r#""ENABLED""#, r#""Enabled_Max""#)]).unwrap().require_plain_rules().is_err()
+    );
     for (edit, message) in [
         ((flag, r#"Tag="NACs" TagValue="yes""#), "write `true` or `false`"),
         ((flag, r#"Tag="nacs" TagValue="true""#), "write `NACs`"),
@@ -236,7 +241,6 @@ fn a_flag_is_on_in_any_letter_case_and_when_it_is_empty() {
         (("ApplCondition>", "ApplConditions>"), "write `ApplCondition`"),
         ((r#"enabled="false""#, r#"enabled="False""#), "for true"),
         ((r#""ENABLED""#, r#""ON""#), "no type graph level"),
-        ((r#""ENABLED""#, r#""Enabled_Max""#), "multiplicities"),
         ((r#"directed="true""#, r#"directed="FALSE""#), "undirected"),
     ] {
         assert!(edited(&[edit]).unwrap_err().message().contains(message), "{edit:?}");

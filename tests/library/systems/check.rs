@@ -106,12 +106,43 @@ fn termination_is_proved_by_weights_or_assumed() {
     assert_eq!(termination("rule t: a => M(a) unless M(a); rule u: M(a) => a"), None);
 
     let swing = "rule a: A(x) => B(x); rule b: B(x) => A(x)";
-    assert!(check(swing).reason().unwrap().contains("termination is not proved"));
     let assumed = gts(swing).check(&options().assume_terminating(true)).unwrap();
     assert_eq!(
         (assumed.verdict(), assumed.assumptions()),
         (Verdict::Confluent, &["the system terminates".to_owned()][..])
     );
+}
+
+#[test]
+fn what_a_condition_says_is_missing_is_counted() {
+    for (rules, ends) in [
+        ("rule r: Box(b) => Box(b) Lid(b,l) unless Lid(b,other)", true),
+        ("rule r: Box(b) => Box(b) Lid(b,l) Box(l) unless Lid(b,other)", false),
+        ("rule r: Hub(x) => Hub(x) E(x,y) unless E(x,a) E(x,b) E(x,c)", true),
+        ("rule r: Hub(x) => Hub(x) E(x,y) unless E(x,a) E(x,b); rule s: E(x,y) => x drop y", false),
+        ("rule r: Hub(x) T(y) => Hub(x) T(y) E(x,y) unless E(x,a) E(x,b)", false),
+        ("rule r: Box(b) Last(p) => Box(b) Next(p,l) Last(l) Lid(b,l) unless Lid(b,other)", true),
+        ("rule r: => Root(x) unless Root(y)", true),
+        (
+            "rule r: x:Box => Lid(x,l:Cap) unless Lid(x,o:Cap); rule s: Lid(x:Box,l:Cap) => Lid(x,l) Seal(l,s:Wax) unless Seal(l,o:Wax)",
+            true,
+        ),
+    ] {
+        assert_eq!(check(rules).rule_sets()[0].termination().is_some(), ends, "{rules}");
+    }
+}
+
+#[test]
+fn rules_that_never_end_are_confluent_if_one_side_of_each_pair_is_short() {
+    let swing = check("rule a: A(x) => B(x); rule b: B(x) => A(x)");
+    assert_eq!((swing.verdict(), swing.rule_sets()[0].termination()), (Verdict::Confluent, None));
+    assert!(swing.notes()[0].starts_with("It may not terminate"));
+    let diamond = "rule a: S() => A(); rule b: S() => B(); rule c: A() => T(); rule d: B() => T(); rule e: T() => S()";
+    assert_eq!(check(diamond).verdict(), Verdict::Confluent);
+    let far = diamond
+        .replace("B() => T()", "B() => C(); rule f: C() => D(); rule g: D() => T()")
+        .replace("T() => S()", "T() => T()");
+    assert!(check(&far).reason().unwrap().contains("termination is not proved"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What the reader of SMT-LIB refuses, and the public problems.
 
-use grafold::entail::Problem;
+use grafold::entail::{Problem, ProveOptions, Validity};
 use grafold::{ErrorKind, Format, Grammar};
 
 use super::{HEAP, rules};
@@ -25,8 +25,10 @@ fn unsupported_features_are_refused_by_name() {
         ErrorKind::Unsupported,
         &[
             ("(assert (wand emp emp))", "the magic wand"),
-            ("(assert (and (pto x (c x)) emp))", "of two spatial formulas"),
-            ("(assert (pto x (c x))) (assert (pto x (c x)))", "of two spatial formulas"),
+            (
+                "(define-fun-rec r () Bool (sep r emp)) (assert (and (pto x (c x)) r))",
+                "for separate parts of the heap write `sep`",
+            ),
             ("(assert (sep (not emp) emp))", "the negation of `emp`"),
             ("(assert (not (and emp (not (exists ((y L)) (= x y))))))", "the negation of `exists`"),
             ("(assert (forall ((y L)) emp))", "`forall`"),
@@ -136,9 +138,38 @@ fn each_problem_of_sl_comp_is_read_and_only_disequalities_keep_it_from_being_a_g
 }
 
 #[test]
-fn a_call_that_is_not_written_out_is_named_as_the_spatial_formula() {
-    let text = "(declare-sort L 0) (declare-heap (L L)) (declare-const x L)
-        (define-fun-rec q ((a L)) Bool (= a a)) (assert (and (q x) (pto x x))) (check-sat)";
-    let error = grafold::entail::Problem::parse(text, "f").unwrap_err();
-    assert!(error.message().contains("a call counts unless it is of a `define-fun`"), "{error}");
+fn spatial_formulas_with_no_recursion_describe_one_heap() {
+    let head = "(declare-sort L 0) (declare-heap (L L)) (declare-const x L) (declare-const y L)
+        (define-fun-rec any ((a L)) Bool (= a a)) (define-fun cell ((a L)) Bool (exists ((b L)) (pto a b)))
+        (define-fun two () Bool (exists ((a L) (b L)) (sep (cell a) (cell b))))";
+    for (assertions, is_sat) in [
+        ("(assert (pto x y)) (assert sep.emp)", false),
+        ("(assert (and (any x) (pto x x)))", true),
+        ("(assert (and (pto x y) (pto y x) (distinct x y)))", false),
+        ("(assert (and (sep (pto x y) true) (sep (pto y x) true) (distinct x y)))", true),
+        ("(assert (and two (sep (pto x y) (pto y y))))", true),
+        ("(assert (and two (cell x)))", false),
+        (
+            "(assert (and (sep (cell x) true) (sep (cell y) true) two)) (assert (not (sep (cell x) (cell y))))",
+            true,
+        ),
+        ("(assert (pto x y)) (assert (not (and (cell x) (sep true (pto x y)))))", false),
+    ] {
+        let problem = Problem::parse(format!("{head} {assertions} (check-sat)"), "f").unwrap();
+        let expected = if is_sat { Validity::Invalid } else { Validity::Valid };
+        assert_eq!(problem.solve(&ProveOptions::new()).verdict(), expected, "{assertions}");
+    }
+}
+
+/// `even(a,b,a)` has no model, as each way to end it needs its first and last argument to differ.
+#[test]
+fn a_case_with_no_model_is_closed_inside_a_proof() {
+    let text = "(declare-sort L 0) (declare-heap (L L)) (declare-const x L) (declare-const y L)
+        (define-funs-rec ((even ((a L) (b L) (c L)) Bool) (odd ((a L) (b L) (c L)) Bool))
+          ((or (and (= a b) (distinct a c) sep.emp) (exists ((n L)) (sep (pto n n) (odd a c b))))
+           (exists ((n L)) (sep (pto n n) (even a c b)))))
+        (define-fun p ((a L) (b L)) Bool (or (sep (even a b a) (pto b b)) (pto a b)))
+        (assert (p x y)) (assert (not (pto x y))) (check-sat)";
+    let found = Problem::parse(text, "f").unwrap().solve(&ProveOptions::new());
+    assert_eq!(found.verdict(), Validity::Valid);
 }

@@ -17,6 +17,16 @@ enum Atom {
     Call(usize, usize, usize),
     Equal(usize, usize),
     Unequal(usize, usize),
+    /// Any part of the heap.
+    Rest,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Question {
+    Entailment,
+    Model,
+    /// One of two formulas with no call together.
+    CommonModel,
 }
 
 type Formula = Vec<Atom>;
@@ -50,6 +60,7 @@ fn text(formula: &Formula) -> String {
         match *atom {
             Atom::Cell(a, b) => spatial += &format!("(pto {} (c {}))", NAMES[a], NAMES[b]),
             Atom::Call(p, a, b) => spatial += &format!("(P{p} {} {})", NAMES[a], NAMES[b]),
+            Atom::Rest => spatial += " true ",
             Atom::Equal(a, b) => pure += &format!("(= {} {})", NAMES[a], NAMES[b]),
             Atom::Unequal(a, b) => pure += &format!("(distinct {} {})", NAMES[a], NAMES[b]),
         }
@@ -97,6 +108,7 @@ impl<'a> Meaning<'a> {
                         let at = (p * self.values + value[a]) * self.values + value[b];
                         self.parts[at].iter().copied().collect()
                     }
+                    Atom::Rest => (0..1 << self.heap.len()).collect(),
                     Atom::Equal(a, b) => (value[a] == value[b]).then_some(0).into_iter().collect(),
                     Atom::Unequal(a, b) => {
                         (value[a] != value[b]).then_some(0).into_iter().collect()
@@ -112,9 +124,9 @@ impl<'a> Meaning<'a> {
         found
     }
 
-    fn refutes(&self, [left, right]: &[Formula; 2], x: usize, y: usize) -> bool {
+    fn refutes(&self, [left, right, also]: &[Formula; 3], x: usize, y: usize) -> bool {
         let holds = |side| self.satisfying(side, x, y).contains(&((1 << self.heap.len()) - 1));
-        holds(left) && !holds(right)
+        holds(left) && holds(also) && !holds(right)
     }
 }
 
@@ -138,24 +150,34 @@ const HEAPS: [&Heap; 14] = [
 
 #[test]
 fn no_verdict_on_a_problem_is_refuted_by_small_heaps() {
-    compare(false);
+    compare(Question::Entailment);
 }
 
 #[test]
 fn satisfiability_is_decided_and_agrees_with_small_heaps() {
-    compare(true);
+    compare(Question::Model);
 }
 
-fn compare(is_satisfiability: bool) {
+#[test]
+fn two_spatial_formulas_have_the_models_that_both_have() {
+    compare(Question::CommonModel);
+}
+
+fn compare(question: Question) {
+    let is_satisfiability = question != Question::Entailment;
     super::tally(200, |seed, options| {
         let rng = &mut Rng::with_seed(seed);
         let cases = |_| Vec::from_iter((0..rng.u8(2..=3)).map(|at| formula(rng, 2 * at.min(1))));
         let predicates = Vec::from_iter((0..PREDICATES).map(cases));
         let right = if rng.bool() { vec![Atom::Call(0, 1, 2)] } else { formula(rng, 4) };
-        let mut sides = [formula(rng, 3), right];
+        let mut sides = [formula(rng, 3), right, vec![Atom::Rest]];
         if is_satisfiability {
             sides[0].extend(formula(rng, 3));
             sides[1] = vec![Atom::Unequal(0, 0)];
+        }
+        for side in [0, 2].into_iter().filter(|_| question == Question::CommonModel) {
+            sides[side] =
+                formula(rng, 0).into_iter().chain(rng.bool().then_some(Atom::Rest)).collect();
         }
         let heads =
             String::from_iter((0..PREDICATES).map(|p| format!("(P{p} ((x L) (y L)) Bool)")));
@@ -163,10 +185,11 @@ fn compare(is_satisfiability: bool) {
         let script = format!(
             "(declare-sort L 0) (declare-datatypes ((C 0)) (((c (next L))))) (declare-heap (L C))
              (define-funs-rec ({heads}) (\n{})) (declare-const x L) (declare-const y L)
-             (assert {})\n(assert (not {})) (check-sat)",
+             (assert {})\n(assert (not {})) (assert {}) (check-sat)",
             String::from_iter(predicates.iter().map(body)),
             text(&sides[0]),
             text(&sides[1]),
+            text(&sides[2]),
         );
         let result = Problem::parse(&script, "random").unwrap().solve(options);
         assert!(!is_satisfiability || result.verdict() != Validity::Unknown, "{script}");

@@ -17,6 +17,8 @@ use crate::base::{Budget, Spent};
 
 /// A predicate above so many others is treated as a recursive one, to spare the stack.
 const TALLEST: usize = 100;
+/// The steps to find that one side of an entailment has no model: about a millisecond.
+const BRIEF: u64 = 200_000;
 
 pub(crate) enum Satisfiability {
     Model(Model),
@@ -53,7 +55,11 @@ struct Derivation {
 }
 
 impl<'a> Program<'a> {
-    fn new(system: &'a System, claim: &'a Claim, budget: &mut Budget) -> Result<Self, Spent> {
+    fn new(
+        system: &'a System,
+        (formula, variables): (&'a Formula, usize),
+        budget: &mut Budget,
+    ) -> Result<Self, Spent> {
         let mut is_flat = vec![false; system.predicates.len()];
         for _ in 0..TALLEST {
             budget.charge(system.predicates.iter().map(|own| own.cases.len()).sum())?;
@@ -91,7 +97,7 @@ impl<'a> Program<'a> {
                 own.cases.iter().map(|case| body(&case.formula, own.rank, case.names.len()));
             bodies.push(cases.collect::<Result<Vec<_>, Spent>>()?);
         }
-        bodies.push(vec![body(&claim.left, 0, claim.names.len())?]);
+        bodies.push(vec![body(formula, 0, variables)?]);
         let ranks = system.predicates.iter().map(|own| own.rank).chain([0]);
         let parameters = ranks.map(|rank| (CONSTANTS..).take(rank).collect()).collect();
         is_flat.push(false);
@@ -125,7 +131,7 @@ impl System {
         notation: &Notation,
         budget: &mut Budget,
     ) -> Option<Satisfiability> {
-        let program = Program::new(self, claim, budget).ok()?;
+        let program = Program::new(self, (&claim.left, claim.names.len()), budget).ok()?;
         Some(match search::search(&program, budget).ok()? {
             Ok(derivations) => Satisfiability::Model(check::model(&program, &derivations, budget)?),
             Err(tables) => {
@@ -133,5 +139,39 @@ impl System {
                 Satisfiability::None(show::refutation(&program, &tables, notation))
             }
         })
+    }
+
+    /// Why the left side of `claim` has no model, if a short search shows that.
+    pub(crate) fn contradiction(
+        &self,
+        claim: &Claim,
+        notation: &Notation,
+        budget: &mut Budget,
+    ) -> Option<Shown> {
+        let (program, tables) =
+            budget.lend(BRIEF, |budget| self.refute((&claim.left, claim.names.len()), budget))?;
+        Some(show::refutation(&program, &tables, notation))
+    }
+
+    /// The same for a formula whose variables are before `next`.
+    pub(super) fn is_contradiction(
+        &self,
+        formula: &Formula,
+        next: Term,
+        budget: &mut Budget,
+    ) -> bool {
+        budget.lend(BRIEF, |budget| {
+            self.refute((formula, (next - CONSTANTS) as usize), budget).is_some()
+        })
+    }
+
+    fn refute<'a>(
+        &'a self,
+        formula: (&'a Formula, usize),
+        budget: &mut Budget,
+    ) -> Option<(Program<'a>, Tables)> {
+        let program = Program::new(self, formula, budget).ok()?;
+        let tables = search::search(&program, budget).ok()?.err()?;
+        check::is_closed(&program, &tables, budget).ok()?.then_some((program, tables))
     }
 }

@@ -1,6 +1,5 @@
 //! What an AGG grammar turns on, and which of that we refuse.
 
-use itertools::Itertools;
 use roxmltree::Node;
 
 use crate::Error;
@@ -8,12 +7,7 @@ use crate::io::formats::source::Source;
 use crate::io::formats::xml::{children, is};
 
 /// Elements that we have no meaning for, wherever they stand.
-const REFUSED: [(&str, &str); 8] = [
-    ("AttrType", "attributes"),
-    ("Attribute", "attributes"),
-    ("AttrCondition", "attribute conditions"),
-    ("Parent", "inheritance between types"),
-    ("PAC", "positive application conditions"),
+const REFUSED: [(&str, &str); 3] = [
     ("NestedAC", "nested application conditions"),
     ("PostApplicationCondition", "post application conditions"),
     ("RuleScheme", "rule schemes (amalgamation)"),
@@ -22,11 +16,32 @@ const REFUSED: [(&str, &str); 8] = [
 const BOUNDS: [&str; 4] = ["sourcemax", "targetmax", "sourcemin", "targetmin"];
 
 /// The flags that change what the rules do.
-const FLAGS: [&str; 7] =
-    ["injective", "dangling", "identification", "NACs", "layered", "priority", "consistency"];
+const FLAGS: [&str; 9] = [
+    "injective",
+    "dangling",
+    "identification",
+    "NACs",
+    "PACs",
+    "layered",
+    "layeredLoop",
+    "priority",
+    "consistency",
+];
 
 /// Elements that are easily written in the plural, and would then be passed over.
-const PARTS: [&str; 5] = ["Rule", "ApplCondition", "NAC", "Morphism", "Mapping"];
+const PARTS: [&str; 11] = [
+    "Rule",
+    "ApplCondition",
+    "NAC",
+    "PAC",
+    "Morphism",
+    "Mapping",
+    "Parent",
+    "AttrType",
+    "Attribute",
+    "AttrCondition",
+    "Condition",
+];
 
 const LEVEL: &str = "TypeGraphLevel";
 
@@ -37,7 +52,7 @@ fn tagged<'a, 'i>(element: Node<'a, 'i>) -> impl Iterator<Item = (Node<'a, 'i>, 
         .map(move |own| (own, [text(own, "Tag"), text(own, "TagValue")]))
 }
 
-fn value<'a>(element: Node<'a, '_>, tag: &str) -> Option<&'a str> {
+pub(super) fn value<'a>(element: Node<'a, '_>, tag: &str) -> Option<&'a str> {
     tagged(element).filter(|(_, [own, _])| *own == tag).last().map(|(_, [_, value])| value)
 }
 
@@ -116,7 +131,7 @@ pub(super) fn vet(source: &Source, grammar: Node, warnings: &mut Vec<String>) ->
     for element in grammar.descendants().filter(Node::is_element) {
         let found = REFUSED.iter().find(|(tag, _)| is(element, tag));
         match found {
-            // A rule with no attributes may still carry an empty list of conditions.
+            // A rule may carry an empty list of them.
             Some((tag, _))
                 if tag.ends_with("Condition") && element.first_element_child().is_none() => {}
             Some((_, what)) if is_live(&element) => return refuse(element, what),
@@ -132,43 +147,19 @@ pub(super) fn vet(source: &Source, grammar: Node, warnings: &mut Vec<String>) ->
         }
     }
 
-    let level = value(grammar, LEVEL).unwrap_or_default();
-    let bounds = type_graph_bounds(grammar).unwrap_or_default();
-    let is_bounded = |item: &Node| {
-        let limits = |&bound: &&str| match item.attribute(bound) {
-            None | Some("" | "*" | "-1") => false,
-            Some(value) => value != "0" || bound.ends_with("max"),
-        };
-        bounds.iter().any(limits)
-    };
-    if let Some(item) = children(grammar, "Types").flat_map(|t| t.descendants()).find(is_bounded) {
-        return refuse(
-            item,
-            &format!("multiplicities, which the type graph level {level} turns on"),
-        );
-    }
-
-    let rules = children(grammar, "Rule").filter(is_enabled);
-    for (option, tag, what) in
-        [("layered", "layer", "layers"), ("priority", "priority", "rule priorities")]
-    {
-        let rank = |rule: &Node| value(*rule, tag).unwrap_or("0").to_owned();
-        if let Some(rule) = rules.clone().unique_by(rank).nth(1).filter(|_| flag(grammar, option)) {
-            return refuse(rule, &format!("{what}, which the flag `{option}` turns on"));
+    for (tag, kind) in [("NAC", "negative"), ("PAC", "positive")] {
+        let mut conditions = grammar.descendants().filter(|own| is(*own, tag) && is_live(own));
+        if let Some(condition) = conditions.next().filter(|_| !flag(grammar, &format!("{tag}s"))) {
+            let place = source.place_of(condition);
+            warnings.push(format!(
+                "{place}: {kind} conditions play no part, as the flag `{tag}s` is off"
+            ));
         }
-    }
-
-    let mut conditions = grammar.descendants().filter(|own| is(*own, "NAC") && is_live(own));
-    if let Some(condition) = conditions.next().filter(|_| !flag(grammar, "NACs")) {
-        let place = source.place_of(condition);
-        warnings
-            .push(format!("{place}: negative conditions play no part, as the flag `NACs` is off"));
     }
     let formulas = children(grammar, "Constraints").flat_map(|all| children(all, "Formula"));
-    if let Some(formula) = formulas.clone().find(is_enabled) {
-        if flag(grammar, "consistency") {
-            return refuse(formula, "graph constraints, which the flag `consistency` turns on");
-        }
+    if let Some(formula) =
+        formulas.clone().find(is_enabled).filter(|_| !flag(grammar, "consistency"))
+    {
         let place = source.place_of(formula);
         warnings.push(format!(
             "{place}: graph constraints play no part, as the flag `consistency` is off"

@@ -2,8 +2,13 @@
 
 mod features;
 mod grammar;
+mod java;
 mod read;
+mod rule;
 mod system;
+mod typed;
+mod types;
+mod values;
 mod write;
 
 pub(super) use grammar::write_grammar;

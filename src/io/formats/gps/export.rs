@@ -14,7 +14,7 @@ use crate::kernel::codes::Sort;
 use crate::kernel::graph::{Graph, Host, Item, Label, Morphism, Node};
 use crate::rules::groove::Kind;
 use crate::rules::plain::{Identify, Rule};
-use crate::{Error, System, WrittenFolder};
+use crate::{Error, Format, System, WrittenFolder};
 
 const STEPS_FOR_A_RULE: u64 = 20_000_000;
 
@@ -30,6 +30,7 @@ impl System {
             return Err(Error::unsupported("attributes are not written as .gps").at(place.clone()));
         }
         let mut folder = WrittenFolder::default();
+        folder.warnings = self.require_no_agg_extension(Format::Gps)?;
         let writer = Writer::new(self, &mut folder.warnings)?;
         let mut names = Namer::default();
         // Some file systems know no letter case.

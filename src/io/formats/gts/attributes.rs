@@ -94,7 +94,11 @@ impl<'a> Reader<'a> {
             ))
         };
         match expression {
-            Expression::Constant(value) if value.sort() == Sort::Real && !self.is_picture => {
+            Expression::Constant(value)
+                if value.sort() == Sort::Real
+                    && !self.is_picture
+                    && self.system.schema.declared.is_none() =>
+            {
                 no_reals()
             }
             Expression::Call { ops, .. } if ops[0] == Op::To(Sort::Real) => no_reals(),

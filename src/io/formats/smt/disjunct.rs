@@ -1,9 +1,18 @@
 //! Formulas in disjunctive normal form.
 
 use super::sexp::Spot;
+use super::signature::Sort;
 use crate::Error;
+use crate::base::Name;
 use crate::base::limits::{DISJUNCTS, FORMULA_SIZE};
-use crate::heaps::logic::Formula;
+use crate::heaps::logic::{CONSTANTS, Formula, Term, Terms};
+
+pub(super) struct Variable {
+    pub name: Name,
+    pub sort: Sort,
+    /// Whether it is a constant of the script, and not bound.
+    pub is_free: bool,
+}
 
 /// Its variables are numbered across the whole script, and those of `exists` are not listed.
 #[derive(Clone, Default)]
@@ -34,24 +43,25 @@ impl<'a> Disjunct<'a> {
             + 2 * (equal.len() + unequal.len())
     }
 
-    fn conjoin(&mut self, other: &Self, how: Conjunction, at: Spot) -> Result<(), Error> {
-        let [ours, theirs] = [&*self, other].map(|side| !side.formula.atoms.is_empty());
-        let is_spatial = |side: &Self, has_atoms: bool| has_atoms || !side.is_open;
+    /// Whether both say something of the heap, and not just that it is empty.
+    fn overlaps(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|side| !side.formula.atoms.is_empty());
+        ours && (theirs || !other.is_open) || theirs && !self.is_open
+    }
+
+    fn conjoin(&mut self, other: &Self, how: Conjunction) {
         self.is_open = match how {
             Conjunction::Sep => self.is_open || other.is_open,
-            _ if ours && is_spatial(other, theirs) || theirs && is_spatial(self, ours) => {
-                return Err(at.unsupported(
-                    "the conjunction (`and`) of two spatial formulas, as which a call counts unless \
-                     it is of a `define-fun` with only equalities and connectives,",
-                ));
-            }
             Conjunction::And => self.is_open && other.is_open,
         };
+        self.append(other);
+    }
+
+    pub fn append(&mut self, other: &Self) {
         self.formula.atoms.extend_from_slice(&other.formula.atoms);
         self.formula.equal.extend_from_slice(&other.formula.equal);
         self.formula.unequal.extend_from_slice(&other.formula.unequal);
         self.at = self.at.or(other.at);
-        Ok(())
     }
 }
 
@@ -59,9 +69,18 @@ impl<'a> Disjunct<'a> {
 #[derive(Default)]
 pub(super) struct Normalizer {
     size: usize,
+    /// Each constant, parameter and bound variable so far.
+    pub variables: Vec<Variable>,
+    /// For each predicate that is defined, its parameters, and its disjuncts with whether they are open.
+    pub bodies: Vec<(Terms, Vec<(Formula, bool)>)>,
 }
 
 impl Normalizer {
+    pub fn add(&mut self, variable: Variable) -> Term {
+        self.variables.push(variable);
+        CONSTANTS + self.variables.len() as Term - 1
+    }
+
     pub fn spend(&mut self, size: usize, at: Spot) -> Result<(), Error> {
         FORMULA_SIZE.add(&mut self.size, size).map_err(|error| at.locate(error))
     }
@@ -78,18 +97,31 @@ impl Normalizer {
             left.clear();
             return Ok(());
         };
-        for mut disjunct in std::mem::take(left) {
+        for disjunct in std::mem::take(left) {
             for other in others {
-                self.spend(disjunct.size() + other.size(), at)?;
-                let mut copy = disjunct.clone();
-                copy.conjoin(other, how, at)?;
-                left.push(copy);
+                self.spend(disjunct.size(), at)?;
+                self.conjoin_one(left, (disjunct.clone(), other), how, at)?;
             }
-            self.spend(last.size(), at)?;
-            disjunct.conjoin(last, how, at)?;
-            left.push(disjunct);
+            self.conjoin_one(left, (disjunct, last), how, at)?;
         }
         Ok(())
+    }
+
+    fn conjoin_one<'a>(
+        &mut self,
+        all: &mut Disjunction<'a>,
+        (mut own, other): (Disjunct<'a>, &Disjunct<'a>),
+        how: Conjunction,
+        at: Spot,
+    ) -> Result<(), Error> {
+        self.spend(other.size(), at)?;
+        if how == Conjunction::And && own.overlaps(other) {
+            all.extend(self.overlay([&own, other], at)?);
+        } else {
+            own.conjoin(other, how);
+            all.push(own);
+        }
+        DISJUNCTS.check(all.len()).map_err(|error| at.locate(error))
     }
 }
 

@@ -2,26 +2,17 @@
 
 use hashbrown::HashMap;
 
-use super::disjunct::{Conjunction, Disjunct, Disjunction, Normalizer, disjoin};
+use super::disjunct::{Conjunction, Disjunct, Disjunction, Normalizer, Variable, disjoin};
 use super::sexp::{Kind, Sexp, Spot};
 use super::signature::{Signature, Sort, new_symbol};
 use crate::Error;
 use crate::base::Name;
 use crate::heaps::logic::{Atom, CONSTANTS, Formula, NIL, Symbol, Term, Terms};
 
-pub(super) struct Variable {
-    pub name: Name,
-    pub sort: Sort,
-    /// Whether it is a constant of the script, and not bound.
-    pub is_free: bool,
-}
-
 #[derive(Default)]
 pub(super) struct Reader {
     pub signature: Signature,
     pub normalizer: Normalizer,
-    /// Each constant, parameter and bound variable so far.
-    variables: Vec<Variable>,
     /// What each name has stood for, the innermost last.
     scope: HashMap<Name, Vec<Term>>,
 }
@@ -46,7 +37,7 @@ impl Reader {
     }
 
     pub fn variable(&self, term: Term) -> &Variable {
-        &self.variables[(term - CONSTANTS) as usize]
+        &self.normalizer.variables[(term - CONSTANTS) as usize]
     }
 
     fn lookup(&self, name: &str) -> Option<Term> {
@@ -54,9 +45,8 @@ impl Reader {
     }
 
     fn bind(&mut self, name: Name, sort: Sort, is_free: bool) -> Term {
-        let term = CONSTANTS + self.variables.len() as Term;
-        self.scope.entry(name.clone()).or_default().push(term);
-        self.variables.push(Variable { name, sort, is_free });
+        let term = self.normalizer.add(Variable { name: name.clone(), sort, is_free });
+        self.scope.entry(name).or_default().push(term);
         term
     }
 

@@ -76,8 +76,7 @@ pub(crate) fn read_problem(source: &Source) -> Result<Problem, Error> {
     if questions.is_empty() {
         return Err(source.invalid(source.text.trim_end().len(), "there is no `check-sat`"));
     }
-    let mut normalizer = std::mem::take(&mut reader.normalizer);
-    let shared = Lowering::new(&reader, definitions)?;
+    let normalizer = &mut reader.normalizer;
     let (mut left, mut right) = (vec![Disjunct::pure(Formula::default())], Vec::new());
     let (mut assertions, mut taken, mut asked) = (assertions.into_iter(), 0, Vec::new());
     for (at, count) in questions {
@@ -89,10 +88,15 @@ pub(crate) fn read_problem(source: &Source) -> Result<Problem, Error> {
         }
         taken = count;
         normalizer.spend(left.iter().chain(&right).map(Disjunct::size).sum(), at)?;
-        asked.push(shared.question([left.clone(), right.clone()], at)?);
+        asked.push(([left.clone(), right.clone()], at));
     }
+    let shared = Lowering::new(&reader, definitions)?;
+    let questions = asked
+        .into_iter()
+        .map(|(sides, at)| shared.question(sides, at))
+        .collect::<Result<_, _>>()?;
     let cells = reader.signature.cells.clone();
-    Ok(Problem { system: System { cells, predicates: shared.predicates }, questions: asked })
+    Ok(Problem { system: System { cells, predicates: shared.predicates }, questions })
 }
 
 pub(crate) fn read_predicates(source: &Source) -> Result<Predicates, Error> {

@@ -4,6 +4,7 @@ mod condition;
 mod disjunct;
 mod formula;
 mod lower;
+mod overlay;
 mod predicates;
 mod script;
 mod sexp;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::formula::Variable;
+use super::disjunct::Variable;
 use super::lower::case;
 use super::script::{Definition, Script};
 use super::sexp::Spot;
 use super::symbols;
-use crate::base::Namer;
+use crate::base::{Namer, limits};
 use crate::heaps::grammar::{Draft, HeapNode};
 use crate::heaps::logic::{Predicate, Term};
 use crate::heaps::predicates::{Environment, Models, Variables, add_rules};
@@ -24,9 +24,7 @@ pub(crate) fn read_rules<'a>(
         return Err(source.invalid(0, "the script defines no predicate"));
     }
     for own in &script.definitions {
-        crate::base::limits::RANK
-            .check(own.parameters.len())
-            .map_err(|error| own.at.locate(error))?;
+        limits::RANK.check(own.parameters.len()).map_err(|error| own.at.locate(error))?;
     }
     if let Some(first) = script.assertions.first() {
         let place = first.at.place();

@@ -136,6 +136,8 @@ impl<'a> Script<'a> {
         at: Spot<'a>,
     ) -> Result<(), Error> {
         let (parameters, body) = self.reader.under(parameters, body)?;
+        let disjuncts = body.iter().map(|own| (own.formula.clone(), own.is_open)).collect();
+        self.reader.normalizer.bodies.push((parameters.clone(), disjuncts));
         self.definitions.push(Definition { at, parameters, body });
         Ok(())
     }

@@ -2,16 +2,15 @@
 
 use indexmap::IndexSet;
 
-use super::facts::Split;
+use super::label::Sym;
 use super::pairs::Pair;
-use super::prover::{All, Halt, Prover};
-use super::term::Sym;
 use crate::base::{Budget, Spent};
-use crate::kernel::graph::{Bounds, Graph, Host, Item, Morphism, Route, Search, Stop};
-use crate::kernel::rewrite::{Case, Move, Rules};
+use crate::kernel::graph::{Graph, Host, Item, Morphism};
+use crate::kernel::rewrite::{Case, Move, Rules, isomorphisms};
 use crate::kernel::smt::Oracle;
 use crate::rules::gp2::apply::fits_shape;
 use crate::rules::gp2::{Labelled, Program};
+use crate::rules::symbolic::{All, Halt, Prover, Split};
 
 type State = Labelled<Sym>;
 
@@ -42,7 +41,7 @@ impl<'a> Symbolic<'a> {
     }
 
     pub fn overlap(&self) -> State {
-        self.pair.facts.resolve(&self.pair.graph)
+        self.pair.graph.resolved(&self.pair.facts)
     }
 
     /// The two first steps with no labels computed, for a case that was cut off before them.
@@ -81,48 +80,14 @@ impl<'a> Symbolic<'a> {
         is_hasty: bool,
         budget: &mut Budget,
     ) -> Result<bool, Spent> {
-        budget.charge(a.shape.weight())?;
-        if a.shape.fingerprint() != b.shape.fingerprint()
-            || a.shape.nodes().count() != b.shape.nodes().count()
-            || a.shape.edges().count() != b.shape.edges().count()
-        {
-            return Ok(false);
-        }
-        budget.charge(40 * a.shape.weight())?;
-        let nodes = Vec::from_iter(a.shape.nodes());
-        let edges = Vec::from_iter(a.shape.edges().map(|(edge, _)| edge));
-        let mut pattern = Graph::default();
-        nodes.iter().for_each(|_| _ = pattern.add_node(0));
-        let position = |node| nodes.partition_point(|&other| other < node) as u32;
-        edges.iter().for_each(|&edge| pattern.add_edge(0, a.shape.nodes_of(edge).map(position)));
-        let original = |item| match item {
-            Item::Node(node) => Item::Node(nodes[node as usize]),
-            Item::Edge(edge) => Item::Edge(edges[edge as usize]),
-        };
-        let allows = |host: &Host, map: &Morphism, item, image| match (original(item), image) {
-            _ if map.covers(image) => false,
-            (Item::Node(x), Item::Node(y)) if a.shape.is_pinned(x) || host.is_pinned(y) => x == y,
-            _ => true,
-        };
-        let pinned =
-            nodes.iter().filter(|&&node| a.shape.is_pinned(node)).map(|&node| position(node));
-        let route = Route::new(&pattern, pinned);
-        Search::new(&pattern, &route).run(
-            &mut b.shape.clone(),
-            Morphism::default(),
-            budget,
-            allows,
-            |_, map, budget| {
-                let same = |prover: &mut Prover| {
-                    let items = Bounds::of(&pattern).items();
-                    Ok(All::of(items.map(|item| {
-                        prover.same_label(&a.labels[original(item)], &b.labels[map.image(item)])
-                    }))?
-                    .then_some(()))
-                };
-                self.certain(is_hasty, budget, same)?.map_or(Ok(()), |()| Err(Stop::Found))
-            },
-        )
+        isomorphisms([&a.shape, &b.shape], None, budget, |pairs, budget| {
+            let same = |prover: &mut Prover| {
+                let each =
+                    pairs.iter().map(|&[x, y]| prover.same_label(&a.labels[x], &b.labels[y]));
+                Ok(All::of(each)?.then_some(()))
+            };
+            Ok(self.certain(is_hasty, budget, same)?.is_some())
+        })
     }
 }
 

@@ -1,13 +1,16 @@
 //! Applies a rule at one place of a symbolic graph. Its pinned nodes may have further edges.
 
-use super::facts::{Facts, Kind, Outside, Split};
-use super::prover::{All, Halt, Prover, Reply, Values};
-use super::term::{Piece, Pieces, Sym, is_many, length, weight};
+use super::label::{Sym, Values};
 use crate::kernel::graph::{Item, Morphism, Node};
 use crate::kernel::smt::{Literal, Poly};
 use crate::rules::gp2::Labelled;
 use crate::rules::gp2::graph::{edges_between, edges_with};
-use crate::rules::gp2::syntax::{Condition, Int, Label, Marking, Operator, Rule, Sort, Term};
+use crate::rules::gp2::syntax::{
+    Condition, Int, Label, MARKS, Marking, Operator, Rule, Sort, Term,
+};
+use crate::rules::symbolic::{
+    All, Facts, Halt, Kind, Outside, Piece, Pieces, Prover, Reply, Split, is_many, length, weight,
+};
 
 /// Gives the items of one left side labels with fresh variables.
 pub(super) struct Generic<'a> {
@@ -30,11 +33,12 @@ impl<'a> Generic<'a> {
         let mark = match label.mark {
             Marking::Fixed(mark) => Poly::constant(mark),
             _ => {
-                Poly::variable(facts.fresh(&format!("the mark of {name}"), Kind::Mark { is_node }))
+                let kind = Kind::Mark(MARKS.len() as u8 - 1 - u8::from(is_node));
+                Poly::variable(facts.fresh(&format!("the mark of {name}"), kind))
             }
         };
         let root = match label.root {
-            None if is_node => Poly::variable(facts.fresh(&name, Kind::Root)),
+            None if is_node => Poly::variable(facts.fresh(&name, Kind::Flag)),
             root => Poly::constant(root == Some(true)),
         };
         Sym { list: self.list(facts, &label.list), mark, root }
@@ -59,7 +63,7 @@ impl<'a> Generic<'a> {
 
 impl<'p> Prover<'p> {
     /// The values of the rule's variables, if the labels at this match fit.
-    pub fn fit_all<'r>(
+    pub(super) fn fit_all<'r>(
         &mut self,
         rule: &'r Rule,
         graph: &Labelled<Sym>,
@@ -71,7 +75,7 @@ impl<'p> Prover<'p> {
     }
 
     /// The result, if the labels fit and the condition holds.
-    pub fn apply(
+    pub(super) fn apply(
         &mut self,
         rule: &Rule,
         graph: &Labelled<Sym>,
@@ -132,7 +136,11 @@ impl Scope<'_, '_> {
     /// The number of these edges outside the graph.
     fn outside(&mut self, ends: &[Node], edges: Outside) -> Poly {
         let is_open = ends.iter().all(|&end| self.graph.shape.is_pinned(end));
-        if is_open { self.prover.facts.count_outside(edges) } else { Poly::default() }
+        if is_open {
+            self.prover.facts.count_outside(edges, Facts::outside_text)
+        } else {
+            Poly::default()
+        }
     }
 
     fn int(&mut self, int: &Int) -> Result<Poly, Halt> {
@@ -171,7 +179,7 @@ impl Scope<'_, '_> {
                     Operator::Divide
                         if self.prover.decide(Literal::equal(&b, &Poly::default()))? =>
                     {
-                        return Err(Halt::DivisionByZero);
+                        return Err(Halt::Undefined);
                     }
                     Operator::Divide => self.prover.facts.quotient([a, b]),
                 }
@@ -207,6 +215,7 @@ impl Scope<'_, '_> {
                         return Ok(true);
                     }
                 }
+                let wanted = wanted.map(|(list, mark)| (list, mark.fixed()));
                 let outside = self.outside(&ends, Outside::Between(ends, wanted));
                 self.prover.decide(Literal::less(&Poly::default(), &outside))
             }

@@ -7,15 +7,14 @@ use itertools::Itertools;
 use num_bigint::BigInt;
 
 use super::Symbolic;
-use super::facts::{Facts, Kind, Outside};
+use super::label::Sym;
 use super::pairs::generic;
-use super::prover::{Prover, each_case};
-use super::term::{Piece, Sym};
 use crate::base::{Budget, letter_names};
 use crate::kernel::graph::{Host, Morphism, Node};
 use crate::kernel::smt::{Literal, Oracle, Poly, Variable};
-use crate::rules::gp2::syntax::{Marking, Rule, Sort};
+use crate::rules::gp2::syntax::{Rule, Sort};
 use crate::rules::gp2::{Labelled, Tag, Value};
+use crate::rules::symbolic::{Facts, Kind, Outside, Piece, Prover, each_case};
 
 /// A model with a longer list or more edges is of no use.
 const MOST_PARTS: usize = 64;
@@ -59,11 +58,11 @@ pub(crate) fn matched_by(rule: &Rule, oracle: &Oracle, budget: &mut Budget) -> V
     shape.load(&rule.shape.left);
     let (graph, known) = generic(&shape, &[(rule, &at)]);
     let applies =
-        |prover: &mut Prover| Ok(prover.apply(rule, &prover.facts.resolve(&graph), &at)?.is_some());
+        |prover: &mut Prover| Ok(prover.apply(rule, &graph.resolved(prover.facts), &at)?.is_some());
     let cases = each_case(known.clone(), oracle, budget, applies).unwrap_or_default();
     let cases = cases.into_iter().filter(|case| case.1 == Some(true)).map(|case| case.0);
     let cases = cases.take(MOST_CASES).pad_using(1, |_| known.clone());
-    cases.flat_map(|facts| instances(&facts.resolve(&graph), &facts, oracle, budget)).collect()
+    cases.flat_map(|facts| instances(&graph.resolved(&facts), &facts, oracle, budget)).collect()
 }
 
 /// `graph` with the least values that the facts allow, and with distinct ones.
@@ -109,9 +108,7 @@ struct Instance<'a> {
 impl<'a> Instance<'a> {
     fn new(facts: &'a Facts, model: &[BigInt], filling: Filling) -> Self {
         let mut model = model.to_vec();
-        let polys =
-            facts.literals.iter().map(|l| &l.poly).chain(facts.quotients.iter().flat_map(|q| &q.0));
-        let constrained = Vec::from_iter(polys.flat_map(Poly::variables));
+        let constrained = facts.constrained();
         for (variable, value) in (0..).zip(&mut model).filter(|(v, _)| !constrained.contains(v)) {
             *value = match (facts.kind(variable), filling) {
                 (Kind::Value(Sort::Char), Filling::Distinct) => {
@@ -186,7 +183,7 @@ impl<'a> Instance<'a> {
                     Outside::Degree(node, end) => graph = with_pendants(graph, &[*node], *end),
                     Outside::Between(ends, None) => graph.add_edge(*ends, Tag::default()),
                     Outside::Between(ends, Some((list, mark))) => {
-                        let mark = if let Marking::Fixed(mark) = mark { *mark } else { 1 };
+                        let mark = mark.unwrap_or(1);
                         graph.add_edge(
                             *ends,
                             Tag { list: self.list(list, false)?.into(), mark, is_root: false },

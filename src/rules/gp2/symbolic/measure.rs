@@ -3,21 +3,24 @@
 use itertools::Itertools;
 use num_traits::Signed;
 
-use super::facts::Outside;
+use super::counters::{Counter, counters, shifts};
+use super::label::{Sym, Values};
 use super::pairs::generic;
-use super::prover::{All, Halt, Outcomes, Prover, Reply, Values, each_case};
-use super::term::{Piece, Sym, length};
 use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Host, Item, Morphism};
-use crate::kernel::rewrite::{Change, UNBOUNDED, terminate};
+use crate::kernel::rewrite::{Change, Descent, UNBOUNDED};
 use crate::kernel::smt::{Literal, Oracle, Poly};
 use crate::rules::gp2::graph::edges_between;
-use crate::rules::gp2::syntax::{MARKS, Marking, Rule, Term};
+use crate::rules::gp2::syntax::{Condition, Int, MARKS, Marking, Rule, Term};
 use crate::rules::gp2::{Labelled, Program};
+use crate::rules::symbolic::{
+    All, Facts, Halt, Heading, Outcomes, Outside, Piece, Pieces, Prover, Reply, Step, each_case,
+    headroom, length,
+};
 
 /// The nodes, or the edges, whose labels pass some tests.
 #[derive(Clone, Default)]
-struct Class<'a> {
+pub(super) struct Class<'a> {
     is_edge: bool,
     mark: Option<Marking>,
     root: Option<bool>,
@@ -32,8 +35,14 @@ enum Measure {
     Atoms,
     Letters,
     Magnitude,
-    Unlinked,
+    /// By the number of a link.
+    Unlinked(usize),
+    /// By the number of a counter.
+    Headroom((usize, Heading)),
 }
+
+/// The list and the mark of the edges that a condition asks for, unless it takes any.
+type Link = Option<(Pieces, Marking)>;
 
 /// Runs `look` on the left side of `rule` and its result, in each case in which it applies.
 fn each_step<T>(
@@ -46,7 +55,7 @@ fn each_step<T>(
     shape.load(&rule.shape.left);
     let (graph, facts) = generic(&shape, &[(rule, &at)]);
     each_case(facts, oracle, budget, |prover| {
-        let before = prover.facts.resolve(&graph);
+        let before = graph.resolved(prover.facts);
         prover.apply(rule, &before, &at)?.map(|after| look(prover, [&before, &after])).transpose()
     })
 }
@@ -67,25 +76,91 @@ pub(crate) fn termination(
     oracle: &Oracle,
     budget: &mut Budget,
 ) -> Result<String, Vec<usize>> {
-    let classes = classes(rules.iter().map(|&rule| &program.rules[rule]));
-    let (mut owners, mut changes) = (Vec::new(), Vec::new());
+    let mut descent = Descent::default();
+    let mut open = descend(program, rules, &[], &mut descent, oracle, budget);
+    let counters = open.iter().flat_map(|&rule| counters(&program.rules[rule])).collect_vec();
+    if !counters.is_empty() {
+        open = descend(program, &open, &counters, &mut descent, oracle, budget);
+    }
+    descent.conclude(open)
+}
+
+/// Returns the rules that are left open.
+fn descend(
+    program: &Program,
+    rules: &[usize],
+    counters: &[Counter],
+    descent: &mut Descent,
+    oracle: &Oracle,
+    budget: &mut Budget,
+) -> Vec<usize> {
+    let all = || rules.iter().map(|&rule| &program.rules[rule]);
+    let conditions = all().filter_map(|rule| rule.condition.as_ref());
+    let (classes, mut links) = (classes(all()), vec![None]);
+    conditions.for_each(|condition| add_links(condition, &mut links));
+    let (mut owners, mut changes, mut steps) = (Vec::new(), Vec::new(), Vec::new());
     for &rule in rules {
-        let cases = each_step(&program.rules[rule], oracle, budget, |prover, graphs| {
-            change(prover, graphs, &classes)
-        });
-        changes
-            .extend(cases.map_err(|_| vec![rule])?.into_iter().filter_map(|case| case.1.flatten()));
-        owners.resize(changes.len(), rule);
+        let look = |prover: &mut Prover, graphs: [&Labelled<Sym>; 2]| {
+            Ok((shifts(prover, graphs, counters)?, change(prover, graphs, &classes, &links)?))
+        };
+        let Ok(cases) = each_step(&program.rules[rule], oracle, budget, look) else {
+            return rules.to_vec();
+        };
+        for (facts, (shifts, change)) in cases.into_iter().filter_map(|own| Some((own.0, own.1??)))
+        {
+            owners.push(rule);
+            changes.push(change);
+            steps.push(Step { facts, shifts });
+        }
+    }
+    for (change, more) in
+        changes.iter_mut().zip(headroom(&mut steps, oracle, budget).unwrap_or_default())
+    {
+        change.extend(more.into_iter().map(|(way, rise)| (Measure::Headroom(way), rise)));
     }
     let name = |measure| match measure {
-        Measure::Class(class) => classes[class].name(program),
+        Measure::Class(class) => format!("the number of {}", classes[class].name(program)),
         Measure::Atoms => "the length of all lists".into(),
         Measure::Letters => "the length of all strings".into(),
         Measure::Magnitude => "the sum of the absolute values of all integers".into(),
-        Measure::Unlinked => "the number of pairs of nodes with no edge".into(),
+        Measure::Unlinked(link) => {
+            let label =
+                links[link].as_ref().map(|(list, mark)| Facts::new().edge_text(list, mark.fixed()));
+            format!(
+                "the number of pairs of nodes with no edge{}",
+                label.map_or(String::new(), |own| format!(" {own}"))
+            )
+        }
+        Measure::Headroom((counter, heading)) => heading.measure(&counters[counter].name(program)),
     };
-    terminate(&changes, name, oracle, budget)
-        .map_err(|open| open.into_iter().map(|case| owners[case]).collect())
+    descent
+        .deepen(&changes, name, oracle, budget)
+        .into_iter()
+        .map(|case| owners[case])
+        .dedup()
+        .collect()
+}
+
+/// Adds those with a constant list.
+fn add_links(condition: &Condition, links: &mut Vec<Link>) {
+    fn constant(term: &Term) -> Option<Piece> {
+        match term {
+            Term::Int(Int::Constant(number)) => Some(Piece::Int(Poly::constant(*number))),
+            Term::Letter(letter) => Some(Piece::Int(Poly::constant(u32::from(*letter)))),
+            Term::Text(parts) => parts.iter().map(constant).collect::<Option<_>>().map(Piece::Text),
+            _ => None,
+        }
+    }
+    match condition {
+        Condition::Edge(_, Some(label)) => {
+            let list = label.list.iter().map(constant).collect::<Option<_>>();
+            let link = list.map(|list| (list, label.mark));
+            links.extend((!links.contains(&link)).then_some(link));
+        }
+        Condition::Not(inner) => add_links(inner, links),
+        Condition::All(parts) => parts.iter().for_each(|part| add_links(part, links)),
+        _ => {}
+    }
 }
 
 fn classes<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<Class<'a>> {
@@ -98,26 +173,22 @@ fn classes<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<Class<'a>> {
         .collect_vec();
     classes.extend([true, false].map(|root| Class { root: Some(root), ..Class::default() }));
     for rule in rules {
-        for item in rule.shape.bounds().items().filter(|&item| rule.changes(item)) {
-            let (label, is_edge) = (&rule.left[item], matches!(item, Item::Edge(_)));
-            let class = Class { is_edge, list: Some((rule, item)), ..Class::default() };
-            classes.extend([
-                class.clone(),
-                Class { mark: Some(label.mark), root: label.root, ..class },
-            ]);
-        }
+        let changed = rule.shape.bounds().items().filter(|&item| rule.changes(item));
+        classes.extend(changed.flat_map(|item| Class::around(rule, item)));
     }
     classes
+}
+
+pub(super) fn label(graph: &Labelled<Sym>, item: Item) -> Option<&Sym> {
+    (graph.shape.bounds().contains(item) && graph.shape.has(item)).then(|| &graph.labels[item])
 }
 
 fn change(
     prover: &mut Prover,
     [before, after]: [&Labelled<Sym>; 2],
     classes: &[Class],
+    links: &[Link],
 ) -> Result<Change<Measure>, Halt> {
-    fn label(graph: &Labelled<Sym>, item: Item) -> Option<&Sym> {
-        (graph.shape.bounds().contains(item) && graph.shape.has(item)).then(|| &graph.labels[item])
-    }
     let items =
         after.shape.bounds().items().map(|item| (item, label(before, item), label(after, item)));
     let items = items.filter(|(_, old, new)| old != new).collect_vec();
@@ -142,13 +213,13 @@ fn change(
             .collect()
     };
     change.insert(Measure::Magnitude, magnitude_rise(prover, lists(0), lists(1))?);
-    change.insert(Measure::Unlinked, unlinked_rise(prover, [before, after])?);
+    for (number, link) in links.iter().enumerate() {
+        change.insert(Measure::Unlinked(number), unlinked_rise(prover, [before, after], link)?);
+    }
     prover.budget.charge(20 * classes.len() * (1 + items.len()))?;
     for (measure, class) in classes.iter().enumerate() {
         let mut most = 0;
-        for &(_, old, new) in
-            items.iter().filter(|(item, ..)| matches!(item, Item::Edge(_)) == class.is_edge)
-        {
+        for &(_, old, new) in items.iter().filter(|(item, ..)| class.is_for(*item)) {
             let mut test = |label: Option<&Sym>| match label
                 .map_or(Ok(false), |label| class.has(prover, label))
             {
@@ -162,13 +233,6 @@ fn change(
         change.insert(Measure::Class(measure), most);
     }
     Ok(change)
-}
-
-fn is_certain(prover: &mut Prover, literal: Literal) -> Reply {
-    match prover.decide(literal) {
-        Err(Halt::Split(_)) => Ok(false),
-        reply => reply,
-    }
 }
 
 /// When the `old` parts of lists give way to the `new` ones.
@@ -188,22 +252,26 @@ fn magnitude_rise(
     {
         let size = match piece {
             Piece::Text(_) => continue,
-            Piece::Int(poly) if is_certain(prover, Literal::at_most(&zero, poly))? => poly.clone(),
-            Piece::Int(poly) if is_certain(prover, Literal::at_most(poly, &zero))? => -poly,
+            Piece::Int(poly) if prover.is_certain(Literal::at_most(&zero, poly))? => poly.clone(),
+            Piece::Int(poly) if prover.is_certain(Literal::at_most(poly, &zero))? => -poly,
             _ if is_new => return Ok(UNBOUNDED),
             _ => continue,
         };
         rise = if is_new { &rise + &size } else { &rise - &size };
     }
     for most in [-1, 0] {
-        if is_certain(prover, Literal::at_most(&rise, &Poly::constant(most)))? {
+        if prover.is_certain(Literal::at_most(&rise, &Poly::constant(most)))? {
             return Ok(most);
         }
     }
     Ok(UNBOUNDED)
 }
 
-fn unlinked_rise(prover: &mut Prover, [before, after]: [&Labelled<Sym>; 2]) -> Result<i64, Halt> {
+fn unlinked_rise(
+    prover: &mut Prover,
+    [before, after]: [&Labelled<Sym>; 2],
+    link: &Link,
+) -> Result<i64, Halt> {
     if after.shape.bounds().nodes > before.shape.bounds().nodes {
         return Ok(UNBOUNDED);
     }
@@ -215,12 +283,25 @@ fn unlinked_rise(prover: &mut Prover, [before, after]: [&Labelled<Sym>; 2]) -> R
         .into_iter()
         .flat_map(|a| after.shape.nodes().map(move |b| [a, b]))
     {
-        match [before, after].map(|graph| edges_between(&graph.shape, ends).next().is_some()) {
+        let edges = [before, after].map(|graph| edges_between(&graph.shape, ends).collect_vec());
+        if edges[0] == edges[1] {
+            continue;
+        }
+        let mut is_linked = [false; 2];
+        for (side, graph) in [before, after].into_iter().enumerate() {
+            for own in edges[side].iter().map(|&edge| &graph.labels[Item::Edge(edge)]) {
+                is_linked[side] |= link.as_ref().map_or(Ok(true), |(list, mark)| {
+                    All::of([prover.has_mark(own, *mark), prover.equal(&own.list, list)])
+                })?;
+            }
+        }
+        match is_linked {
             [true, false] => rise += 1,
             [false, true] => {
-                let outside = prover.facts.count_outside(Outside::Between(ends, None));
-                rise -=
-                    i64::from(is_certain(prover, Literal::at_most(&outside, &Poly::default()))?);
+                let link = link.clone().map(|(list, mark)| (list, mark.fixed()));
+                let outside =
+                    prover.facts.count_outside(Outside::Between(ends, link), Facts::outside_text);
+                rise -= i64::from(prover.is_certain(Literal::at_most(&outside, &Poly::default()))?);
             }
             _ => {}
         }
@@ -238,14 +319,34 @@ fn letters(list: &[Piece]) -> Poly {
     list.iter().fold(Poly::default(), |sum, piece| &sum + &each(piece))
 }
 
-impl Class<'_> {
-    fn has(&self, prover: &mut Prover, label: &Sym) -> Reply {
+impl<'a> Class<'a> {
+    /// What has the list of this item, and what has its mark and root too.
+    pub fn around(rule: &'a Rule, item: Item) -> [Self; 2] {
+        let (label, is_edge) = (&rule.left[item], matches!(item, Item::Edge(_)));
+        let class = Self { is_edge, list: Some((rule, item)), ..Self::default() };
+        [class.clone(), Self { mark: Some(label.mark), root: label.root, ..class }]
+    }
+
+    pub fn is_for(&self, item: Item) -> bool {
+        matches!(item, Item::Edge(_)) == self.is_edge
+    }
+
+    /// Those of the variables in its list, if it has this label.
+    pub fn values(
+        &self,
+        prover: &mut Prover,
+        label: &Sym,
+    ) -> Result<Option<Vec<Option<Pieces>>>, Halt> {
+        let mut values = Values::new(self.list.map_or(&[], |(rule, _)| &rule.variables));
         let mark = self.mark.map_or(Ok(true), |mark| prover.has_mark(label, mark));
-        let pattern = |(rule, item): (&Rule, Item)| {
-            let terms: &[Term] = &rule.left[item].list;
-            prover.bind(terms, &label.list, &mut Values::new(&rule.variables))
-        };
-        All::of([mark, self.list.map_or(Ok(true), pattern), prover.has_root(label, self.root)])
+        let list = self.list.map_or(Ok(true), |(rule, item)| {
+            prover.bind(&rule.left[item].list, &label.list, &mut values)
+        });
+        Ok(All::of([mark, list, prover.has_root(label, self.root)])?.then_some(values.values))
+    }
+
+    fn has(&self, prover: &mut Prover, label: &Sym) -> Reply {
+        Ok(self.values(prover, label)?.is_some())
     }
 
     fn is_blind_to(&self, old: &Sym, new: &Sym) -> bool {
@@ -254,7 +355,7 @@ impl Class<'_> {
             && (self.list.is_none() || old.list == new.list)
     }
 
-    fn name(&self, program: &Program) -> String {
+    pub fn name(&self, program: &Program) -> String {
         let mark = match self.mark {
             None => String::new(),
             Some(Marking::Fixed(0)) => "unmarked ".into(),
@@ -275,6 +376,6 @@ impl Class<'_> {
             };
             format!(" whose list fits that of {part} in {}", shown.name)
         });
-        format!("the number of {mark}{noun}{}", like.unwrap_or_default())
+        format!("{mark}{noun}{}", like.unwrap_or_default())
     }
 }

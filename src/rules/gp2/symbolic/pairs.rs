@@ -1,9 +1,7 @@
 //! The symbolic critical pairs of two rules: an overlap of their shapes, and a unifier.
 
 use super::evaluate::Generic;
-use super::facts::Facts;
-use super::prover::{Halt, Prover, each_case};
-use super::term::Sym;
+use super::label::Sym;
 use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Host, Item, Morphism, NONE, Node, Stop};
 use crate::kernel::rewrite::{Move, glue};
@@ -11,6 +9,7 @@ use crate::kernel::smt::Oracle;
 use crate::rules::confluence::MOST_PAIRS;
 use crate::rules::gp2::syntax::{Marking, Probe, Rule};
 use crate::rules::gp2::{Labelled, Labels, Program};
+use crate::rules::symbolic::{Facts, Halt, Prover, each_case};
 
 #[derive(Clone)]
 pub(crate) struct Pair {
@@ -30,7 +29,7 @@ impl Prover<'_> {
         rules: [usize; 2],
         matches: &[Morphism; 2],
     ) -> Result<Option<[Move<Labelled<Sym>>; 2]>, Halt> {
-        let (graph, mut moves) = (self.facts.resolve(graph), Vec::new());
+        let (graph, mut moves) = (graph.resolved(self.facts), Vec::new());
         for (rule, at) in rules.into_iter().zip(matches) {
             let Some(state) = self.apply(&program.rules[rule], &graph, at)? else {
                 return Ok(None);
@@ -88,7 +87,7 @@ pub(crate) fn critical_pairs(
         };
         fits && crate::rules::gp2::apply::fits_shape(&b.shape, host, map, item, image)
     };
-    glue(&b.shape.left, &mut host, budget, is_critical, allows, |host, at, budget| {
+    glue((&b.shape.left, None), &mut host, budget, is_critical, allows, |host, at, budget| {
         let matches = [Morphism::identity(own), at.clone()];
         let sides = [(a, &matches[0]), (b, &matches[1])];
         let dangles = |&item: &Item| matches!(at.image(item), Item::Node(n) if host.degree(n) as usize > b.shape.degree(item));
@@ -100,7 +99,7 @@ pub(crate) fn critical_pairs(
         }
         let (graph, facts) = generic(host, &sides);
         let unify = |prover: &mut Prover| {
-            Ok(prover.fit_all(b, &prover.facts.resolve(&graph), at)?.is_some())
+            Ok(prover.fit_all(b, &graph.resolved(prover.facts), at)?.is_some())
         };
         for (facts, _) in
             each_case(facts, oracle, budget, unify)?.into_iter().filter(|case| case.1 == Some(true))

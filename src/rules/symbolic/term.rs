@@ -1,10 +1,10 @@
-//! Labels with variables.
+//! Lists, strings and integers with variables.
 
 use crate::kernel::smt::{Poly, Variable};
 
 /// A part of a list or of a string. In a polynomial, a variable for many parts is their number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Piece {
+pub(crate) enum Piece {
     /// Any number of parts.
     Many(Variable),
     /// An integer or a string.
@@ -14,22 +14,23 @@ pub(super) enum Piece {
     Text(Vec<Piece>),
 }
 
-pub(super) type Pieces = Vec<Piece>;
+pub(crate) type Pieces = Vec<Piece>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Sym {
-    pub(super) list: Pieces,
-    pub(super) mark: Poly,
-    /// 1 or 0.
-    pub(super) root: Poly,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Sort {
+    Int,
+    Char,
+    String,
+    Atom,
+    List,
 }
 
-pub(super) fn is_many(piece: &Piece) -> bool {
+pub(crate) fn is_many(piece: &Piece) -> bool {
     matches!(piece, Piece::Many(_))
 }
 
 /// The number of parts.
-pub(super) fn length(pieces: &[Piece]) -> Poly {
+pub(crate) fn length(pieces: &[Piece]) -> Poly {
     let each = |piece: &Piece| match piece {
         Piece::Many(variable) => Poly::variable(*variable),
         _ => Poly::constant(1),
@@ -37,7 +38,7 @@ pub(super) fn length(pieces: &[Piece]) -> Poly {
     pieces.iter().fold(Poly::default(), |sum, piece| &sum + &each(piece))
 }
 
-pub(super) fn mentions(pieces: &[Piece], variable: Variable) -> bool {
+pub(crate) fn mentions(pieces: &[Piece], variable: Variable) -> bool {
     pieces.iter().any(|piece| match piece {
         Piece::Many(other) | Piece::Atom(other) => *other == variable,
         Piece::Int(poly) => poly.variables().any(|other| other == variable),
@@ -45,7 +46,7 @@ pub(super) fn mentions(pieces: &[Piece], variable: Variable) -> bool {
     })
 }
 
-pub(super) fn weight(pieces: &[Piece]) -> usize {
+pub(crate) fn weight(pieces: &[Piece]) -> usize {
     let each = |piece: &Piece| match piece {
         Piece::Int(poly) => 1 + poly.weight(),
         Piece::Text(inner) => 1 + weight(inner),
@@ -94,11 +95,5 @@ impl Binding {
             }
             pieces.push(piece);
         }
-    }
-
-    pub fn label(&self, label: &mut Sym) {
-        self.list(&mut label.list);
-        self.poly(&mut label.mark);
-        self.poly(&mut label.root);
     }
 }

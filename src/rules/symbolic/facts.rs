@@ -4,40 +4,54 @@ use num_bigint::BigInt;
 use num_traits::Zero;
 
 use super::division::truncation;
-use super::term::{Binding, Piece, Pieces, Sym, length, mentions};
+use super::term::{Binding, Piece, Pieces, Sort, length, mentions};
 use crate::base::{Budget, Name, Namer, Spent};
 use crate::kernel::graph::Node;
 use crate::kernel::smt::{Literal, Oracle, Outcome, Poly, Relation, Variable};
-use crate::rules::gp2::Labelled;
-use crate::rules::gp2::syntax::{MARKS, Marking, Sort};
+use crate::rules::algebra::Operator;
 
 /// That one term may be multiplied out to.
 const MOST_TERMS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Value(Sort),
-    /// What `any` stands for, on a node or not.
-    Mark {
-        is_node: bool,
-    },
-    Root,
+    /// An integer from the first to the second.
+    Within([i64; 2]),
+    /// What `any` stands for, from 1 to this.
+    Mark(u8),
+    /// 1 if a node is a root or has an attribute, and else 0.
+    Flag,
     /// A number of edges outside the pair.
     Outside,
     Quotient,
 }
 
+impl Kind {
+    /// The least and the greatest value, where there is one.
+    pub fn range(self) -> [Option<i64>; 2] {
+        match self {
+            Self::Value(Sort::List | Sort::String) | Self::Outside => [Some(0), None],
+            Self::Within(ends) => ends.map(Some),
+            Self::Mark(most) => [Some(1), Some(most.into())],
+            Self::Flag => [Some(0), Some(1)],
+            Self::Value(_) | Self::Quotient => [None, None],
+        }
+    }
+}
+
 /// Edges that are not in the graph of the pair.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Outside {
-    /// With this node at this end.
+pub(crate) enum Outside {
+    /// With this node at this end or, in a system, those that the bound with this number counts.
     Degree(Node, usize),
-    Between([Node; 2], Option<(Pieces, Marking)>),
+    /// Perhaps with a list, and a mark or any.
+    Between([Node; 2], Option<(Pieces, Option<u8>)>),
 }
 
 /// A question that a case cannot answer.
 #[derive(Clone, Debug)]
-pub(super) enum Split {
+pub(crate) enum Split {
     Literal(Literal),
     /// Whether a variable for many parts is empty, or has a first part, or with `false` a last one.
     Narrow(Variable, bool),
@@ -48,7 +62,7 @@ pub(super) enum Split {
 
 /// A case may turn out to have no instance, which is sound for proving. Witnesses are run.
 #[derive(Clone, Default)]
-pub(super) struct Facts {
+pub(crate) struct Facts {
     pub variables: Vec<(Name, Kind)>,
     names: Namer,
     pub literals: Vec<Literal>,
@@ -57,6 +71,8 @@ pub(super) struct Facts {
     /// Each with its dividend and divisor.
     pub quotients: Vec<([Poly; 2], Variable)>,
     pub outside: Vec<(Outside, Variable)>,
+    /// Operations of which nothing is known but that they have one outcome, with their arguments and that.
+    pub opaque: Vec<(Operator, [Pieces; 2])>,
     /// Values that satisfy the literals, unless the solver has failed.
     pub model: Vec<BigInt>,
     pub has_model: bool,
@@ -73,7 +89,8 @@ impl Facts {
         let primed = format!("{name}'");
         let name = if self.names.has(name) && !self.names.has(&primed) { &primed } else { name };
         self.variables.push((self.names.fresh(name), kind));
-        self.model.push(matches!(kind, Kind::Mark { .. }).into());
+        let [least, most] = kind.range();
+        self.model.push(0.clamp(least.unwrap_or(i64::MIN), most.unwrap_or(i64::MAX)).into());
         self.variables.len() as Variable - 1
     }
 
@@ -91,29 +108,37 @@ impl Facts {
         }]
     }
 
-    /// `graph` with all that has been learnt of its variables put in.
-    pub fn resolve(&self, graph: &Labelled<Sym>) -> Labelled<Sym> {
-        let mut graph = graph.clone();
-        for label in graph.labels.nodes.iter_mut().chain(&mut graph.labels.edges) {
-            self.bindings.iter().for_each(|binding| binding.label(label));
-        }
-        graph
+    /// Puts in all that has been learnt of the variables.
+    pub fn resolve(&self, pieces: &mut Pieces) {
+        self.bindings.iter().for_each(|binding| binding.list(pieces));
+    }
+
+    /// Whether that would change anything.
+    pub fn has_learnt_of(&self, pieces: &[Piece]) -> bool {
+        self.bindings.iter().any(|own| mentions(pieces, own.variable))
+    }
+
+    pub fn resolve_number(&self, poly: &mut Poly) {
+        self.bindings.iter().for_each(|binding| binding.poly(poly));
+    }
+
+    /// Those that are not free to take any value of their kind, with repetitions.
+    pub fn constrained(&self) -> Vec<Variable> {
+        let operands = self.quotients.iter().flat_map(|own| &own.0);
+        self.literals
+            .iter()
+            .map(|own| &own.poly)
+            .chain(operands)
+            .flat_map(Poly::variables)
+            .collect()
     }
 
     /// What the kind of a variable says of its value.
     fn range(&self, variable: Variable) -> Vec<Literal> {
-        let (least, most) = match self.kind(variable) {
-            Kind::Value(Sort::List | Sort::String) | Kind::Outside => (Some(0), None),
-            Kind::Mark { is_node } => (Some(1), Some(MARKS.len() - 1 - usize::from(is_node))),
-            Kind::Root => (Some(0), Some(1)),
-            Kind::Value(_) | Kind::Quotient => (None, None),
-        };
-        let own = Poly::variable(variable);
-        let least = least.map(|least: usize| Literal::at_most(&Poly::constant(least), &own));
-        least
-            .into_iter()
-            .chain(most.map(|most| Literal::at_most(&own, &Poly::constant(most))))
-            .collect()
+        let (own, [least, most]) = (Poly::variable(variable), self.kind(variable).range());
+        let least = least.map(|least| Literal::at_most(&Poly::constant(least), &own));
+        let most = most.map(|most| Literal::at_most(&own, &Poly::constant(most)));
+        least.into_iter().chain(most).collect()
     }
 
     /// All that is known of the variables in `seeds` and of those tied to them, and the seeds.
@@ -195,7 +220,7 @@ impl Facts {
         let is_free = |v| {
             matches!(
                 self.kind(v),
-                Kind::Value(Sort::Int | Sort::Char) | Kind::Mark { .. } | Kind::Root
+                Kind::Value(Sort::Int | Sort::Char) | Kind::Within(_) | Kind::Mark(_) | Kind::Flag
             )
         };
         match literal.poly.solved(is_free).filter(|_| literal.relation == Relation::Zero) {
@@ -254,6 +279,7 @@ impl Facts {
                 binding.list(list);
             }
         }
+        self.opaque.iter_mut().flat_map(|own| &mut own.1).for_each(|own| binding.list(own));
         self.bindings.push(binding);
     }
 
@@ -309,10 +335,14 @@ impl Facts {
         }))
     }
 
-    pub fn count_outside(&mut self, edges: Outside) -> Poly {
+    pub fn count_outside(
+        &mut self,
+        edges: Outside,
+        name: impl FnOnce(&Self, &Outside) -> String,
+    ) -> Poly {
         let known = self.outside.iter().find(|known| known.0 == edges).map(|known| known.1);
         Poly::variable(known.unwrap_or_else(|| {
-            let variable = self.fresh(&self.outside_text(&edges), Kind::Outside);
+            let variable = self.fresh(&name(self, &edges), Kind::Outside);
             self.outside.push((edges, variable));
             variable
         }))

@@ -1,17 +1,17 @@
-//! Questions on labels: comparisons, equality of lists, and matching.
+//! Questions on values: comparisons, and equality of lists and strings.
 
 use super::facts::{Facts, Split};
-use super::term::{Piece, Pieces, Sym, is_many, mentions};
-use crate::base::{Budget, Name, Spent};
+use super::term::{Piece, is_many, mentions};
+use crate::base::{Budget, Spent};
 use crate::kernel::smt::{Literal, Oracle, Outcome, Poly};
-use crate::rules::gp2::syntax::{Int, Label, Marking, Sort, Term, split_pattern};
 
 /// Why there is no answer.
 #[derive(Debug)]
-pub(super) enum Halt {
+pub(crate) enum Halt {
     Split(Split),
     Spent(Spent),
-    DivisionByZero,
+    /// It divides by zero, or reads an attribute that is not set.
+    Undefined,
 }
 
 impl From<Spent> for Halt {
@@ -20,11 +20,11 @@ impl From<Spent> for Halt {
     }
 }
 
-pub(super) type Reply = Result<bool, Halt>;
+pub(crate) type Reply = Result<bool, Halt>;
 
 /// A conjunction. A part that is false settles it, even if an earlier one needs a split.
 #[derive(Default)]
-pub(super) struct All(Option<Split>);
+pub(crate) struct All(Option<Split>);
 
 impl All {
     /// Whether the conjunction may still hold.
@@ -50,19 +50,7 @@ impl All {
     }
 }
 
-/// The sorts of a rule's variables, and the values of those that have one.
-pub(super) struct Values<'a> {
-    pub sorts: &'a [(Name, Sort)],
-    pub values: Vec<Option<Pieces>>,
-}
-
-impl<'a> Values<'a> {
-    pub fn new(sorts: &'a [(Name, Sort)]) -> Self {
-        Self { sorts, values: vec![None; sorts.len()] }
-    }
-}
-
-pub(super) struct Prover<'a> {
+pub(crate) struct Prover<'a> {
     pub facts: &'a mut Facts,
     pub oracle: &'a Oracle<'a>,
     pub budget: &'a mut Budget,
@@ -70,11 +58,11 @@ pub(super) struct Prover<'a> {
     pub is_hasty: bool,
 }
 
-/// Cases, each with its outcome. `None` stands for a division by zero.
-pub(super) type Outcomes<T> = Vec<(Facts, Option<T>)>;
+/// Cases, each with its outcome. `None` stands for one that is [undefined](Halt::Undefined).
+pub(crate) type Outcomes<T> = Vec<(Facts, Option<T>)>;
 
 /// Runs `work` on the parts of a case, splitting until each gives an outcome.
-pub(super) fn each_case<T>(
+pub(crate) fn each_case<T>(
     facts: Facts,
     oracle: &Oracle,
     budget: &mut Budget,
@@ -84,7 +72,7 @@ pub(super) fn each_case<T>(
     while let Some(mut facts) = waiting.pop() {
         match work(&mut Prover { facts: &mut facts, oracle, budget, is_hasty: false }) {
             Ok(outcome) => outcomes.push((facts, Some(outcome))),
-            Err(Halt::DivisionByZero) => outcomes.push((facts, None)),
+            Err(Halt::Undefined) => outcomes.push((facts, None)),
             Err(Halt::Split(split)) => {
                 waiting.extend(facts.split(split, oracle, budget)?.into_iter().rev())
             }
@@ -92,6 +80,21 @@ pub(super) fn each_case<T>(
         }
     }
     Ok(outcomes)
+}
+
+/// Whether `work` says yes in some part of a case.
+pub(crate) fn any_case(
+    facts: Facts,
+    oracle: &Oracle,
+    budget: &mut Budget,
+    mut work: impl FnMut(&mut Prover) -> Reply,
+) -> Result<bool, Spent> {
+    let mut is_found = false;
+    each_case(facts, oracle, budget, |prover| {
+        is_found = is_found || work(prover)?;
+        Ok(())
+    })?;
+    Ok(is_found)
 }
 
 impl Prover<'_> {
@@ -121,16 +124,16 @@ impl Prover<'_> {
         Err(Halt::Split(Split::Literal(literal)))
     }
 
-    fn same(&mut self, a: &Poly, b: &Poly) -> Reply {
+    pub fn same(&mut self, a: &Poly, b: &Poly) -> Reply {
         if a == b { Ok(true) } else { self.decide(Literal::equal(a, b)) }
     }
 
-    pub fn same_label(&mut self, a: &Sym, b: &Sym) -> Reply {
-        let mut all = All::default();
-        Ok(all.and(self.same(&a.mark, &b.mark))?
-            && all.and(self.same(&a.root, &b.root))?
-            && all.and(self.equal(&a.list, &b.list))?
-            && all.end()?)
+    /// "No" means only that it does not hold in all of the case.
+    pub fn is_certain(&mut self, literal: Literal) -> Reply {
+        match self.decide(literal) {
+            Err(Halt::Split(_)) => Ok(false),
+            reply => reply,
+        }
     }
 
     pub fn equal(&mut self, mut a: &[Piece], mut b: &[Piece]) -> Reply {
@@ -195,77 +198,5 @@ impl Prover<'_> {
         known
             .map(|known| known.1)
             .ok_or_else(|| Halt::Split(Split::Equal([a.to_vec(), b.to_vec()])))
-    }
-
-    pub fn has_mark(&mut self, label: &Sym, mark: Marking) -> Reply {
-        match mark {
-            Marking::Fixed(mark) => self.same(&label.mark, &Poly::constant(mark)),
-            // Only `any` has variables for marks.
-            _ => Ok(label.mark != Poly::default()),
-        }
-    }
-
-    pub fn has_root(&mut self, label: &Sym, root: Option<bool>) -> Reply {
-        root.map_or(Ok(true), |root| self.same(&label.root, &Poly::constant(root)))
-    }
-
-    /// Whether `label` fits a left label, given the variables that have values. The others get one.
-    pub fn fit(&mut self, pattern: &Label, label: &Sym, values: &mut Values) -> Reply {
-        let mut all = All::default();
-        Ok(all.and(self.has_mark(label, pattern.mark))?
-            && all.and(self.has_root(label, pattern.root))?
-            && all.and(self.bind(&pattern.list, &label.list, values))?
-            && all.end()?)
-    }
-
-    pub fn bind(&mut self, pattern: &[Term], mut pieces: &[Piece], values: &mut Values) -> Reply {
-        self.budget.charge(4 + pieces.len())?;
-        let (front, many, back) = split_pattern(pattern, values.sorts);
-        if many.is_none() && pieces.iter().filter(|piece| !is_many(piece)).count() > front.len() {
-            return Ok(false);
-        }
-        let mut all = All::default();
-        for (term, is_first) in
-            front.iter().map(|term| (term, true)).chain(back.iter().rev().map(|term| (term, false)))
-        {
-            let reply =
-                match if is_first { pieces.split_off_first() } else { pieces.split_off_last() } {
-                    None => return Ok(false),
-                    Some(&Piece::Many(variable)) => {
-                        return Err(Halt::Split(Split::Narrow(variable, is_first)));
-                    }
-                    Some(piece) => self.bind_one(term, piece, values),
-                };
-            if !all.and(reply)? {
-                return Ok(false);
-            }
-        }
-        let rest = match many {
-            Some(variable) => self.assign(variable, pieces, values),
-            None => self.equal(pieces, &[]),
-        };
-        Ok(all.and(rest)? && all.end()?)
-    }
-
-    fn bind_one(&mut self, term: &Term, piece: &Piece, values: &mut Values) -> Reply {
-        match (term, piece) {
-            (&Term::Variable(variable), _)
-            | (&Term::Int(Int::Variable(variable)), Piece::Int(_)) => {
-                self.assign(variable, std::slice::from_ref(piece), values)
-            }
-            (_, Piece::Atom(variable)) => Err(Halt::Split(Split::Sort(*variable))),
-            (&Term::Int(Int::Constant(number)), Piece::Int(poly)) => {
-                self.same(poly, &Poly::constant(number))
-            }
-            (&Term::Letter(letter), Piece::Int(poly)) => {
-                self.same(poly, &Poly::constant(u32::from(letter)))
-            }
-            (Term::Text(pattern), Piece::Text(letters)) => self.bind(pattern, letters, values),
-            _ => Ok(false),
-        }
-    }
-
-    fn assign(&mut self, variable: usize, pieces: &[Piece], values: &mut Values) -> Reply {
-        self.equal(values.values[variable].get_or_insert_with(|| pieces.to_vec()), pieces)
     }
 }
