@@ -3,14 +3,17 @@
 
 #[allow(dead_code)]
 mod support;
+#[allow(dead_code)]
+#[path = "support/timed.rs"]
+mod timed;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
 use clap::Parser;
 
-use self::support::{GRAFOLD, Result, command, median, milliseconds, output};
+use self::support::{GRAFOLD, Result, command, milliseconds, output};
+use self::timed::timed_with;
 
 #[derive(Parser)]
 struct Arguments {
@@ -76,18 +79,13 @@ fn measure(
         .args([GRAFOLD, "explore", "--json"])
         .arg(grammar);
     explore.args(["--start", start, "--threads", &threads.to_string()]).args(options);
-    let (mut times, mut text) = (Vec::new(), Vec::new());
-    for _ in 0..runs {
-        let began = Instant::now();
-        // The status is not 0 where a bound ends the run. A run that fails prints no counts.
-        text = explore.output()?.stdout;
-        times.push(began.elapsed().as_secs_f64());
-    }
-    let counts: serde_json::Value = serde_json::from_slice(&text)?;
+    // A bound ends the run with the status 3.
+    let (seconds, text) = timed_with(&mut explore, runs, 3)?;
+    let counts: serde_json::Value = serde_json::from_str(&text)?;
     let count = |key: &str| counts[key].as_f64().ok_or("a count is missing");
     let peak_bytes = std::fs::read_to_string(memory.path())?.trim().parse::<f64>()? * 1024.0;
     Ok(Measure {
-        seconds: median(times),
+        seconds,
         peak_bytes,
         states: count("states")?,
         transitions: count("transitions")?,
@@ -128,6 +126,7 @@ fn main() -> Result<()> {
     let Arguments { peer, shared, huge, .. } = Arguments::parse();
     let folder = copies(&shared)?;
     let philosophers = &*folder.path().join(PHILOSOPHERS);
+    println!("Targets: under 100 MB, and one thread 1.6 times as long as two\n");
     println!("| Start graph | States | grafold | Memory | One thread | GROOVE | Ratio | Target |");
     println!("|---|---|---|---|---|---|---|---|");
     for (grammar, start, options, target) in MODELS {
@@ -177,5 +176,8 @@ fn main() -> Result<()> {
         large.states, large.transitions, large.seconds
     );
     println!("{:.0} bytes a state (target: under 160)", large.peak_bytes / large.states);
+    let small = measure((philosophers, "start-8"), &[], 2, 9)?;
+    let slowdown = large.seconds / large.transitions / (small.seconds / small.transitions);
+    println!("{slowdown:.2} times start-8's time for a transition (target: under 2)");
     Ok(())
 }

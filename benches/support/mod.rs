@@ -22,8 +22,13 @@ pub fn command(line: &str) -> Result<Command> {
 }
 
 pub fn output(command: &mut Command) -> Result<String> {
+    output_with(command, 0)
+}
+
+/// It may also end with this status.
+pub fn output_with(command: &mut Command, status: i32) -> Result<String> {
     let run = command.output()?;
-    if !run.status.success() {
+    if !run.status.success() && run.status.code() != Some(status) {
         return Err(format!("{command:?}: {}", String::from_utf8_lossy(&run.stderr)).into());
     }
     Ok(String::from_utf8(run.stdout)?)

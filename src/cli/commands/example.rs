@@ -96,9 +96,11 @@ fn summary(entry: &'static DirEntry) -> String {
         }
     };
     let comment = |line: &'static str| {
-        ["# ", "// ", "; ", "remark="].iter().find_map(|start| line.strip_prefix(start))
+        let line = line.trim_end_matches("-->");
+        ["# ", "// ", "; ", "<!-- ", "remark="].iter().find_map(|start| line.strip_prefix(start))
     };
-    let words = Vec::from_iter(text.lines().map_while(comment)).join(" ");
+    let lines = text.lines().skip_while(|line| line.starts_with("<?xml"));
+    let words = Vec::from_iter(lines.map_while(comment)).join(" ");
     words.split_inclusive(". ").next().unwrap_or_default().trim_end().to_owned()
 }
 

@@ -18,7 +18,7 @@ mod verdict;
 mod weights;
 
 pub(crate) use alike::isomorphisms;
-pub(crate) use cases::{Case, Cases};
+pub(crate) use cases::{Case, Cases, Failure};
 pub(crate) use glue::glue;
 pub(crate) use index::{OverlapIndex, Seed};
 pub use join::Joinability;

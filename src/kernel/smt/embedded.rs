@@ -20,14 +20,16 @@ pub struct EmbeddedSolver;
 
 impl Solver for EmbeddedSolver {
     fn solve(&self, query: &Query, limit: Duration) -> Answer {
-        // `rz3` looks for whole solutions of an equation one after the other.
-        let (query, changes) = query.without_equalities();
-        match solve_in_time(query, limit) {
-            Answer::Satisfiable(model) => {
-                changes.undo(model).map_or(Answer::Unknown, Answer::Satisfiable)
-            }
-            answer => answer,
-        }
+        // `rz3` tries whole numbers one after the other, along an equation or an open side.
+        let (mut query, changes) = query.without_equalities();
+        let escapes = query.drop_unbounded();
+        let answer = solve_in_time(query, limit);
+        let Answer::Satisfiable(model) = answer else { return answer };
+        let mut model = Vec::from_iter(model.into_iter().map(BigInt::from));
+        escapes.undo(&mut model);
+        changes.undo(&mut model);
+        let model = model.into_iter().map(i64::try_from).collect::<Result<_, _>>();
+        model.map_or(Answer::Unknown, Answer::Satisfiable)
     }
 }
 

@@ -65,11 +65,9 @@ impl Query {
 
 impl Changes {
     /// Makes a model of the changed query one of the first.
-    pub fn undo(&self, model: Vec<i64>) -> Option<Vec<i64>> {
-        let mut model = Vec::from_iter(model.into_iter().map(BigInt::from));
+    pub fn undo(&self, model: &mut [BigInt]) {
         for (variable, value) in self.0.iter().rev() {
-            model[*variable as usize] = value.evaluate(&model);
+            model[*variable as usize] = value.evaluate(model);
         }
-        model.into_iter().map(|value| value.try_into().ok()).collect()
     }
 }

@@ -5,6 +5,7 @@ mod equalities;
 mod external;
 mod oracle;
 mod poly;
+mod unbounded;
 
 use std::fmt;
 use std::time::Duration;

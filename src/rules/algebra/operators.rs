@@ -69,7 +69,7 @@ impl Op {
         NAMES.iter().find(|(own, _)| *own == name).map(|(_, op)| *op)
     }
 
-    pub(super) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         NAMES.iter().find(|own| own.1 == self).map_or("", |own| own.0)
     }
 

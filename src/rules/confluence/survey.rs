@@ -47,6 +47,11 @@ pub(crate) trait Theory: Sync {
         None
     }
 
+    /// The last search for a witness, among graphs that come from no one pair.
+    fn refute_by_chance(&self, _: &mut Budget) -> Option<Witness<Self::Graph>> {
+        None
+    }
+
     /// Why the rules terminate, or those for which nothing was found to fall.
     fn termination(&self, budget: &mut Budget) -> Result<String, Vec<usize>>;
 
@@ -178,7 +183,11 @@ impl Analysis {
         missing.extend(theory.obstacles(&mut budget.with_steps(STEPS_TO_JUDGE[1])));
         let witness =
             witnesses.into_iter().min_by_key(|(_, w)| (!w.are_normal, w.fork.graph.size()));
-        let (witness_pair, witness) = witness.unzip();
+        let (witness_pair, mut witness) = witness.unzip();
+        let is_endless = termination.is_err() && anyway.is_none() && !options.assume_terminating;
+        if witness.is_none() && options.excluded.is_empty() && (is_endless || !missing.is_empty()) {
+            witness = theory.refute_by_chance(&mut budget.with_steps(STEPS_TO_REFUTE));
+        }
         let split =
             |Witness { fork, are_normal, graph }| (Witness { fork, are_normal, graph: () }, graph);
         let (witness, graph) = witness.map(split).unzip();

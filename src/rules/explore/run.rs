@@ -55,7 +55,7 @@ impl Machine {
                 })?;
             }
         }
-        meter.run.results.push(space.result(end, true));
+        meter.run.results.push(space.result(end, Some(&with_grace(budget))));
         Ok(())
     }
 
@@ -65,6 +65,7 @@ impl Machine {
         let (mut seen, mut coder, mut code) =
             (hashbrown::HashSet::new(), Coder::default(), Vec::new());
         let mut watcher = Watcher::new(self.space());
+        let tracing = (space.final_states() <= MOST_TRACED).then(|| with_grace(budget));
         for end in space.final_numbers() {
             watcher.look_at(space.graph.code(end as u32));
             code.clear();
@@ -75,7 +76,7 @@ impl Machine {
                 &mut with_grace(budget),
             )?;
             if seen.insert(code.clone()) {
-                let graph = space.result(end, space.final_states() <= MOST_TRACED);
+                let graph = space.result(end, tracing.as_ref());
                 size += graph.size();
                 meter.check_size(size)?;
                 meter.run.results.push(graph);
@@ -86,9 +87,10 @@ impl Machine {
 }
 
 impl StateSpace {
-    fn result(&self, state: usize, is_traced: bool) -> HostGraph {
-        let names = is_traced.then(|| self.replay(&self.way_to(state as u32), |_, _| {}).ok());
-        let (shown, names) = self.show(state as u32, names.flatten());
+    /// Its nodes are traced back to the start graph, if there is a `deadline` and that can be kept.
+    fn result(&self, state: usize, deadline: Option<&Budget>) -> HostGraph {
+        let trace = |own| self.replay_until(&self.way_to(state as u32), own, |_, _| {}).ok();
+        let (shown, names) = self.show(state as u32, deadline.and_then(trace));
         host_graph(&shown, &names.own).by_name()
     }
 

@@ -165,18 +165,27 @@ impl StateSpace {
     pub(crate) fn replay(
         &self,
         path: &[(u32, u32)],
+        visit: impl FnMut(&Names, &Detail),
+    ) -> Result<Names, Spent> {
+        self.replay_until(path, &Budget::with_timeout(None), visit)
+    }
+
+    pub(super) fn replay_until(
+        &self,
+        path: &[(u32, u32)],
+        deadline: &Budget,
         mut visit: impl FnMut(&Names, &Detail),
     ) -> Result<Names, Spent> {
         let (start, mut walker) =
             (&self.roots[path[0].0 as usize].names, self.model.space().walker());
         let taken: HashSet<&String> = start.iter().collect();
         let mut names = Names::new(start.clone());
-        let mut budget = Budget::with_timeout(None).with_steps(REPLAY_STEPS);
+        let budget = &mut deadline.with_steps(REPLAY_STEPS);
         let mut moves = Moves::with_room(REPLAY_ROOM);
         (moves.first_only, moves.details) = (self.is_linear, Some(Vec::new()));
         for pair in path.windows(2) {
             moves.clear();
-            walker.expand(self.graph.code(pair[0].0), &mut moves, &mut budget)?;
+            walker.expand(self.graph.code(pair[0].0), &mut moves, budget)?;
             budget.charge(moves.len() * (200 + names.own.len()))?;
             let ((target, rule), stays) = (pair[1], pair[0].0 == pair[1].0);
             let leads_there = |(own, code): (u32, &[u64])| {

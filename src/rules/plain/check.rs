@@ -10,16 +10,19 @@ use super::open::Open;
 use super::pairs::Pair;
 use super::setting::World;
 use super::strata::Stratum;
-use super::symbolic::{Instance, Layout};
+use super::symbolic::{Instance, Layout, Sampler};
 use crate::base::{Budget, Spent, parallel};
 use crate::kernel::graph::Host;
-use crate::kernel::rewrite::Cases;
+use crate::kernel::rewrite::{Cases, Failure};
 use crate::kernel::smt::{Oracle, Solver};
 use crate::rules::confluence::{Analysis, AnalysisOptions, Judged, Theory, Witness};
 use crate::{Error, Joinability, Verdict};
 
 /// For one graph that may have two results: that of a pair, and one around it.
 const STEPS_TO_DIVERGE: [u64; 2] = [4_000_000, 400_000];
+/// For one random graph, and the number of those.
+const STEPS_TO_SAMPLE: u64 = 40_000;
+const SAMPLES: usize = 2_000;
 /// To join one pair where one side is short.
 const STEPS_TO_CLOSE: u64 = 2_000_000;
 
@@ -196,11 +199,15 @@ impl Theory for Plain<'_> {
         let is_settled =
             cases.cut_off.is_none() && cases.failures.iter().any(|own| !own.is_endless);
         let apart = alone.failures.iter().find(|own| !own.is_endless && !oracle.has_failed());
+        let shown = |failure: Option<&Failure<Open>>| match failure {
+            Some(own) => own.case.shown(Some(&own.sides.clone().map(|side| vec![side]))),
+            None => whole.shown(None),
+        };
         let (joinability, explanation, (fork, condition)) = match (apart, &alone.example) {
-            (Some(own), _) => (
+            (Some(_), _) => (
                 Joinability::NotJoinable,
                 "No order of steps makes the two sides meet.",
-                own.case.shown(Some(&own.sides.clone().map(|side| vec![side]))),
+                shown(apart),
             ),
             (None, Some((case, paths))) if is_settled && alone.are_joined() => (
                 Joinability::Weak,
@@ -215,7 +222,7 @@ impl Theory for Plain<'_> {
             _ => (
                 Joinability::Undecided,
                 "The sides have more successors than were searched, and may rewrite for ever.",
-                whole.shown(None),
+                shown(alone.failures.first()),
             ),
         };
         let tried = alone.failures.iter().chain(&cases.failures).map(|own| &own.case);
@@ -247,6 +254,23 @@ impl Theory for Plain<'_> {
             )
         };
         self.exact.search_around(&host, budget, find)
+    }
+
+    fn refute_by_chance(&self, budget: &mut Budget) -> Option<Witness> {
+        let (mut sampler, mut best) = (Sampler::new(self.layout, &self.exact), None);
+        let mut most = usize::MAX;
+        for _ in (0..SAMPLES).filter(|_| !self.exact.rules.is_empty()) {
+            let instance = sampler.sample();
+            let weight = instance.host.weight();
+            if budget.check_time().and_then(|()| budget.charge(100 * weight)).is_err() {
+                break;
+            } else if weight < most
+                && let Some(found) = self.witness(instance, STEPS_TO_SAMPLE, budget)
+            {
+                (best, most) = (Some(found), weight);
+            }
+        }
+        best
     }
 
     fn termination(&self, budget: &mut Budget) -> Result<String, Vec<usize>> {

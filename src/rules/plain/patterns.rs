@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::attributes::Fields;
 use super::{Rule, System};
 use crate::base::{Budget, Spent, listed};
-use crate::kernel::codes::{Edge, Sort};
+use crate::kernel::codes::{Edge, Sort, Value};
 use crate::kernel::graph::{Host, Label};
 use crate::rules::algebra::{Algebra, Operand};
 use crate::rules::engine::Engine;
@@ -126,19 +126,25 @@ impl Watch {
                     )
                     .at(place.clone()));
                 }
-                narrow(&mut guard.term, algebra);
+                narrow(&mut guard.term, algebra).map_err(|error| error.at(place.clone()))?;
             }
         }
         Ok(Self { rules, labels, attributes, algebra })
     }
 }
 
-fn narrow(term: &mut Operand, algebra: Algebra) {
+fn narrow(term: &mut Operand, algebra: Algebra) -> Result<(), Error> {
     match term {
+        Operand::Constant(Value::Symbol(Sort::Int, digits)) if algebra == Algebra::Java => {
+            return Err(Error::invalid(format!(
+                "the model's integers have 32 bits, so none is {digits:.40}"
+            )));
+        }
         Operand::Constant(value) => *value = algebra.constant(value.clone()),
         Operand::Variable(_) => {}
-        Operand::Apply(_, parts) => parts.iter_mut().for_each(|part| narrow(part, algebra)),
+        Operand::Apply(_, parts) => parts.iter_mut().try_for_each(|part| narrow(part, algebra))?,
     }
+    Ok(())
 }
 
 /// The working memory of one thread that looks at states.

@@ -15,7 +15,7 @@ use crate::{Error, Place};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Schema {
-    /// Nothing if no type has a parent or is abstract.
+    /// Nothing if no type has a parent. None is then taken for abstract.
     pub hierarchy: Option<Hierarchy>,
     /// Without this, any node may have any attribute, or lack it.
     pub declared: Option<Declared>,
@@ -239,8 +239,16 @@ impl System {
         Cow::Owned(system)
     }
 
-    /// Gives the attributes of a graph that the user wrote the values that their declarations ask for.
-    pub(crate) fn admit_attributes(&self, start: &mut Start) -> Result<(), Error> {
+    /// Holds a graph that the user wrote to the type graph, and gives its attributes the values that their declarations ask for.
+    pub(crate) fn admit(&self, start: &mut Start) -> Result<(), Error> {
+        let graph = &start.graph.graph;
+        for (label, ends) in graph.edges() {
+            if !self.may_have(label, ends.iter().map(|&end| graph.colors()[end as usize])) {
+                let label = &self.alphabet.labels[label as usize].0;
+                let message = format!("this has an edge `{label}` where the type graph has none");
+                return Err(Error::invalid(message).at(start.place.clone()));
+            }
+        }
         let Some(declared) = &self.schema.declared else { return Ok(()) };
         for (Attribute { node, name }, value) in &mut start.attributes {
             let color = start.graph.graph.colors()[*node as usize];

@@ -179,6 +179,12 @@ impl Walker for PlainWalker<'_> {
                 break;
             }
         }
+        // A start graph is left in the first layer only if the search for its own was cut off.
+        if moves.len() == before
+            && system.layers.as_ref().is_some_and(|own| (stage as usize) < own.numbers.len())
+        {
+            return Err(Spent::Steps);
+        }
         Ok(if moves.len() > before || *is_bad_ahead { Standing::Live } else { Standing::Final })
     }
 

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::symbolic::Layout;
+use super::{Bound, System};
 use crate::base::{Budget, listed};
 use crate::kernel::smt::Oracle;
 
@@ -20,17 +21,26 @@ pub(super) struct Stratum {
     pub is_mixed: bool,
 }
 
+impl System {
+    /// Whether the first rule may make a step of the second keep to a multiplicity or a constraint.
+    fn may_unblock(&self, rules: [usize; 2]) -> bool {
+        let [first, second] = rules.map(|rule| &self.rules[rule]);
+        let loses_edges = self.semantics.deletes_dangling && second.deletes_nodes();
+        let is_bounded = |bound: &Bound| {
+            loses_edges || bound.pushed_by(second).iter().any(|own| !own.is_empty())
+        };
+        let changes_shape = !first.deleted.is_empty() || first.created().next().is_some();
+        !self.schema.constraints.is_empty()
+            || changes_shape && self.schema.bounds.iter().any(is_bounded)
+    }
+}
+
 impl Layout<'_> {
     pub(super) fn strata(&self, rules: &[usize], oracle: &Oracle, budget: &Budget) -> Vec<Stratum> {
         let (system, mut strata) = (self.system, Vec::<Stratum>::new());
         let rank = |&rule: &usize| (system.rules[rule].layer, Reverse(system.rules[rule].priority));
         let may_enable = |(&low, &high): (&usize, &usize)| {
-            let is_bounded = system.schema.bounds.iter().any(|bound| {
-                bound.pushed_by(&system.rules[high]).iter().any(|own| !own.is_empty())
-            });
-            let changes_shape = !system.rules[low].deleted.is_empty()
-                || system.rules[low].created().next().is_some();
-            is_bounded && changes_shape
+            system.may_unblock([low, high])
                 || budget.check_time().is_err()
                 || self.may_enable([low, high], oracle, &mut budget.with_steps(STEPS))
         };

@@ -101,7 +101,7 @@ impl System {
     }
 
     /// Whether the type graph, if there is one, allows an edge on nodes of these colours.
-    fn may_have(&self, label: Label, colors: impl Iterator<Item = Color>) -> bool {
+    pub(super) fn may_have(&self, label: Label, colors: impl Iterator<Item = Color>) -> bool {
         let is_in = |all: &HashSet<_>| {
             let ends = colors.collect_vec();
             matches!(ends[..], [from @ to] | [from, to, ..] if all.contains(&(label, [from, to])))

@@ -56,6 +56,7 @@ pub(crate) fn headroom(
     oracle: &Oracle,
     budget: &mut Budget,
 ) -> Result<Vec<Change<Way>>, Spent> {
+    steps.iter_mut().for_each(Step::join_moves);
     let capped = capped(steps, oracle, budget)?;
     let change = |step: &mut Step| {
         let mut change = Change::<Way>::new();
@@ -128,6 +129,18 @@ fn is_certain(
 }
 
 impl Step {
+    /// A number that leaves a slot and one that enters it count as one that changes.
+    fn join_moves(&mut self) {
+        for entering in (0..self.shifts.len()).rev() {
+            let Shift { slot, old: None, .. } = self.shifts[entering] else { continue };
+            let is_leaving = |own: &Shift| own.slot == slot && own.new.is_none();
+            if let Some(leaving) = self.shifts.iter().rposition(is_leaving) {
+                self.shifts[leaving].new = self.shifts[entering].new.take();
+                self.shifts.remove(entering);
+            }
+        }
+    }
+
     /// The most by which one shift raises the headroom.
     fn rise(
         &mut self,
@@ -138,7 +151,10 @@ impl Step {
         budget: &mut Budget,
     ) -> Result<i64, Spent> {
         let [old, new] = match &self.shifts[at] {
-            Shift { new: None, .. } => return Ok(0),
+            Shift { old, new: None, .. } => {
+                let counts = |old| self.is_bounded(&heading.along(old), capped, MOST_LINKS);
+                return Ok(-i64::from(old.as_ref().is_some_and(counts)));
+            }
             Shift { old: None, .. } => return Ok(UNBOUNDED),
             Shift { old: Some(old), new: Some(new), .. } => {
                 [old, new].map(|own| heading.along(own))
@@ -150,7 +166,8 @@ impl Step {
             None if is_certain(&mut self.facts, Literal::at_most(&old, &new), oracle, budget)? => 0,
             None => UNBOUNDED,
         };
-        Ok(if rise >= 0 || self.is_bounded(&new, capped, MOST_LINKS) { rise } else { 0 })
+        let is_bounded = |own| self.is_bounded(own, capped, MOST_LINKS);
+        Ok(if rise >= 0 || is_bounded(&new) || is_bounded(&old) { rise } else { 0 })
     }
 
     /// Whether `number` has an upper bound for all of a run.

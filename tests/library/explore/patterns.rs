@@ -69,6 +69,7 @@ fn a_type_in_a_pattern_takes_its_subtypes_and_an_attribute_each_of_its_values() 
         ["x x.n = 2", "x x.n = 3"].map(|own| distance(&several, own).unwrap()),
         [Some(0), None]
     );
+    assert!(distance(&several, "x x.n = 4294967298").unwrap_err().message().contains("32 bits"));
     assert!(distance(&several, "f(x)").unwrap_err().message().contains("may mean"));
     let saved =
         Pattern::parse(gps::gxl("a type:Dog; a let:age=1"), Format::Gst, "dog.gst").unwrap();

@@ -128,6 +128,8 @@ fn a_loop_ends_if_it_approaches_what_its_condition_bounds() {
         &["m:n => m+n:n where m < 10 and n > 0"],
         &["x:m => x:m*2 where m > 0 and m < 1000"],
         &[r#"s => s."a" where length(s) < 5"#],
+        &["m:n => m/10:n+1 where m > 0"],
+        &["m => m/2 where m != 0"],
         &["m # red => m+1 # blue where m < 9", "m # blue => m # red"],
     ] {
         assert!(ends(&on_one_node(rules)), "{rules:?}");
@@ -151,6 +153,36 @@ fn a_loop_ends_if_it_approaches_what_its_condition_bounds() {
 }
 
 #[test]
+fn a_count_may_move_to_another_item() {
+    let ends = |rule: &str| {
+        let rule = format!("Main = r! r(x, y, z, l: list; m: int; c: char; s, t: string) {rule}");
+        check(&program(&rule), &options()).rule_sets()[0].termination().is_some()
+    };
+    let closure = "[(a, x) (b, y) (d, z) | (e, a, b, l) (f, b, d, l)] =>
+        [(a, x) (b, y) (d, z) | (e, a, b, l) (f, b, d, l) (g, a, d, l)] interface = {a, b, d} where not edge(a, d, l)";
+    for (rule, edit) in [
+        (
+            "[(a, x) | (e, a, a, m)] => [(a, x) | (e, a, a, m+1)] interface = {a} where m < 3",
+            ["m+1)", "m+1) (f, a, a, m)"],
+        ),
+        (
+            "[(a, m # red)|] => [(a, m) (b, m-1 # red)|] interface = {a} where m > 0",
+            ["(a, m)", "(a, m # red)"],
+        ),
+        (
+            "[(a(R), m)|] => [(a, m) (b(R), m+1)|] interface = {a} where m < 10",
+            ["m < 10", "m > 10"],
+        ),
+        ("[(a, c.s:t)|] => [(a, s:c.t)|] interface = {a}", ["s:c.t", "c.t:s"]),
+        (closure, ["(g, a, d, l)", "(g, a, d, l:1)"]),
+        (closure, ["(e, a, b, l) (f, b, d, l) (g", "(f, d, b, l) (g"]),
+    ] {
+        let edited = rule.replace(edit[0], edit[1]);
+        assert!(ends(rule) && !ends(&edited), "{edited}");
+    }
+}
+
+#[test]
 fn linear_equations_are_solved() {
     let verdict = |a: &str, b: &str| {
         let rules = [(1, a), (2, b)]
@@ -159,6 +191,8 @@ fn linear_equations_are_solved() {
     };
     assert_eq!(verdict("1234*m + 2345*n = 1", "m > 5000"), Verdict::NotConfluent);
     assert_eq!(verdict("1234*m + 2345*n = 1", "m >= 0 and m < 100"), Verdict::Confluent);
+    assert_eq!(verdict("2257*m + 3678*n < 0", "m >= 0"), Verdict::NotConfluent);
+    assert_eq!(verdict("4*m + 3*n >= 2 and m != 1", "m >= -1 and n != 1"), Verdict::NotConfluent);
     assert_eq!(verdict("7*m + 11*n >= 5 and 7*m + 11*n <= 5", "3*m + 5*n = 2"), Verdict::Confluent);
 }
 

@@ -238,6 +238,7 @@ fn a_flag_is_on_in_any_letter_case_and_when_it_is_empty() {
         ((flag, r#"Tag="NACs" TagValue="yes""#), "write `true` or `false`"),
         ((flag, r#"Tag="nacs" TagValue="true""#), "write `NACs`"),
         ((flag, r#"Tag="NAC" TagValue="true""#), "write `NACs`"),
+        ((flag, r#"Tag="layerd" TagValue="true""#), "write `layered`"),
         (("ApplCondition>", "ApplConditions>"), "write `ApplCondition`"),
         ((r#"enabled="false""#, r#"enabled="False""#), "for true"),
         ((r#""ENABLED""#, r#""ON""#), "no type graph level"),

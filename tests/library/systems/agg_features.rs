@@ -274,6 +274,57 @@ fn layers_follow_each_other_and_priorities_come_back() {
 }
 
 #[test]
+fn an_order_of_rules_is_never_dropped_in_silence() {
+    let rules = "type A | rule r layer=0 priority=1 : a:A => | rule s layer=1 priority=2 : a:A =>";
+    let warnings = |flags: &str| ggx(&format!("flags {flags} | {rules}")).warnings().join("\n");
+    assert!(
+        warnings("GACs priority")
+            .ends_with("the layer of a rule plays no part, as the flag `layered` is off")
+    );
+    assert!(
+        warnings("layered priority")
+            .ends_with("the priority of a rule plays no part, as the flag `layered` is on")
+    );
+    let error = parse(&rules.replace("layer=1", "Layer=1")).unwrap_err();
+    assert!(error.message().contains("write `layer`"), "{error}");
+}
+
+#[test]
+fn a_graph_keeps_to_the_type_graph() {
+    let system = ggx("level ENABLED | type A | type B | edge e | tg e A B 0..* 0..*");
+    let run = |graph| system.run(graph, "graph", &RunOptions::new());
+    assert_eq!(run("e(a:A,b:B)").unwrap().results().len(), 1);
+    assert!(run("e(b:B,a:A)").unwrap_err().message().contains("where the type graph has none"));
+}
+
+#[test]
+fn a_witness_may_come_from_no_one_pair() {
+    // The constraint alone keeps the second step from following the first.
+    let rules = "flags consistency | type A | type B | type C | type D | atom c:C d:D => c:C d:D e:A | formula 1
+        rule c : a:A => c:C | rule d : b:B => d:D";
+    let analysis = check(&ggx(rules));
+    assert_eq!(analysis.refuted().map(|set| set.witness_pair()), Some(None));
+    let texts = r#"rule a : a:A{s=t} => b:B | if t.startsWith("ab") | rule b : a:A{s=t} => | if t.contains("cd")"#;
+    assert_verdicts("type A s:String | type B", &[(Verdict::NotConfluent, texts)]);
+}
+
+#[test]
+fn a_case_says_what_it_knows_of_an_operation_on_reals() {
+    let rules = "type A f:double | type B | rule a : a:A{f=g} => b:B | if g*1.5 > 2.0 | rule b : a:A{f=g} =>";
+    let analysis = check(&ggx(rules));
+    let conditions = analysis.pairs().iter().filter_map(|pair| pair.condition()).join("; ");
+    assert!(conditions.contains("mul(a.f, 1.5)"), "{conditions}");
+}
+
+#[test]
+fn all_results_of_endless_growth_come_within_the_time() {
+    let rules = "flags layered | type A | type B | host a:A b:B | rule r : a:A b:B => a:A b:B c:B | rule s : a:A => | rule t layer=1 : a:A =>";
+    let options = RunOptions::new().all(true).timeout(std::time::Duration::from_millis(300));
+    let run = ggx(rules).run_start(None, &options).unwrap();
+    assert!(run.incomplete().is_some() && !run.results().is_empty());
+}
+
+#[test]
 fn a_step_that_would_break_a_graph_constraint_does_not_apply() {
     let head = "flags consistency | type A n:int | edge e | atom a:A b:A e(a,b) => a:A{n=x} b:A{n=y} if x < y | formula (1 & T)";
     let link = "rule link : a:A b:A => a:A b:A e(a,b) | nac a:A b:A e(a,b)";
@@ -308,7 +359,7 @@ fn an_input_is_any_value_in_conflicts_and_cannot_be_run() {
 
 #[test]
 fn java_and_slips_are_refused_by_name() {
-    let head = "type A n:int s:String v:Vector | type P abstract";
+    let head = "type A n:int s:String v:Vector | type P abstract | type Q <P";
     for (line, kind, cause) in [
         (
             "rule r : a:A{n=x} => a:A{n=Math.round(x)}",
@@ -318,6 +369,7 @@ fn java_and_slips_are_refused_by_name() {
         ("rule r : a:A{s=t} => a:A{s=t.trim()}", ErrorKind::Unsupported, "the call of `trim`"),
         ("rule r : a:A{s=t} => a:A | if t != null", ErrorKind::Unsupported, "`null`"),
         ("rule r : a:A{n=x} => a:A{n=x>>1}", ErrorKind::Unsupported, "the operator `>>`"),
+        ("rule r : a:A{n=x} => a:A{n=(int)(x*1.5)}", ErrorKind::Unsupported, "a cast to `int`"),
         ("rule r : a:A{v=w} => a:A", ErrorKind::Unsupported, "the type `Vector`"),
         (
             "rule r : a:A => a:A{n=y} | pac b:A{n=y}",

@@ -173,3 +173,25 @@ fn a_case_with_no_model_is_closed_inside_a_proof() {
     let found = Problem::parse(text, "f").unwrap().solve(&ProveOptions::new());
     assert_eq!(found.verdict(), Validity::Valid);
 }
+
+#[test]
+fn a_long_chain_of_segments_has_few_cases_that_matter() {
+    let constants = String::from_iter((0..62).map(|at| format!("(declare-const a{at} L)")));
+    let chain = String::from_iter((0..60).map(|at| format!("(ls a{at} a{})", at + 1)));
+    for (apart, expected) in [("a0 a60 a61", Validity::Valid), ("a0 a60", Validity::Invalid)] {
+        let text = format!(
+            "(declare-sort L 0) (declare-heap (L L)) {constants} (define-fun-rec ls ((a L) (b L)) Bool
+               (or (and (= a b) sep.emp) (exists ((n L)) (and (distinct a b) (sep (pto a n) (ls n b))))))
+             (assert (sep {chain} (ls a0 a61))) (assert (distinct {apart})) (check-sat) (get-value (a0))"
+        );
+        let found = Problem::parse(text, "f").unwrap().solve(&ProveOptions::new());
+        assert_eq!(found.verdict(), expected, "{apart}");
+    }
+}
+
+#[test]
+fn a_cell_with_no_heap_asks_for_the_declaration() {
+    let text = "(declare-sort L 0) (declare-const x L) (assert (pto x x)) (check-sat)";
+    let error = Problem::parse(text, "f").unwrap_err();
+    assert!(error.message().contains("`(declare-heap (L L))`"), "{error}");
+}

@@ -51,7 +51,11 @@ pub fn run(arguments: &Arguments, common: &Common) -> Result<Status> {
     let completion =
         complete(&grammar, original.into_iter().fold(options, CompleteOptions::original), common)?;
     let is_spared = !completion.is_finished() && !target.is_standard() && target.path.is_file();
-    let title = if is_spared { "the best grammar so far" } else { &name };
+    let title = match target.is_standard() {
+        _ if is_spared => "the best grammar so far",
+        true => &format!("{}, completed", input::name(file)),
+        false => &name,
+    };
     save_each(&reports, |format| completion.report(format, &ReportOptions::new().title(title)))?;
     let fields = common.json.then(|| output::to_json(&completion));
     if is_spared {

@@ -55,6 +55,13 @@ impl Base {
         Self { least, unequal, taken }
     }
 
+    /// The same variables, with nothing known of those that are not among `terms`.
+    pub fn about(&self, terms: &[Term]) -> Self {
+        let blank =
+            Self { least: (CONSTANTS..).take(self.least.len()).collect(), ..Self::default() };
+        blank.with(&self.seen_from(terms), terms).expect("it says less than before")
+    }
+
     /// What a call with these `terms` may assume. The cells are not its own.
     pub fn context(&self, terms: &[Term]) -> Self {
         Self { taken: Vec::new(), ..self.seen_from(terms) }

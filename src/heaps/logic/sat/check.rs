@@ -1,5 +1,6 @@
-//! Confirms what the search has found. It shares only [`Base`] with it.
+//! Confirms what the search has found. It shares only [`Base`] and [`Program`] with it.
 
+use hashbrown::HashSet;
 use itertools::Itertools;
 
 use super::{Base, Derivation, Program, Tables, callee};
@@ -20,7 +21,12 @@ pub(super) fn is_closed(
 ) -> Result<bool, Spent> {
     for (key, bases) in tables {
         let mut open = program.cases(key).map(|(case, base)| (case, 0, base)).collect_vec();
+        let mut seen = HashSet::new();
         while let Some((case, solved, base)) = open.pop() {
+            let at = [key.0, case, solved];
+            if program.rest(at, &base).is_some_and(|rest| !seen.insert((at, rest))) {
+                continue;
+            }
             let Some(call) = program.bodies[key.0][case].calls.get(solved) else {
                 if !bases.contains_key(&base.seen_from(&program.parameters[key.0])) {
                     return Ok(false);

@@ -108,6 +108,19 @@ impl<'a> Program<'a> {
         (self.bodies.len() - 1, Base::default())
     }
 
+    /// What still matters of the base of a case, once so many of its calls are solved. Ways to solve them that agree in
+    /// this need be followed just once. That pays only in the midst of several recursive calls, which come last.
+    fn rest(&self, [predicate, case, solved]: [usize; 3], base: &Base) -> Option<Base> {
+        let calls = &self.bodies[predicate][case].calls;
+        let is_amid =
+            (2..calls.len()).contains(&solved) && !self.is_flat[callee(calls[solved - 2])];
+        is_amid.then(|| {
+            let later = calls[solved..].iter().flat_map(|call| &call.terms);
+            let terms = later.chain(&self.parameters[predicate]).copied().sorted_unstable();
+            base.about(&terms.dedup().collect_vec())
+        })
+    }
+
     /// Each case that fits what the caller knows, with the base of all but its calls.
     fn cases(
         &self,

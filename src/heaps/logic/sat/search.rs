@@ -1,6 +1,6 @@
 //! Finds the bases of calls from the top down, with a table for each predicate and context.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::{Base, Derivation, Program, Tables, callee};
 use crate::base::{Budget, Spent};
@@ -24,6 +24,8 @@ struct Search<'a> {
     waiting: HashMap<usize, Vec<Goal>>,
     derivations: Vec<Derivation>,
     goals: Vec<Goal>,
+    /// Tables, cases and counts of solved calls, each with the [rest](Program::rest) of a base.
+    seen: HashSet<([usize; 3], Base)>,
     words: usize,
     budget: &'a mut Budget,
 }
@@ -33,8 +35,8 @@ pub(super) fn search(
     program: &Program,
     budget: &mut Budget,
 ) -> Result<Result<Vec<Derivation>, Tables>, Spent> {
-    let (tables, waiting, derivations, goals, words) = Default::default();
-    let mut search = Search { program, tables, waiting, derivations, goals, words, budget };
+    let (tables, waiting, derivations, goals, seen, words) = Default::default();
+    let mut search = Search { program, tables, waiting, derivations, goals, seen, words, budget };
     search.open(program.root())?;
     while let Some(goal) = search.goals.pop().filter(|_| search.tables[0].is_empty()) {
         search.advance(goal)?;
@@ -77,6 +79,13 @@ impl Search<'_> {
         let Some(call) = program.bodies[predicate][goal.case].calls.get(goal.solved.len()) else {
             return self.conclude(predicate, goal);
         };
+        if let Some(rest) = program.rest([predicate, goal.case, goal.solved.len()], &goal.base) {
+            self.budget.charge(4 * rest.size())?;
+            self.keep(rest.size())?;
+            if !self.seen.insert(([goal.table, goal.case, goal.solved.len()], rest)) {
+                return Ok(());
+            }
+        }
         let table = self.open((callee(call), goal.base.context(&call.terms)))?;
         if !program.is_flat[callee(call)] {
             self.keep(goal.base.size() + goal.solved.len())?;

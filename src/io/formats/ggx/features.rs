@@ -1,8 +1,10 @@
 //! What an AGG grammar turns on, and which of that we refuse.
 
+use itertools::Itertools;
 use roxmltree::Node;
 
 use crate::Error;
+use crate::base::resemble;
 use crate::io::formats::source::Source;
 use crate::io::formats::xml::{children, is};
 
@@ -43,6 +45,9 @@ const PARTS: [&str; 11] = [
     "Condition",
 ];
 
+/// The flags that order the rules, each with the tag that it reads on a rule. The first wins.
+const ORDERS: [(&str, &str); 2] = [("layered", "layer"), ("priority", "priority")];
+
 const LEVEL: &str = "TypeGraphLevel";
 
 /// Each `TaggedValue` of `element` with its tag and its value, as AGG trims them.
@@ -80,10 +85,12 @@ pub(super) fn type_graph_bounds(grammar: Node) -> Option<&'static [&'static str]
 fn vet_spelling(source: &Source, grammar: Node) -> Result<(), Error> {
     let slip = |element, message: String| Err(Error::invalid(message).at(source.place_of(element)));
     for (element, [tag, value]) in tagged(grammar) {
-        let mut known = FLAGS.iter().chain([&LEVEL]);
-        let Some(&meant) = known.find(|known| {
-            known.eq_ignore_ascii_case(tag) || known.eq_ignore_ascii_case(&format!("{tag}s"))
-        }) else {
+        let known = || FLAGS.iter().chain([&LEVEL]);
+        let is_alike = |known: &&&str| {
+            resemble(known, tag) && tag != "GACs" || known.eq_ignore_ascii_case(&format!("{tag}s"))
+        };
+        let Some(&meant) = known().find(|&&own| own == tag).or_else(|| known().find(is_alike))
+        else {
             continue;
         };
         let is_one_of = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(value));
@@ -99,6 +106,11 @@ fn vet_spelling(source: &Source, grammar: Node) -> Result<(), Error> {
             && !is_one_of(&["", "DISABLED", "ENABLED_INHERITANCE"])
         {
             return slip(element, format!("AGG has no type graph level `{value}`"));
+        }
+    }
+    for (element, [tag, _]) in children(grammar, "Rule").flat_map(tagged) {
+        if let Some(meant) = ORDERS.iter().find(|own| own.1 != tag && resemble(own.1, tag)) {
+            return slip(element, format!("AGG ignores the tag `{tag}`; write `{}`", meant.1));
         }
     }
     for element in grammar.descendants() {
@@ -154,6 +166,19 @@ pub(super) fn vet(source: &Source, grammar: Node, warnings: &mut Vec<String>) ->
             warnings.push(format!(
                 "{place}: {kind} conditions play no part, as the flag `{tag}s` is off"
             ));
+        }
+    }
+    let chosen = ORDERS.iter().find(|own| flag(grammar, own.0));
+    for &(name, tag) in ORDERS.iter().filter(|&own| Some(own) != chosen) {
+        let rules = children(grammar, "Rule").filter(is_enabled);
+        let mut rules = rules.unique_by(|&rule| value(rule, tag).unwrap_or("0"));
+        if let Some(rule) = rules.nth(1) {
+            let why = match flag(grammar, name) {
+                true => "`layered` is on".into(),
+                false => format!("`{name}` is off"),
+            };
+            let place = source.place_of(rule);
+            warnings.push(format!("{place}: the {tag} of a rule plays no part, as the flag {why}"));
         }
     }
     let formulas = children(grammar, "Constraints").flat_map(|all| children(all, "Formula"));

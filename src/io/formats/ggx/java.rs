@@ -146,6 +146,9 @@ impl Parser<'_, '_> {
             "" => Err(self.unexpected()),
             "true" | "false" => Ok(Typed::constant(Value::Bool(name == "true"), Domain::Bool)),
             "null" | "new" => Err(refusal(&format!("`{name}`"))),
+            "byte" | "short" | "int" | "long" | "float" | "double" | "char" => {
+                Err(refusal(&format!("a cast to `{name}`")))
+            }
             _ if self.scanner.rest().starts_with('(') => {
                 Err(refusal(&format!("the call of `{name}`")))
             }

@@ -1,5 +1,6 @@
 //! `.ggx`: the XML of AGG.
 
+mod constraint;
 mod features;
 mod grammar;
 mod java;

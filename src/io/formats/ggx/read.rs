@@ -111,8 +111,8 @@ impl<'a, 'i> Reader<'a, 'i> {
         let tag = if is_layered { "layer" } else { "priority" };
         let number = |&rule: &Element| {
             let text = features::value(rule, tag).filter(|own| !own.is_empty()).unwrap_or("0");
-            text.parse::<u32>().map_err(|_| {
-                self.invalid(rule, format!("the {tag} is `{text:.20}`; write a number from 0 on"))
+            text.parse::<i32>().map(|own| own.max(0) as u32).map_err(|_| {
+                self.invalid(rule, format!("the {tag} is `{text:.20}`; write a number"))
             })
         };
         let own: Vec<_> = rules.iter().map(number).try_collect()?;

@@ -1,21 +1,25 @@
-//! Reads a rule of an AGG grammar with its conditions, or a graph constraint.
+//! Reads a rule of an AGG grammar, with its conditions.
 
 use itertools::Itertools;
 use roxmltree::Node as Element;
 
 use super::features::{flag, is_enabled};
-use super::java;
 use super::read::{Drawn, Reader};
 use super::typed::Typed;
 use super::values::{Entry, Variables};
 use crate::base::{Name, limits};
-use crate::io::formats::source::name_or;
 use crate::io::formats::xml::{children, is};
-use crate::kernel::codes::Value;
 use crate::kernel::graph::{Bounds, Item};
-use crate::rules::algebra::Operand;
-use crate::rules::plain::{Attribute, Condition, Constraint, Domain, Identify, Rule, Semantics};
-use crate::{Error, Place};
+use crate::rules::plain::{Attribute, Condition, Identify, Rule, Semantics};
+use crate::{Error, ErrorKind, Place};
+
+/// A negative or a positive condition, or a conclusion.
+pub(super) struct Part<'a, 'i> {
+    element: Element<'a, 'i>,
+    drawn: Drawn<'a, 'i>,
+    entries: Vec<Entry>,
+    is_on: bool,
+}
 
 impl<'a, 'i> Reader<'a, 'i> {
     pub fn rule(
@@ -47,47 +51,9 @@ impl<'a, 'i> Reader<'a, 'i> {
         let deleted = old.items().filter(|item| !kept.contains(item)).collect();
         let mut rule = self.bare_rule((name, place), &left, &right, deleted)?;
 
-        let (parameters, mut variables) = (self.parameters(element)?, Variables::default());
-        variables.0.extend(
-            parameters.iter().filter_map(|own| Some((own.name.to_owned(), own.value.clone()?))),
-        );
         let (asked, given) = (self.entries(&left)?, self.complete_entries(&right, old.nodes)?);
-        let parts = children(element, "ApplCondition")
-            .flat_map(|all| all.children())
-            .filter(|&own| is(own, "NAC") || is(own, "PAC"));
-        let parts: Vec<_> = parts
-            .map(|own| self.condition_graph(own, &left).map(|drawn| (own, drawn)))
-            .try_collect()?;
-        let binders = |entries: &[Entry]| {
-            entries.iter().filter_map(|own| own.variable().map(str::to_owned)).collect_vec()
-        };
-        let (bound, mut local) = (binders(&asked), Vec::new());
-        for (own, drawn) in &parts {
-            local.extend(
-                binders(&self.entries(drawn)?).into_iter().map(|name| (name, is(*own, "PAC"))),
-            );
-        }
-        // What is used but gets no value from a graph, AGG asks the user for.
-        let declared = parameters
-            .iter()
-            .filter(|own| own.is_input || local.iter().all(|other| other.0 != own.name));
-        let declared = declared.filter_map(|own| Some((own.name, own.domain?, own.is_input)));
-        let used = given.iter().filter_map(|own| Some((own.variable()?, own.domain, false)));
-        for (name, domain, is_input) in
-            declared.chain(used).filter(|own| !bound.iter().any(|name| name == own.0))
-        {
-            if !is_input && local.contains(&(name.to_owned(), true)) {
-                return Err(self.unsupported(element, &format!("a variable that a positive condition hands to the right side, as `{name}` is")));
-            } else if !variables.0.contains_key(name) {
-                let input = Attribute {
-                    node: Attribute::INPUT,
-                    name: self
-                        .declare(name, domain)
-                        .map_err(|error| error.at(rule.place.clone()))?,
-                };
-                variables.0.insert(name.to_owned(), Typed { term: input.variable(), domain });
-            }
-        }
+        let parts = self.parts(element, &left, grammar)?;
+        let mut variables = self.inputs(element, [&asked, &given], &parts)?;
         (rule.data.guards, rule.data.may_repeat) =
             (self.guards(&left, &asked, &mut variables)?, true);
         for entry in &given {
@@ -99,32 +65,7 @@ impl<'a, 'i> Reader<'a, 'i> {
                 rule.data.updates.push((entry.attribute, self.clause(&right, entry, value)));
             }
         }
-
-        let tests: Vec<_> = children(element, "ApplCondition")
-            .map(|own| self.conditions(own))
-            .flatten_ok()
-            .try_collect()?;
-        let (own, mut open): (Vec<_>, Vec<_>) = tests
-            .iter()
-            .map(|test| variables.guard(test).map_err(|error| (test, Some(error))))
-            .partition_result();
-        rule.data.guards.extend(own);
-        for (element, drawn) in &parts {
-            let (mut condition, variables) = self.condition(&rule, *element, drawn, &variables)?;
-            for (test, error) in &mut open {
-                match variables.guard(test) {
-                    Ok(guard) => (*error, _) = (None, condition.guards.push(guard)),
-                    Err(own) if own.kind() == crate::ErrorKind::Unsupported => return Err(own),
-                    Err(_) => {}
-                }
-            }
-            match is(*element, "NAC") {
-                _ if !is_enabled(element) => {}
-                true => rule.forbidden.extend(flag(grammar, "NACs").then_some(condition)),
-                false => rule.required.extend(flag(grammar, "PACs").then_some(condition)),
-            }
-        }
-        open.into_iter().find_map(|own| own.1).map_or(Ok(()), Err)?;
+        self.add_conditions(&mut rule, element, &parts, &variables)?;
         rule.data.inputs = rule
             .clauses()
             .flat_map(|own| own.reads())
@@ -137,7 +78,105 @@ impl<'a, 'i> Reader<'a, 'i> {
         Ok(rule)
     }
 
-    fn left_side(&self, element: Element<'a, 'i>) -> Result<Drawn<'a, 'i>, Error> {
+    /// One that is turned off is left out if it cannot be read.
+    fn parts(
+        &mut self,
+        rule: Element<'a, 'i>,
+        left: &Drawn<'a, 'i>,
+        grammar: Element,
+    ) -> Result<Vec<Part<'a, 'i>>, Error> {
+        let mut parts = Vec::new();
+        for (tag, name) in [("NAC", "NACs"), ("PAC", "PACs")] {
+            for element in children(rule, "ApplCondition").flat_map(|all| children(all, tag)) {
+                let is_on = is_enabled(&element) && flag(grammar, name);
+                match self.part(element, left) {
+                    Err(_) if !is_on => {}
+                    found => parts.push(Part { is_on, ..found? }),
+                }
+            }
+        }
+        Ok(parts)
+    }
+
+    /// The variables that get no value from a graph. AGG asks the user for those that have none in the file.
+    fn inputs(
+        &mut self,
+        rule: Element<'a, 'i>,
+        [asked, given]: [&[Entry]; 2],
+        parts: &[Part],
+    ) -> Result<Variables, Error> {
+        let (parameters, mut variables) = (self.parameters(rule)?, Variables::default());
+        variables.0.extend(
+            parameters.iter().filter_map(|own| Some((own.name.to_owned(), own.value.clone()?))),
+        );
+        let binds =
+            |entries: &[Entry], name| entries.iter().any(|own| own.variable() == Some(name));
+        let declared = parameters
+            .iter()
+            .filter(|own| own.is_input || !parts.iter().any(|part| binds(&part.entries, own.name)));
+        let declared = declared.filter_map(|own| Some((own.name, own.domain?, own.is_input)));
+        let used = given.iter().filter_map(|own| Some((own.variable()?, own.domain, false)));
+        for (name, domain, is_input) in declared.chain(used).filter(|own| !binds(asked, own.0)) {
+            if variables.0.contains_key(name) {
+                continue;
+            } else if !is_input
+                && parts.iter().any(|own| is(own.element, "PAC") && binds(&own.entries, name))
+            {
+                let what = format!(
+                    "a variable that a positive condition hands to the right side, as `{name}` is"
+                );
+                return Err(self.unsupported(rule, &what));
+            }
+            let number =
+                self.declare(name, domain).map_err(|error| error.at(self.source.place_of(rule)))?;
+            let term = Attribute { node: Attribute::INPUT, name: number }.variable();
+            variables.0.insert(name.to_owned(), Typed { term, domain });
+        }
+        Ok(variables)
+    }
+
+    /// An attribute condition belongs to the rule, or else to each part that gives all of its variables a value.
+    fn add_conditions(
+        &self,
+        rule: &mut Rule,
+        element: Element,
+        parts: &[Part],
+        variables: &Variables,
+    ) -> Result<(), Error> {
+        let tests: Vec<_> = children(element, "ApplCondition")
+            .map(|own| self.conditions(own))
+            .flatten_ok()
+            .try_collect()?;
+        let (own, mut open): (Vec<_>, Vec<_>) = tests
+            .iter()
+            .map(|test| variables.guard(test).map_err(|error| (test, Some(error))))
+            .partition_result();
+        rule.data.guards.extend(own);
+        for part in parts {
+            let (mut condition, variables) = match self.condition(rule, part, variables) {
+                Err(_) if !part.is_on => continue,
+                found => found?,
+            };
+            for (test, error) in &mut open {
+                match variables.guard(test) {
+                    Ok(guard) => {
+                        condition.guards.push(guard);
+                        *error = None;
+                    }
+                    Err(own) if own.kind() == ErrorKind::Unsupported && part.is_on => {
+                        return Err(own);
+                    }
+                    Err(_) => {}
+                }
+            }
+            let all =
+                if is(part.element, "NAC") { &mut rule.forbidden } else { &mut rule.required };
+            all.extend(part.is_on.then_some(condition));
+        }
+        open.into_iter().find_map(|own| own.1).map_or(Ok(()), Err)
+    }
+
+    pub fn left_side(&self, element: Element<'a, 'i>) -> Result<Drawn<'a, 'i>, Error> {
         let left = self.graph(element, Drawn::default())?;
         limits::SYSTEM_RULE_SIZE
             .check(left.items.len())
@@ -145,7 +184,7 @@ impl<'a, 'i> Reader<'a, 'i> {
         Ok(left)
     }
 
-    fn bare_rule(
+    pub fn bare_rule(
         &self,
         title: (Name, Place),
         left: &Drawn,
@@ -157,11 +196,11 @@ impl<'a, 'i> Reader<'a, 'i> {
         Ok(rule)
     }
 
-    fn condition_graph(
+    pub fn part(
         &mut self,
         element: Element<'a, 'i>,
         left: &Drawn<'a, 'i>,
-    ) -> Result<Drawn<'a, 'i>, Error> {
+    ) -> Result<Part<'a, 'i>, Error> {
         let Some(graph) = children(element, "Graph").next() else {
             return Err(
                 self.invalid(element, format!("this {} has no graph", element.tag_name().name()))
@@ -171,96 +210,20 @@ impl<'a, 'i> Reader<'a, 'i> {
         self.sizes
             .add_condition(&drawn.named.graph)
             .map_err(|error| error.at(self.source.place_of(element)))?;
-        Ok(drawn)
+        Ok(Part { element, entries: self.entries(&drawn)?, drawn, is_on: true })
     }
 
     /// With the variables of the rule and its own.
-    fn condition(
+    pub fn condition(
         &self,
         rule: &Rule,
-        element: Element,
-        drawn: &Drawn,
+        Part { element, drawn, entries, .. }: &Part,
         outer: &Variables,
     ) -> Result<(Condition, Variables), Error> {
         let (condition, mut variables) = (rule.condition(drawn.named.clone()), outer.clone());
-        let mut condition = condition.map_err(|error| error.at(self.source.place_of(element)))?;
-        condition.guards = self.guards(drawn, &self.entries(drawn)?, &mut variables)?;
+        let mut condition = condition.map_err(|error| error.at(self.source.place_of(*element)))?;
+        condition.guards = self.guards(drawn, entries, &mut variables)?;
         Ok((condition, variables))
-    }
-
-    /// `atoms` are all of the grammar, which a formula names by their numbers from 1.
-    pub fn constraint(
-        &mut self,
-        element: Element<'a, 'i>,
-        atoms: &[Element<'a, 'i>],
-    ) -> Result<Constraint, Error> {
-        let mut scopes = element.children().filter_map(|own| own.attribute(own.tag_name().name()));
-        if scopes.any(|own| !own.trim().is_empty()) {
-            return Err(self.unsupported(
-                element,
-                "graph constraints that hold only for some layers or priorities",
-            ));
-        }
-        let (text, place) = (self.source.attribute(element, "f")?, self.source.place_of(element));
-        let named = text.chars().chunk_by(char::is_ascii_digit);
-        let named = named
-            .into_iter()
-            .map(|(is_number, part)| {
-                if is_number { "_" } else { "" }.to_owned() + &String::from_iter(part)
-            })
-            .join("");
-        let mut lookup =
-            |name: &str| match name.strip_prefix('_').and_then(|own| own.parse::<u32>().ok()) {
-                Some(number) if (1..=atoms.len()).contains(&(number as usize)) => {
-                    Ok(Typed { term: Operand::Variable(number - 1), domain: Domain::Bool })
-                }
-                None if ["T", "F"].contains(&name) => {
-                    Ok(Typed::constant(Value::Bool(name == "T"), Domain::Bool))
-                }
-                _ => Err(Error::invalid(format!(
-                    "there is no atomic constraint `{}`",
-                    name.trim_start_matches('_')
-                ))),
-            };
-        let formula = java::parse(&named, &mut lookup)
-            .and_then(|own| own.assigned(Domain::Bool))
-            .map_err(|error| error.at(place.clone()))?
-            .term;
-        let atoms = formula
-            .variables()
-            .into_iter()
-            .unique()
-            .map(|own| Ok((own, self.atom(atoms[own as usize])?)))
-            .collect::<Result<_, Error>>()?;
-        let name = name_or(element.attribute("name").unwrap_or_default(), "Formula")
-            .map_err(|error| error.at(place.clone()))?;
-        Ok(Constraint { name, place, formula, atoms })
-    }
-
-    fn atom(&mut self, element: Element<'a, 'i>) -> Result<Rule, Error> {
-        let Some(premise) =
-            children(element, "Premise").flat_map(|own| children(own, "Graph")).next()
-        else {
-            return Err(self.invalid(element, "this atomic constraint has no premise"));
-        };
-        let (left, mut variables) = (self.left_side(premise)?, Variables::default());
-        let mut rule = self.bare_rule(
-            ("atom".into(), self.source.place_of(element)),
-            &left,
-            &left,
-            Vec::new(),
-        )?;
-        rule.data.guards = self.guards(&left, &self.entries(&left)?, &mut variables)?;
-        for conclusion in children(element, "Conclusion") {
-            let drawn = self.condition_graph(conclusion, &left)?;
-            let (mut condition, variables) =
-                self.condition(&rule, conclusion, &drawn, &variables)?;
-            for test in self.conditions(conclusion)? {
-                condition.guards.push(variables.guard(&test)?);
-            }
-            rule.forbidden.push(condition);
-        }
-        Ok(rule)
     }
 
     /// AGG then turns all multiplicities off.

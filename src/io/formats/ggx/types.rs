@@ -111,9 +111,7 @@ impl<'a, 'i> Reader<'a, 'i> {
                 .attribute("abstract")
                 .is_some_and(|own| own.eq_ignore_ascii_case("true"))
         };
-        if let Some(first) =
-            (0..elements.len()).find(|&color| !parents[color].is_empty() || is_abstract(color))
-        {
+        if let Some(first) = (0..elements.len()).find(|&color| !parents[color].is_empty()) {
             let mut kin = vec![vec![false; elements.len()]; elements.len()];
             ancestors.iter().enumerate().for_each(|(color, all)| {
                 all.iter().for_each(|&above| kin[above as usize][color] = true)

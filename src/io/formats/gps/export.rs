@@ -29,8 +29,8 @@ impl System {
         if let Some(place) = self.attributed() {
             return Err(Error::unsupported("attributes are not written as .gps").at(place.clone()));
         }
-        let mut folder = WrittenFolder::default();
-        folder.warnings = self.require_no_agg_extension(Format::Gps)?;
+        let warnings = self.require_no_agg_extension(Format::Gps)?;
+        let mut folder = WrittenFolder { warnings, ..WrittenFolder::default() };
         let writer = Writer::new(self, &mut folder.warnings)?;
         let mut names = Namer::default();
         // Some file systems know no letter case.

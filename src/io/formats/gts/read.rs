@@ -70,7 +70,7 @@ pub(crate) fn read_graph(source: &Source, system: System) -> Result<(System, Sta
         Reader { scanner: Scanner::new(source, Blanks::FREE), ..Reader::new(source, system) };
     let (mut start, mut system) = (reader.sole_graph()?, reader.system);
     types::infer_graph(&mut system, &mut start.graph.graph)?;
-    system.admit_attributes(&mut start)?;
+    system.admit(&mut start)?;
     system.starts.push(start);
     system.attribute_sorts()?;
     system.require_simple_graphs()?;

@@ -203,6 +203,12 @@ impl Reader {
         let source = self.term(location, &mut sort)?;
         let sort = sort.ok_or_else(|| location.expected("`(as nil SORT)`"))?;
         let layouts = &self.signature.layouts;
+        if layouts.is_empty() {
+            let sort = &self.signature.locations[sort];
+            return Err(location.at.invalid(format!(
+                "no heap is declared yet; add a line such as `(declare-heap ({sort} {sort}))`"
+            )));
+        }
         let (number, mut terms) = match layouts.get_full(&(sort, None)) {
             Some((number, _, sorts)) => {
                 (number, Terms::from_elem(self.term(content, &mut Some(sorts[0]))?, 1))

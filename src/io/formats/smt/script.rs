@@ -60,9 +60,11 @@ impl<'a> Script<'a> {
         let signature = &mut self.reader.signature;
         match (command, arguments) {
             // None of these changes what the script asks.
-            ("set-logic" | "set-info" | "set-option" | "get-info" | "get-model" | "echo", _) => {
-                Ok(())
-            }
+            (
+                "set-logic" | "set-info" | "set-option" | "echo" | "get-info" | "get-model"
+                | "get-value" | "get-unsat-core",
+                _,
+            ) => Ok(()),
             ("declare-sort", [name]) => signature.declare_sort(name, None),
             ("declare-sort", [name, arity]) => signature.declare_sort(name, Some(arity)),
             ("declare-datatype", [name, body]) => signature.declare_datatype(name, body),

@@ -35,11 +35,14 @@ fn variables(terms: &[Term]) -> Vec<usize> {
     terms.iter().flat_map(each).collect()
 }
 
-/// Those of the left side of a rule that has a condition.
+/// Those of the left side of a rule. With no condition, only a length has a bound.
 pub(super) fn counters(rule: &Rule) -> Vec<Counter<'_>> {
     let of_item = |item: Item| {
         let own = variables(&rule.left[item].list).into_iter();
-        let own = own.filter(|&own| !matches!(rule.variables[own].1, Sort::Atom | Sort::Char));
+        let own = own.filter(|&own| match rule.variables[own].1 {
+            Sort::Int => rule.condition.is_some(),
+            sort => !matches!(sort, Sort::Atom | Sort::Char),
+        });
         let is_probed =
             matches!(item, Item::Node(node) if rule.probes.contains(&Probe::Degree(node)));
         let degrees = [0, 1].map(Quantity::Degree).into_iter().filter(move |_| is_probed);
@@ -47,7 +50,7 @@ pub(super) fn counters(rule: &Rule) -> Vec<Counter<'_>> {
             own.map(Quantity::Variable).chain(degrees).cartesian_product(Class::around(rule, item));
         all.map(move |(quantity, class)| Counter { class, rule, quantity })
     };
-    rule.shape.bounds().items().filter(|_| rule.condition.is_some()).flat_map(of_item).collect()
+    rule.shape.bounds().items().flat_map(of_item).collect()
 }
 
 /// What a step does to each counter. An item that it leaves alone counts only if it is certain to be in the class.

@@ -5,17 +5,16 @@ use num_traits::Signed;
 
 use super::counters::{Counter, counters, shifts};
 use super::label::{Sym, Values};
+use super::links::{Link, add_links};
 use super::pairs::generic;
 use crate::base::{Budget, Spent};
 use crate::kernel::graph::{Host, Item, Morphism};
 use crate::kernel::rewrite::{Change, Descent, UNBOUNDED};
 use crate::kernel::smt::{Literal, Oracle, Poly};
-use crate::rules::gp2::graph::edges_between;
-use crate::rules::gp2::syntax::{Condition, Int, MARKS, Marking, Rule, Term};
+use crate::rules::gp2::syntax::{MARKS, Marking, Rule};
 use crate::rules::gp2::{Labelled, Program};
 use crate::rules::symbolic::{
-    All, Facts, Halt, Heading, Outcomes, Outside, Piece, Pieces, Prover, Reply, Step, each_case,
-    headroom, length,
+    All, Halt, Heading, Outcomes, Piece, Pieces, Prover, Reply, Step, each_case, headroom, length,
 };
 
 /// The nodes, or the edges, whose labels pass some tests.
@@ -40,9 +39,6 @@ enum Measure {
     /// By the number of a counter.
     Headroom((usize, Heading)),
 }
-
-/// The list and the mark of the edges that a condition asks for, unless it takes any.
-type Link = Option<(Pieces, Marking)>;
 
 /// Runs `look` on the left side of `rule` and its result, in each case in which it applies.
 fn each_step<T>(
@@ -96,12 +92,14 @@ fn descend(
 ) -> Vec<usize> {
     let all = || rules.iter().map(|&rule| &program.rules[rule]);
     let conditions = all().filter_map(|rule| rule.condition.as_ref());
-    let (classes, mut links) = (classes(all()), vec![None]);
+    let (classes, mut links) = (classes(all()), vec![Link::Any]);
     conditions.for_each(|condition| add_links(condition, &mut links));
     let (mut owners, mut changes, mut steps) = (Vec::new(), Vec::new(), Vec::new());
     for &rule in rules {
         let look = |prover: &mut Prover, graphs: [&Labelled<Sym>; 2]| {
-            Ok((shifts(prover, graphs, counters)?, change(prover, graphs, &classes, &links)?))
+            let (shifts, divides) =
+                (shifts(prover, graphs, counters)?, program.rules[rule].divides);
+            Ok((shifts, change(prover, graphs, &classes, &links, divides)?))
         };
         let Ok(cases) = each_step(&program.rules[rule], oracle, budget, look) else {
             return rules.to_vec();
@@ -123,14 +121,7 @@ fn descend(
         Measure::Atoms => "the length of all lists".into(),
         Measure::Letters => "the length of all strings".into(),
         Measure::Magnitude => "the sum of the absolute values of all integers".into(),
-        Measure::Unlinked(link) => {
-            let label =
-                links[link].as_ref().map(|(list, mark)| Facts::new().edge_text(list, mark.fixed()));
-            format!(
-                "the number of pairs of nodes with no edge{}",
-                label.map_or(String::new(), |own| format!(" {own}"))
-            )
-        }
+        Measure::Unlinked(link) => links[link].measure(),
         Measure::Headroom((counter, heading)) => heading.measure(&counters[counter].name(program)),
     };
     descent
@@ -139,28 +130,6 @@ fn descend(
         .map(|case| owners[case])
         .dedup()
         .collect()
-}
-
-/// Adds those with a constant list.
-fn add_links(condition: &Condition, links: &mut Vec<Link>) {
-    fn constant(term: &Term) -> Option<Piece> {
-        match term {
-            Term::Int(Int::Constant(number)) => Some(Piece::Int(Poly::constant(*number))),
-            Term::Letter(letter) => Some(Piece::Int(Poly::constant(u32::from(*letter)))),
-            Term::Text(parts) => parts.iter().map(constant).collect::<Option<_>>().map(Piece::Text),
-            _ => None,
-        }
-    }
-    match condition {
-        Condition::Edge(_, Some(label)) => {
-            let list = label.list.iter().map(constant).collect::<Option<_>>();
-            let link = list.map(|list| (list, label.mark));
-            links.extend((!links.contains(&link)).then_some(link));
-        }
-        Condition::Not(inner) => add_links(inner, links),
-        Condition::All(parts) => parts.iter().for_each(|part| add_links(part, links)),
-        _ => {}
-    }
 }
 
 fn classes<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<Class<'a>> {
@@ -188,6 +157,7 @@ fn change(
     [before, after]: [&Labelled<Sym>; 2],
     classes: &[Class],
     links: &[Link],
+    divides: bool,
 ) -> Result<Change<Measure>, Halt> {
     let items =
         after.shape.bounds().items().map(|item| (item, label(before, item), label(after, item)));
@@ -212,9 +182,9 @@ fn change(
             .flat_map(|label| &label.list)
             .collect()
     };
-    change.insert(Measure::Magnitude, magnitude_rise(prover, lists(0), lists(1))?);
+    change.insert(Measure::Magnitude, magnitude_rise(prover, lists(0), lists(1), divides)?);
     for (number, link) in links.iter().enumerate() {
-        change.insert(Measure::Unlinked(number), unlinked_rise(prover, [before, after], link)?);
+        change.insert(Measure::Unlinked(number), link.rise(prover, [before, after])?);
     }
     prover.budget.charge(20 * classes.len() * (1 + items.len()))?;
     for (measure, class) in classes.iter().enumerate() {
@@ -240,11 +210,18 @@ fn magnitude_rise(
     prover: &mut Prover,
     mut old: Vec<&Piece>,
     mut new: Vec<&Piece>,
+    divides: bool,
 ) -> Result<i64, Halt> {
     new.retain(|piece| {
         old.iter().position(|other| other == piece).map(|at| old.swap_remove(at)).is_none()
     });
     let (zero, mut rise) = (Poly::default(), Poly::default());
+    // A quotient has the sign of what is divided, so one case for each sign settles both.
+    if let ([Piece::Int(old)], [Piece::Int(_)]) = (&old[..], &new[..])
+        && divides
+    {
+        prover.decide(Literal::at_most(&zero, old))?;
+    }
     for (piece, is_new) in new
         .into_iter()
         .map(|piece| (piece, true))
@@ -265,48 +242,6 @@ fn magnitude_rise(
         }
     }
     Ok(UNBOUNDED)
-}
-
-fn unlinked_rise(
-    prover: &mut Prover,
-    [before, after]: [&Labelled<Sym>; 2],
-    link: &Link,
-) -> Result<i64, Halt> {
-    if after.shape.bounds().nodes > before.shape.bounds().nodes {
-        return Ok(UNBOUNDED);
-    }
-    let mut rise = 0;
-    for ends in after
-        .shape
-        .nodes()
-        .collect_vec()
-        .into_iter()
-        .flat_map(|a| after.shape.nodes().map(move |b| [a, b]))
-    {
-        let edges = [before, after].map(|graph| edges_between(&graph.shape, ends).collect_vec());
-        if edges[0] == edges[1] {
-            continue;
-        }
-        let mut is_linked = [false; 2];
-        for (side, graph) in [before, after].into_iter().enumerate() {
-            for own in edges[side].iter().map(|&edge| &graph.labels[Item::Edge(edge)]) {
-                is_linked[side] |= link.as_ref().map_or(Ok(true), |(list, mark)| {
-                    All::of([prover.has_mark(own, *mark), prover.equal(&own.list, list)])
-                })?;
-            }
-        }
-        match is_linked {
-            [true, false] => rise += 1,
-            [false, true] => {
-                let link = link.clone().map(|(list, mark)| (list, mark.fixed()));
-                let outside =
-                    prover.facts.count_outside(Outside::Between(ends, link), Facts::outside_text);
-                rise -= i64::from(prover.is_certain(Literal::at_most(&outside, &Poly::default()))?);
-            }
-            _ => {}
-        }
-    }
-    Ok(rise)
 }
 
 /// The letters in all strings of a list. A variable stands for the number of its own.

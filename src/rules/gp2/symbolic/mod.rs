@@ -5,6 +5,7 @@ mod counters;
 mod evaluate;
 mod instance;
 mod label;
+mod links;
 mod measure;
 mod pairs;
 mod show;

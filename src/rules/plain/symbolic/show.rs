@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::records::{Layout, Record, State, constant, number};
-use super::terms::value;
+use super::terms::{call_text, value};
 use crate::HostGraph;
 use crate::base::{Name, letter_names};
 use crate::kernel::codes::Sort;
@@ -73,7 +73,13 @@ impl Layout<'_> {
             .zip(letter_names())
             .zip(records())
             .filter_map(|((node, name), own)| self.type_text((node, &name), own, facts));
+        // An outcome that is known has lost its variable.
+        let outcomes = facts.opaque.iter().filter_map(|(operator, [parts, outcome])| {
+            let known = value(&outcome[1], operator.result())?;
+            Some(format!("{} = {known}", call_text(*operator, parts, facts)))
+        });
         kinds
+            .chain(outcomes)
             .chain(literals.filter_map(|own| fact_text(own, facts, sort)))
             .chain(facts.equations.iter().map(equation))
             .unique()

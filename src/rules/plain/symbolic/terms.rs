@@ -14,7 +14,7 @@ use crate::rules::algebra::{
     Algebra, Op, Operand, Operator, integer, of_ordinal, ordinal, whole, wrapped,
 };
 use crate::rules::plain::{Attribute, Domain};
-use crate::rules::symbolic::{self, Halt, Kind, Piece, Pieces, Prover, Reply, length};
+use crate::rules::symbolic::{self, Facts, Halt, Kind, Piece, Pieces, Prover, Reply, length};
 
 /// What the variables of one pattern stand for.
 pub(super) struct Scope<'a, 'p> {
@@ -48,6 +48,19 @@ pub(super) fn value(piece: &Piece, sort: Sort) -> Option<Value> {
         (own, Sort::Real) => Value::real(of_ordinal(number(own).as_constant()?.try_into().ok()?)),
         (own, _) => integer(&number(own).as_constant()?),
     })
+}
+
+/// An operation of which nothing is known, with its arguments.
+pub(super) fn call_text(operator: Operator, parts: &[Piece], facts: &Facts) -> String {
+    let argument = |own| {
+        value(own, operator.sort).map_or_else(|| facts.piece_text(own), |own| own.to_string())
+    };
+    let name = match operator.op {
+        Op::Round(32) => "float",
+        Op::Round(_) => "double",
+        op => op.name(),
+    };
+    format!("{name}({})", parts.iter().map(argument).join(", "))
 }
 
 pub(super) fn is_true(prover: &mut Prover, truth: &Piece) -> Reply {
@@ -236,12 +249,7 @@ impl Scope<'_, '_> {
         let facts = &mut *self.prover.facts;
         let known = facts.opaque.iter().find(|(own, [all, _])| *own == operator && *all == parts);
         let outcome = known.map(|own| own.1[1].clone()).unwrap_or_else(|| {
-            let name = format!(
-                "{:?}({})",
-                operator.op,
-                parts.iter().map(|own| facts.piece_text(own)).join(", ")
-            )
-            .to_lowercase();
+            let name = call_text(operator, &parts, facts);
             // Only arithmetic on reals can fail.
             let is_defined = match operator.sort {
                 Sort::Real => {
