@@ -130,6 +130,7 @@ fn a_loop_ends_if_it_approaches_what_its_condition_bounds() {
         &[r#"s => s."a" where length(s) < 5"#],
         &["m:n => m/10:n+1 where m > 0"],
         &["m => m/2 where m != 0"],
+        &["m => 0 where m != 0"],
         &["m # red => m+1 # blue where m < 9", "m # blue => m # red"],
     ] {
         assert!(ends(&on_one_node(rules)), "{rules:?}");
@@ -174,6 +175,10 @@ fn a_count_may_move_to_another_item() {
             ["m < 10", "m > 10"],
         ),
         ("[(a, c.s:t)|] => [(a, s:c.t)|] interface = {a}", ["s:c.t", "c.t:s"]),
+        (
+            "[(a, x) (b, y)|] => [(a, x) (b, y) | (e, a, b, x)] interface = {a, b} where not edge(a, b, x)",
+            ["b, x)]", "b, y)]"],
+        ),
         (closure, ["(g, a, d, l)", "(g, a, d, l:1)"]),
         (closure, ["(e, a, b, l) (f, b, d, l) (g", "(f, d, b, l) (g"]),
     ] {
@@ -193,6 +198,8 @@ fn linear_equations_are_solved() {
     assert_eq!(verdict("1234*m + 2345*n = 1", "m >= 0 and m < 100"), Verdict::Confluent);
     assert_eq!(verdict("2257*m + 3678*n < 0", "m >= 0"), Verdict::NotConfluent);
     assert_eq!(verdict("4*m + 3*n >= 2 and m != 1", "m >= -1 and n != 1"), Verdict::NotConfluent);
+    let thin = "1234*m - 2345*n >= 5 and 1234*m - 2345*n <= 6";
+    assert_eq!(verdict(thin, "m > 5000"), Verdict::NotConfluent);
     assert_eq!(verdict("7*m + 11*n >= 5 and 7*m + 11*n <= 5", "3*m + 5*n = 2"), Verdict::Confluent);
 }
 

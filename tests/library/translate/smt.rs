@@ -149,6 +149,7 @@ fn spatial_formulas_with_no_recursion_describe_one_heap() {
         ("(assert (and (sep (pto x y) true) (sep (pto y x) true) (distinct x y)))", true),
         ("(assert (and two (sep (pto x y) (pto y y))))", true),
         ("(assert (and two (cell x)))", false),
+        ("(assert (and two (not (sep true (distinct x y))) (distinct y x)))", false),
         (
             "(assert (and (sep (cell x) true) (sep (cell y) true) two)) (assert (not (sep (cell x) (cell y))))",
             true,

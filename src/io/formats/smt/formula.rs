@@ -23,6 +23,8 @@ impl Reader {
         sexp.application("").is_ok_and(|(head, arguments)| match head.as_str() {
             "true" | "false" | "=" | "distinct" => true,
             "not" | "and" | "or" | "ite" => arguments.iter().all(|argument| self.is_pure(argument)),
+            // Each part holds of any heap or of none, so this is a conjunction.
+            "sep" => !arguments.is_empty() && arguments.iter().all(|own| self.is_pure(own)),
             "!" => arguments.first().is_some_and(|inner| self.is_pure(inner)),
             _ if self.is_implication(head, arguments) => arguments.iter().all(|a| self.is_pure(a)),
             _ => self.signature.conditions.contains_key(head),
@@ -74,7 +76,8 @@ impl Reader {
     /// The normal form of `sexp`, or of its negation.
     pub fn formula<'a>(&mut self, sexp: &Sexp<'a>, negate: bool) -> Result<Disjunction<'a>, Error> {
         let (head, arguments) = sexp.application("a formula")?;
-        match (head.as_str(), arguments) {
+        let word = if head == "sep" && self.is_pure(sexp) { "and" } else { head };
+        match (word, arguments) {
             ("true" | "false", []) => {
                 let holds = (head == "true") != negate;
                 Ok(Vec::from_iter(holds.then(|| Disjunct::pure(Formula::default()))))
@@ -82,7 +85,7 @@ impl Reader {
             ("not", [inner]) => self.formula(inner, !negate),
             ("!", [inner, ..]) => self.formula(inner, negate),
             ("=" | "distinct", [_, _, ..]) => self.compare(head == "=", arguments, negate, sexp.at),
-            ("and" | "or", _) if (head == "and") != negate => {
+            ("and" | "or", _) if (word == "and") != negate => {
                 self.conjunction(arguments, Conjunction::And, negate)
             }
             ("and" | "or", _) => {

@@ -17,8 +17,11 @@ use crate::rules::symbolic::{All, Facts, Halt, Outside, Piece, Pieces, Prover};
 pub(super) enum Link {
     Any,
     Labelled(Pieces, Marking),
-    /// With a list that depends on the match. Each list that an edge of the graph has is counted.
-    Marked(Marking),
+    /// With a list that depends on the match. Each list that an edge of the graph has is counted, or each that any item has.
+    Marked {
+        mark: Marking,
+        with_nodes: bool,
+    },
 }
 
 pub(super) fn add_links(condition: &Condition, links: &mut Vec<Link>) {
@@ -33,8 +36,11 @@ pub(super) fn add_links(condition: &Condition, links: &mut Vec<Link>) {
     match condition {
         Condition::Edge(_, Some(label)) => {
             let list = label.list.iter().map(constant).collect::<Option<_>>();
-            let link = list.map_or(Link::Marked(label.mark), |own| Link::Labelled(own, label.mark));
-            links.extend((!links.contains(&link)).then_some(link));
+            let marked =
+                [false, true].map(|with_nodes| Link::Marked { mark: label.mark, with_nodes });
+            for link in list.map_or(marked.into(), |own| vec![Link::Labelled(own, label.mark)]) {
+                links.extend((!links.contains(&link)).then_some(link));
+            }
         }
         Condition::Not(inner) => add_links(inner, links),
         Condition::All(parts) => parts.iter().for_each(|part| add_links(part, links)),
@@ -49,21 +55,25 @@ impl Link {
             Self::Labelled(list, mark) => {
                 format!(" {}", Facts::new().edge_text(list, mark.fixed()))
             }
-            Self::Marked(_) => " of a given list, summed over the lists of all edges".into(),
+            Self::Marked { with_nodes, .. } => {
+                let items = if *with_nodes { "nodes and edges" } else { "edges" };
+                format!(" of a given list, summed over the lists of all {items}")
+            }
         };
         format!("the number of pairs of nodes with no edge{which}")
     }
 
     /// The most by which a step raises its [`measure`](Self::measure).
     pub fn rise(&self, prover: &mut Prover, graphs: [&Labelled<Sym>; 2]) -> Result<i64, Halt> {
-        let mark = match self {
+        let (mark, with_nodes) = match self {
             Self::Any => return rise(prover, graphs, None),
             Self::Labelled(list, mark) => return rise(prover, graphs, Some((list, *mark))),
-            Self::Marked(mark) => *mark,
+            Self::Marked { mark, with_nodes } => (*mark, *with_nodes),
         };
         let [old, new] = graphs.map(|graph| {
-            let edges = graph.shape.bounds().items().filter(|own| matches!(own, Item::Edge(_)));
-            edges.filter_map(|own| Some(&label(graph, own)?.list)).unique().collect_vec()
+            let counts = |own: &Item| with_nodes || matches!(own, Item::Edge(_));
+            let items = graph.shape.bounds().items().filter(counts);
+            items.filter_map(|own| Some(&label(graph, own)?.list)).unique().collect_vec()
         });
         let [before, after] = graphs.map(|graph| graph.shape.bounds().nodes);
         if after > before || new.iter().any(|own| !old.contains(own)) {

@@ -97,9 +97,7 @@ fn descend(
     let (mut owners, mut changes, mut steps) = (Vec::new(), Vec::new(), Vec::new());
     for &rule in rules {
         let look = |prover: &mut Prover, graphs: [&Labelled<Sym>; 2]| {
-            let (shifts, divides) =
-                (shifts(prover, graphs, counters)?, program.rules[rule].divides);
-            Ok((shifts, change(prover, graphs, &classes, &links, divides)?))
+            Ok((shifts(prover, graphs, counters)?, change(prover, graphs, &classes, &links)?))
         };
         let Ok(cases) = each_step(&program.rules[rule], oracle, budget, look) else {
             return rules.to_vec();
@@ -157,7 +155,6 @@ fn change(
     [before, after]: [&Labelled<Sym>; 2],
     classes: &[Class],
     links: &[Link],
-    divides: bool,
 ) -> Result<Change<Measure>, Halt> {
     let items =
         after.shape.bounds().items().map(|item| (item, label(before, item), label(after, item)));
@@ -182,7 +179,7 @@ fn change(
             .flat_map(|label| &label.list)
             .collect()
     };
-    change.insert(Measure::Magnitude, magnitude_rise(prover, lists(0), lists(1), divides)?);
+    change.insert(Measure::Magnitude, magnitude_rise(prover, lists(0), lists(1))?);
     for (number, link) in links.iter().enumerate() {
         change.insert(Measure::Unlinked(number), link.rise(prover, [before, after])?);
     }
@@ -210,16 +207,13 @@ fn magnitude_rise(
     prover: &mut Prover,
     mut old: Vec<&Piece>,
     mut new: Vec<&Piece>,
-    divides: bool,
 ) -> Result<i64, Halt> {
     new.retain(|piece| {
         old.iter().position(|other| other == piece).map(|at| old.swap_remove(at)).is_none()
     });
     let (zero, mut rise) = (Poly::default(), Poly::default());
-    // A quotient has the sign of what is divided, so one case for each sign settles both.
-    if let ([Piece::Int(old)], [Piece::Int(_)]) = (&old[..], &new[..])
-        && divides
-    {
+    // Where one integer gives way to another, a case for each sign costs little.
+    if let ([Piece::Int(old)], [Piece::Int(_)]) = (&old[..], &new[..]) {
         prover.decide(Literal::at_most(&zero, old))?;
     }
     for (piece, is_new) in new
