@@ -97,7 +97,8 @@ fn show(
         answers.last().filter(|&&smt| smt != word).map_or(Ok(()), |smt| write!(out, " ({smt})"))?;
         match (result.counterexample(), result.reason()) {
             (Some(heap), _) => {
-                writeln!(out, ": this heap fits the left side only")?;
+                let what = if answers.is_empty() { "the left side only" } else { "the assertions" };
+                writeln!(out, ": this heap fits {what}")?;
                 writeln!(out, "  {}", write(heap))?;
             }
             (_, Some(reason)) => writeln!(out, ": {reason}")?,
